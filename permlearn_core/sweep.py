@@ -1,0 +1,37 @@
+"""A map over independent seeded jobs, with progress and an optional executor."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from typing import TypeAlias, TypeVar
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+Progress: TypeAlias = Callable[[int, int, Result], None]
+"""Called with the number of jobs done, the number in all, and the newest result."""
+
+
+def sweep(
+    work: Callable[[Job], Result],
+    jobs: Sequence[Job],
+    progress: Progress[Result] | None = None,
+    executor: Executor | None = None,
+) -> list[Result]:
+    """The result of every job, in order. If `progress` raises, jobs not yet started are dropped.
+
+    >>> sweep(abs, [-1, 2], progress=print)
+    1 2 1
+    2 2 2
+    [1, 2]
+    """
+    futures = [executor.submit(work, job) for job in jobs] if executor else []
+    results: list[Result] = []
+    try:
+        for result in (future.result() for future in futures) if executor else map(work, jobs):
+            results.append(result)
+            if progress:
+                progress(len(results), len(jobs), result)
+    finally:
+        for future in futures:
+            future.cancel()
+    return results
