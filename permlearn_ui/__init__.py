@@ -1,0 +1,1 @@
+"""What the pages share: figures, the player, controls, caching and the launcher."""

@@ -1,0 +1,79 @@
+"""Heatmaps of item-by-position matrices, and small pictures of permutations."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from permlearn_core.arrays import Floats, Ints
+from permlearn_ui.figures.style import axis
+from permlearn_ui.text import for_plotly, shortened
+
+MOST_DRAWN = 200
+"""A heatmap shows this many items; of more, it shows the leading ones."""
+
+_BLUES = ("#f1f5f9", "#c9dff0", "#7db8dc", "#2f86c0", "#0a5596", "#062a57")
+_ORANGES = ("#fbf6ef", "#fcdcb4", "#f7ad62", "#e2711d", "#a83e05", "#612103")
+_MOST_ROW_NAMES = 16
+_LONGEST_NAME = 16
+
+
+def weight_colours(n: int) -> dict[str, Any]:
+    """A fixed scale from 0 to 1, stretched at the low end so that the uniform 1/n stays visible."""
+    power = max(1.0, math.log(n) / math.log(4))
+    scale = [[(place / (len(_BLUES) - 1)) ** power, colour] for place, colour in enumerate(_BLUES)]
+    return {"colorscale": scale, "zmin": 0, "zmax": 1}
+
+
+def loss_colours() -> dict[str, Any]:
+    scale = [[place / (len(_ORANGES) - 1), colour] for place, colour in enumerate(_ORANGES)]
+    return {"colorscale": scale, "zmin": 0, "zmax": 1}
+
+
+def heatmap(colours: dict[str, Any], z: Any = ((0,),), **more: Any) -> dict[str, Any]:
+    """Rows and columns count from 1."""
+    return {"type": "heatmap", "z": z, "x0": 1, "y0": 1, "showscale": False, **colours, **more}
+
+
+def position_axis(n: int, title: str = "Position", **more: Any) -> dict[str, Any]:
+    step = next(step for step in (1, 2, 5, 10, 20, 50, 100, n) if n <= 8 * step)
+    ticks = sorted({1, *range(step, n + 1, step)} - ({2} if step == 2 else set()))
+    return axis(title, **{**_grid_axis(ticks), "range": [0.5, n + 0.5], "tickangle": 0, **more})
+
+
+def item_axis(items: Sequence[str], **more: Any) -> dict[str, Any]:
+    """Named rows, the first on top. Where there is no room for every name, hover has the rest."""
+    rows = range(0, len(items), math.ceil(len(items) / _MOST_ROW_NAMES))
+    names = [for_plotly(shortened(items[row], _LONGEST_NAME)) for row in rows]
+    return {
+        **_grid_axis([row + 1 for row in rows]),
+        "ticktext": names,
+        "range": [len(items) + 0.5, 0.5],
+        **more,
+    }
+
+
+def _grid_axis(ticks: Sequence[int]) -> dict[str, Any]:
+    return {"type": "linear", "tickvals": list(ticks), "showgrid": False, "zeroline": False}
+
+
+def name_column(items: Sequence[str]) -> np.ndarray:
+    """A layer for `Cells` that gives each row its item's name."""
+    return np.array([[for_plotly(item)] for item in items], dtype=object)
+
+
+def permutation_dots(permutations: Ints, lefts: Sequence[float]) -> tuple[Floats, Floats]:
+    """x and y of one dot an item, for pictures one unit square with these left edges and y from 0 down."""
+    n = permutations.shape[1]
+    x = np.asarray(lefts, dtype=float)[:, None] + (permutations + 0.5) / n
+    return x.ravel(), np.tile((np.arange(n) + 0.5) / n, len(permutations))
+
+
+def boxes(lefts: Any, tops: Any, widths: Any, heights: Any) -> tuple[Floats, Floats]:
+    """x and y of rectangles' outlines, for one line trace. The arguments broadcast."""
+    left, top, width, height = (
+        np.ravel(side)[:, None] for side in np.broadcast_arrays(lefts, tops, widths, heights)
+    )
+    across, down = np.array([0, 1, 1, 0, 0, np.nan]), np.array([0, 0, 1, 1, 0, np.nan])
+    return (left + width * across).ravel(), (top + height * down).ravel()

@@ -1,0 +1,100 @@
+"""One look for every figure. It suits light and dark themes alike; the player supplies the text colour."""
+
+import zlib
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from permlearn_core.arrays import Ints
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart, and two of Paul Tol's.
+BLUE = "#0072b2"
+SKY = "#56b4e9"
+GREEN = "#009e73"
+ORANGE = "#e69f00"
+RED = "#d55e00"
+PINK = "#cc79a7"
+PURPLE = "#8a5fc4"
+OLIVE = "#999933"
+GREY = "#868b94"
+FAINT = "rgba(134,139,148,0.22)"
+
+_METHOD_COLOURS = {
+    "permelearn": BLUE,
+    "self_tuning": GREEN,
+    "fixed_share": SKY,
+    "leader": RED,
+    "perturbed_leader": ORANGE,
+    "hedge": PINK,
+    "mapelearn": PURPLE,
+    "uniform": GREY,
+    "convex": BLUE,
+    "svd": ORANGE,
+    "descent": RED,
+    "em": GREEN,
+    "ngram": PINK,
+    "auto": PURPLE,
+    "truth": GREY,
+}
+
+_AXIS = {
+    "gridcolor": FAINT,
+    "zerolinecolor": FAINT,
+    "linecolor": GREY,
+    "automargin": True,
+    "title": {"standoff": 6},
+    "exponentformat": "e",
+    "separatethousands": True,
+}
+_TEMPLATE = {
+    "layout": {
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "colorway": [BLUE, ORANGE, GREEN, RED, PINK, SKY, PURPLE, OLIVE],
+        "margin": {"l": 50, "r": 10, "t": 8, "b": 40},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "bgcolor": "rgba(0,0,0,0)"},
+        "hoverlabel": {
+            "bgcolor": "#23272f",
+            "bordercolor": GREY,
+            "font": {"color": "white"},
+            "align": "left",
+        },
+        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": GREY, "activecolor": BLUE},
+        "hovermode": "closest",
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+}
+
+_MOST_POINTS = 1_500
+
+
+def figure(*traces: dict[str, Any], **layout: Any) -> go.Figure:
+    """A figure from plain nested dicts. Plotly's checks are skipped: they cost more than the drawing."""
+    return go.Figure({"data": list(traces), "layout": {"template": _TEMPLATE, **layout}}, _validate=False)
+
+
+def axis(title: str, **more: Any) -> dict[str, Any]:
+    return {"title": {"text": title}, **more}
+
+
+def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", **more: Any) -> dict[str, Any]:
+    style = {"color": colour, "dash": dash, "width": 2.5 if dash == "solid" else 1.5}
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "line": style, **more}
+
+
+def colour_of(method: str) -> str:
+    """A method has the same colour on every page."""
+    spare = (OLIVE, SKY, PINK, PURPLE)
+    return _METHOD_COLOURS.get(method, spare[zlib.crc32(method.encode()) % len(spare)])
+
+
+def tint(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def thinned(count: int) -> Ints:
+    """Which of `count` points to draw: more than a screen can show would only slow it down."""
+    return np.linspace(0, count - 1, min(count, _MOST_POINTS)).round().astype(np.intp)

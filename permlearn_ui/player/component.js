@@ -1,0 +1,31 @@
+// Joins the player to Streamlit, which calls this again whenever the data or the theme changes.
+
+function loadLibrary(url) {
+  return (window.permlearnPlotly ??= new Promise((onload, onerror) => {
+    element("script", "", document.head, { src: url, onload, onerror });
+  }));
+}
+
+// Python writes the same URL a moment later. Coming first spares the Back button an entry for every pause.
+function rememberInUrl(setting, value) {
+  const url = new URL(location);
+  url.searchParams.set(setting, value);
+  history.replaceState(history.state, "", url);
+}
+
+export default function ({ data, parentElement, setStateValue, setTriggerValue }) {
+  const message = readMessage(data);
+  const player = (parentElement.player ??= new Player(parentElement, {}));
+  player.host = {
+    report: (view) => {
+      if (view.moved) rememberInUrl(message.header.setting, view.frame + 1);
+      setStateValue("view", view);
+    },
+    click: (point) => setTriggerValue("click", point),
+  };
+  loadLibrary(message.header.library).then(() => parentElement.player === player && player.receive(message));
+  return () => {
+    player.destroy();
+    delete parentElement.player;
+  };
+}

@@ -1,0 +1,94 @@
+// One Plotly figure, with its title and an optional cursor.
+
+function element(tag, className, parent, properties = {}) {
+  return parent.appendChild(Object.assign(document.createElement(tag), { className }, properties));
+}
+
+function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+class Panel {
+  constructor(parent, name, onClick) {
+    this.root = element("figure", "pl-panel", parent);
+    this.root.dataset.panel = name;
+    this.title = element("figcaption", "pl-title", this.root);
+    this.stage = element("div", "pl-stage", element("div", "pl-scroll", this.root));
+    this.plot = element("div", "pl-plot", this.stage);
+    this.cursor = element("div", "pl-cursor", this.stage, { hidden: true });
+    this.onClick = onClick;
+    this.resizing = new ResizeObserver(() => {
+      const { clientWidth, clientHeight, _fullLayout: drawn } = this.plot;
+      const stale = drawn && clientWidth && (drawn.width !== clientWidth || drawn.height !== clientHeight);
+      if (stale) Plotly.Plots.resize(this.plot);
+    });
+    this.resizing.observe(this.plot);
+  }
+
+  // Sizes come first for every panel, so that no figure is drawn at a width it will not keep.
+  arrange(spec) {
+    this.spec = spec;
+    setText(this.title, spec.title);
+    this.root.style.flex = `${spec.share} 1 0`;
+    this.root.style.minWidth = `min(100%, ${spec.least_width}px)`;
+    this.stage.style.minWidth = `${spec.least_width}px`;
+    this.stage.style.height = `max(${spec.height}px, ${spec.height / 7.68}vh)`;
+  }
+
+  draw() {
+    const { data, layout } = JSON.parse(this.spec.figure);
+    const { color, fontFamily, fontSize } = getComputedStyle(this.root);
+    layout.font = { color, family: fontFamily, size: 0.85 * parseFloat(fontSize), ...layout.font };
+    const isNew = !this.plot.data;
+    // The buttons are listed one by one, so that none can send a figure to a cloud service.
+    Plotly.react(this.plot, data, layout, {
+      displaylogo: false,
+      showTips: false,
+      modeBarButtons: [["toImage", "resetScale2d"]],
+      toImageButtonOptions: { filename: this.spec.name, scale: 2 },
+    });
+    this.shown = this.cursorAt = undefined;
+    this.placeCursor();
+    if (!isNew) return;
+    this.plot.on("plotly_afterplot", () => this.placeCursor());
+    this.plot.on("plotly_click", ({ points }) => this.onClick(points[0]?.customdata));
+  }
+
+  change({ title, cursor, ...paths }, floats) {
+    setText(this.title, title ?? this.spec.title);
+    const signature = JSON.stringify(paths);
+    const same = this.shown?.signature === signature && this.shown.floats === floats;
+    if (signature !== "{}" && !same) this.update(paths, floats);
+    this.shown = { signature, floats };
+    this.cursorAt = cursor;
+    this.placeCursor();
+  }
+
+  // One call for all traces and the layout: every Plotly call redraws the whole figure.
+  update(paths, floats) {
+    const traces = {};
+    const layout = {};
+    for (const [path, encoded] of Object.entries(paths)) {
+      const [, index, attribute] = path.match(/^(?:data\[(\d+)\]|layout)\.(.+)$/);
+      const value = readValue(encoded, floats);
+      if (index === undefined) layout[attribute] = value;
+      else (traces[attribute] ??= this.plot.data.map(() => undefined))[index] = value;
+    }
+    Plotly.update(this.plot, traces, layout);
+  }
+
+  // The cursor lies over the figure rather than in it, so that moving it redraws nothing.
+  placeCursor() {
+    const { xaxis, yaxis } = this.plot._fullLayout;
+    const x = this.cursorAt == null ? NaN : xaxis.d2p(this.cursorAt);
+    this.cursor.hidden = !(x >= -1 && x <= xaxis._length + 1);
+    if (this.cursor.hidden) return;
+    this.cursor.style.height = `${yaxis._length}px`;
+    this.cursor.style.transform = `translate(${xaxis._offset + x}px, ${yaxis._offset}px)`;
+  }
+
+  destroy() {
+    this.resizing.disconnect();
+    Plotly.purge(this.plot);
+  }
+}

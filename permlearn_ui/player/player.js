@@ -1,0 +1,198 @@
+// The transport bar, the keyboard and the clock. It knows nothing of what the frames mean.
+
+const SPEEDS = [0.5, 1, 2, 5, 10, 25, 100];
+const REST_MILLISECONDS = 500;
+const ICONS = {
+  back: "M6 5h2v14H6zM19 5v14L9 12z",
+  play: "M7 4v16l13-8z",
+  pause: "M6 5h4v14H6zM14 5h4v14h-4z",
+  forward: "M16 5h2v14h-2zM5 5v14l10-7z",
+};
+const TAKES_KEYS = "input, textarea, select, canvas, [contenteditable], [role=slider], [role=radio], [role=tab], [role=menu], [role=listbox]";
+
+class Player {
+  // `host` has report(view) and click(customdata).
+  constructor(parent, host) {
+    this.host = host;
+    this.root = element("div", "pl-player", parent);
+    this.buildBar();
+    this.readouts = element("dl", "pl-readouts", this.root);
+    this.board = element("div", "pl-board", this.root);
+    this.caption = element("p", "pl-caption", this.root);
+    this.panels = new Map();
+    this.index = 0;
+    this.keys = (event) => this.onKey(event);
+    document.addEventListener("keydown", this.keys);
+    for (const type of ["pointerdown", "focusin"]) this.root.addEventListener(type, () => this.takeKeyboard());
+  }
+
+  buildBar() {
+    this.bar = element("div", "pl-bar", this.root, { hidden: true });
+    const button = (onclick) => element("button", "pl-button", this.bar, { type: "button", onclick });
+    dress(button(() => this.step(-1)), "back", "Step back");
+    this.playButton = button(() => this.setPlaying(!this.playing));
+    this.playButton.classList.add("pl-play");
+    dress(this.playButton, "play", "Play");
+    dress(button(() => this.step(1)), "forward", "Step forward");
+    this.scrubber = element("input", "pl-scrubber", this.bar, { type: "range", min: 1 });
+    this.scrubber.oninput = () => this.step(this.scrubber.valueAsNumber - 1 - this.index);
+    this.position = element("span", "pl-position", this.bar);
+    this.speed = element("select", "pl-speed", this.bar, { ariaLabel: "Speed" });
+    for (const speed of SPEEDS) this.speed.add(new Option(`${speed} a second`, speed));
+  }
+
+  receive({ header, floats }) {
+    const previous = this.header;
+    this.header = header;
+    const { color, fontSize } = getComputedStyle(this.root);
+    if (header.id !== previous?.id) this.load(header, previous);
+    if (header.id !== previous?.id || this.look !== color + fontSize) {
+      for (const panel of this.panels.values()) panel.draw();
+      this.look = color + fontSize;
+      this.painted = undefined;
+    }
+    if (!header.count) return;
+    if (header.epoch !== previous?.epoch) this.moved = false;
+    if (!this.moved) this.setPlaying(false);
+    this.index = Math.min(this.moved ? this.index : header.frame, header.count - 1);
+    this.reel.add(header.start, header.frames, floats, this.index);
+    if (header.answers === this.pending) this.pending = undefined;
+    this.paint();
+    this.fetch();
+  }
+
+  load(header, previous) {
+    const shapeOf = (movie) => JSON.stringify(movie?.rows.map((row) => row.map(({ name }) => name)));
+    if (shapeOf(header) !== shapeOf(previous)) {
+      for (const panel of this.panels.values()) panel.destroy();
+      this.panels.clear();
+      this.board.replaceChildren();
+      const click = (point) => this.header.clickable && point !== undefined && this.host.click(point);
+      for (const specs of header.rows) {
+        const row = element("div", "pl-row", this.board);
+        for (const { name } of specs) this.panels.set(name, new Panel(row, name, click));
+      }
+    }
+    for (const spec of header.rows.flat()) this.panels.get(spec.name).arrange(spec);
+    this.reel = new Reel(header.count);
+    this.pending = undefined;
+    this.bar.hidden = !header.count;
+    Object.assign(this.scrubber, { max: header.count, ariaLabel: header.label });
+    if (header.speed !== previous?.speed) this.speed.value = header.speed;
+  }
+
+  paint() {
+    const frame = this.reel.frames.get(this.index);
+    this.scrubber.value = this.index + 1;
+    this.root.classList.toggle("pl-waiting", !frame);
+    if (!frame || this.painted === this.index) return;
+    for (const [name, changes] of Object.entries(frame.changes)) this.panels.get(name).change(changes, frame.floats);
+    setText(this.position, frame.position);
+    setText(this.caption, frame.caption);
+    this.scrubber.ariaValueText = frame.position;
+    this.showReadouts(Object.entries(frame.readouts));
+    this.painted = this.index;
+    this.root.dataset.frame = this.index + 1;
+  }
+
+  showReadouts(entries) {
+    while (this.readouts.children.length > entries.length) this.readouts.lastChild.remove();
+    entries.forEach(([label, value], place) => {
+      let tile = this.readouts.children[place];
+      if (!tile) {
+        tile = element("div", "", this.readouts);
+        for (const tag of ["dt", "dd"]) element(tag, "", tile);
+      }
+      setText(tile.firstChild, label);
+      setText(tile.lastChild, value);
+    });
+  }
+
+  // One request at a time; each answer prompts the next, until everything near is here.
+  fetch() {
+    if (this.pending) return;
+    const [start, stop] = this.reel.wanted(this.index);
+    this.root.dataset.loaded = start === stop;
+    if (start < stop) this.report([start, stop]);
+  }
+
+  report(wanted) {
+    const { id, epoch } = this.header;
+    // Frames passed during playback are not worth a place in the URL.
+    const moved = this.moved && !this.playing;
+    this.pending = Math.random();
+    this.host.report({ id, epoch, wanted, moved, frame: this.index, request: this.pending });
+  }
+
+  seek(index) {
+    this.index = Math.max(0, Math.min(index, this.header.count - 1));
+    this.moved = true;
+    this.paint();
+    this.fetch();
+    this.reportAtRest();
+  }
+
+  reportAtRest() {
+    clearTimeout(this.resting);
+    this.resting = setTimeout(() => this.playing || this.report(this.reel.wanted(this.index)), REST_MILLISECONDS);
+  }
+
+  step(frames) {
+    this.setPlaying(false);
+    this.seek(this.index + frames);
+  }
+
+  setPlaying(playing) {
+    if (playing === Boolean(this.playing)) return;
+    this.playing = playing;
+    dress(this.playButton, playing ? "pause" : "play", playing ? "Pause" : "Play");
+    cancelAnimationFrame(this.clock);
+    if (!playing) return this.reportAtRest();
+    this.seek(this.index === this.header.count - 1 ? 0 : this.index);
+    let due = 0;
+    let last;
+    const tick = (now) => {
+      this.clock = requestAnimationFrame(tick);
+      const speed = Number(this.speed.value);
+      // Up to 25 a second every frame is shown, however slow the machine; above that, frames are skipped.
+      const stride = Math.ceil(speed / 25);
+      due = Math.min(due + ((now - (last ?? now)) * speed) / 1000, 2 * stride);
+      last = now;
+      if (due < stride || this.painted !== this.index) return;
+      due -= stride;
+      this.seek(this.index + stride);
+      if (this.index === this.header.count - 1) this.setPlaying(false);
+    };
+    this.clock = requestAnimationFrame(tick);
+  }
+
+  // Of several players on a page, the keys go to the one used last, or else the first.
+  takeKeyboard() {
+    if (!this.header?.count) return;
+    for (const bar of document.querySelectorAll(".pl-bar")) bar.classList.toggle("pl-keyed", bar === this.bar);
+  }
+
+  onKey(event) {
+    const keyed = document.querySelector(".pl-keyed") ?? document.querySelector(".pl-bar:not([hidden])");
+    if (keyed !== this.bar || event.ctrlKey || event.metaKey || event.altKey) return;
+    const { target, key } = event;
+    if (target !== this.scrubber && target.closest(TAKES_KEYS)) return;
+    if (key === "ArrowLeft" || key === "ArrowRight") this.step((key === "ArrowLeft" ? -1 : 1) * (event.shiftKey ? 10 : 1));
+    else if (key === " " && (this.bar.contains(target) || !target.closest("button, summary"))) this.setPlaying(!this.playing);
+    else return;
+    event.preventDefault();
+  }
+
+  destroy() {
+    cancelAnimationFrame(this.clock);
+    clearTimeout(this.resting);
+    document.removeEventListener("keydown", this.keys);
+    for (const panel of this.panels.values()) panel.destroy();
+    this.root.remove();
+  }
+}
+
+function dress(button, icon, label) {
+  button.innerHTML = `<svg viewBox="0 0 24 24" aria-hidden="true"><path d="${ICONS[icon]}"/></svg>`;
+  button.ariaLabel = button.title = label;
+}

@@ -1,0 +1,58 @@
+"""The frame around every page: its heading, settings, error messages and reset."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import streamlit as st
+from streamlit.navigation.page import Page
+
+from permlearn_core import InputError
+from permlearn_ui.controls import Controls
+from permlearn_ui.settings import Settings
+from permlearn_ui.text import for_markdown, shortened
+from permlearn_ui.work import take_unfinished
+
+
+def route(sections: Mapping[str, Sequence[Page]]) -> None:
+    """Run the page that the URL asks for."""
+    st.session_state["routed"] = True
+    st.set_page_config(page_icon=":material/grid_on:", layout="wide", initial_sidebar_state=270)
+    st.navigation(sections, position="top").run()
+
+
+@contextmanager
+def page(name: str, title: str, suggestion: str = "") -> Iterator[Controls]:
+    """Wrap the body of `pages/<name>.py`. An `InputError` ends the body and is shown as a message."""
+    if "routed" not in st.session_state:
+        # A cold server runs a deep link's page without app.py, until someone has called st.navigation.
+        st.navigation([st.Page(f"pages/{name}.py")], position="hidden")
+        st.rerun()
+
+    settings = Settings.enter(name)
+    st.html(Path(__file__).with_name("shell.css"))
+    with st.container(horizontal=True, vertical_alignment="bottom", key="heading"):
+        st.title(title, anchor=False, width="content")
+        if suggestion:
+            st.markdown(f"**Try:** {suggestion}")
+    notices = st.container(key="notices")
+    try:
+        yield Controls(settings)
+    except InputError as error:
+        show_error(error)
+    else:
+        if dropped := settings.take_dropped():
+            pairs = ", ".join(shortened(f"{key}={text}", 40) for key, text in list(dropped.items())[:10])
+            notices.warning(f"Part of the link could not be used and was dropped: {for_markdown(pairs)}")
+    if settings.too_long():
+        st.caption("What you typed is too long for a link, so the URL leaves it out.")
+    if settings.has_controls:
+        st.sidebar.button("Reset", icon=":material/restart_alt:", on_click=settings.replace, args=({},))
+    settings.publish()
+    if take_unfinished():
+        settings.ahead_of_browser = True
+        st.rerun()
+
+
+def show_error(error: InputError) -> None:
+    st.error(for_markdown(error.on_screen), icon=":material/error:")

@@ -1,0 +1,32 @@
+import http.client
+import socket
+import sys
+
+from benchmarks import driving
+
+
+def handshake(port, host):
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=30)
+    headers = {
+        "Host": host,
+        "Connection": "Upgrade",
+        "Upgrade": "websocket",
+        "Sec-WebSocket-Version": "13",
+        "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==",
+    }
+    try:
+        connection.request("GET", "/_stcore/stream", headers=headers)
+        return connection.getresponse().status
+    finally:
+        connection.close()
+
+
+def test_by_default_only_loopback_and_its_names_are_served():
+    with driving.serving() as server:
+        assert handshake(server.port, f"localhost:{server.port}") == 101
+        assert handshake(server.port, f"rebound.example:{server.port}") == 403
+        if sys.platform == "linux":
+            # A server on every interface would hold this port on the rest of the loopback range too.
+            with socket.socket() as other:
+                other.bind(("127.0.0.2", server.port))
+        assert "usage statistics" not in server.log.read_text()
