@@ -1,0 +1,124 @@
+"""Online learning of permutations: balancing, decomposition, losses, learners and the game.
+
+A permutation is an integer array `p` in which `p[i]` is the position of item `i`, from 0.
+"""
+
+from permlearn_core.permutations.adversaries import CoinFlips, KnockOut, LeaderTrap, Spoiler
+from permlearn_core.permutations.approximate import (
+    MOST_EPS,
+    ApproximatePrediction,
+    EarlyStop,
+    approximate_prediction,
+    safe_eps,
+    stop_early,
+)
+from permlearn_core.permutations.balancing import Balanced, balance, product_ratio
+from permlearn_core.permutations.bounds import loss_estimate, paper_eta, tuned_bound, tuned_eta
+from permlearn_core.permutations.decomposition import Decomposition, Term, decompose, peel
+from permlearn_core.permutations.game import Run, play
+from permlearn_core.permutations.learners import LEARNERS, LearnerEntry
+from permlearn_core.permutations.learners.base import Learner
+from permlearn_core.permutations.learners.hedge import MOST_HEDGE_ITEMS, Hedge, hedge_marginals
+from permlearn_core.permutations.learners.leader import FollowTheLeader
+from permlearn_core.permutations.learners.mapelearn import MapELearn
+from permlearn_core.permutations.learners.permelearn import PermELearn
+from permlearn_core.permutations.learners.perturbed_leader import PerturbedLeader
+from permlearn_core.permutations.learners.uniform import Uniform
+from permlearn_core.permutations.limits import MOST_CELLS, MOST_ETA, MOST_ITEMS, MOST_TRIALS, check_size
+from permlearn_core.permutations.losses import Adversary, Losses, Source
+from permlearn_core.permutations.matchings import RULES, Rule
+from permlearn_core.permutations.matrices import permutation_matrix
+from permlearn_core.permutations.motifs import MOTIFS, Motif, motif
+from permlearn_core.permutations.polytope import PolytopePath, polytope_path, polytope_point
+from permlearn_core.permutations.prediction import MOST_ITEMS_DECOMPOSED, Draw
+from permlearn_core.permutations.proof import EntropyProgress, entropy_progress
+from permlearn_core.permutations.races import Heat, RateCurve, Standing, race, regret_against_eta
+from permlearn_core.permutations.rankings import Rankings
+from permlearn_core.permutations.sampling import Draws, sample, sample_many
+from permlearn_core.permutations.sources import SOURCES, SourceEntry
+from permlearn_core.permutations.stepping import BalancingStep, balancing_steps
+from permlearn_core.permutations.synthetic import (
+    RandomLosses,
+    drifting_rankings,
+    noisy_rankings,
+    switching_rankings,
+)
+from permlearn_core.permutations.trial import Trial
+from permlearn_core.permutations.update import Update
+
+__all__ = [
+    "LEARNERS",
+    "MOST_CELLS",
+    "MOST_EPS",
+    "MOST_ETA",
+    "MOST_HEDGE_ITEMS",
+    "MOST_ITEMS",
+    "MOST_ITEMS_DECOMPOSED",
+    "MOST_TRIALS",
+    "MOTIFS",
+    "RULES",
+    "SOURCES",
+    "Adversary",
+    "ApproximatePrediction",
+    "Balanced",
+    "BalancingStep",
+    "CoinFlips",
+    "Decomposition",
+    "Draw",
+    "Draws",
+    "EarlyStop",
+    "EntropyProgress",
+    "FollowTheLeader",
+    "Heat",
+    "Hedge",
+    "KnockOut",
+    "LeaderTrap",
+    "Learner",
+    "LearnerEntry",
+    "Losses",
+    "MapELearn",
+    "Motif",
+    "PermELearn",
+    "PerturbedLeader",
+    "PolytopePath",
+    "RandomLosses",
+    "Rankings",
+    "RateCurve",
+    "Rule",
+    "Run",
+    "Source",
+    "SourceEntry",
+    "Spoiler",
+    "Standing",
+    "Term",
+    "Trial",
+    "Uniform",
+    "Update",
+    "approximate_prediction",
+    "balance",
+    "balancing_steps",
+    "check_size",
+    "decompose",
+    "drifting_rankings",
+    "entropy_progress",
+    "hedge_marginals",
+    "loss_estimate",
+    "motif",
+    "noisy_rankings",
+    "paper_eta",
+    "peel",
+    "permutation_matrix",
+    "play",
+    "polytope_path",
+    "polytope_point",
+    "product_ratio",
+    "race",
+    "regret_against_eta",
+    "safe_eps",
+    "sample",
+    "sample_many",
+    "stop_early",
+    "switching_rankings",
+    "tuned_bound",
+    "tuned_eta",
+]

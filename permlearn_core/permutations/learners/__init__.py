@@ -1,0 +1,107 @@
+"""The learners, one to a file, and their registry."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from numpy.typing import ArrayLike
+
+from permlearn_core.permutations.bounds import loss_estimate, paper_eta, tuned_eta
+from permlearn_core.permutations.learners.base import Learner
+from permlearn_core.permutations.learners.hedge import MOST_HEDGE_ITEMS, Hedge, hedge_eta
+from permlearn_core.permutations.learners.leader import FollowTheLeader
+from permlearn_core.permutations.learners.mapelearn import MapELearn
+from permlearn_core.permutations.learners.permelearn import PermELearn
+from permlearn_core.permutations.learners.perturbed_leader import PerturbedLeader
+from permlearn_core.permutations.learners.uniform import Uniform
+from permlearn_core.permutations.limits import MOST_ITEMS
+from permlearn_core.permutations.losses import Source, as_source
+
+
+@dataclass(frozen=True)
+class LearnerEntry:
+    """`build(n, **settings)` makes the learner; `tuned` maps each setting it reads to its value for a source.
+
+    >>> LEARNERS["permelearn"].make([[[0, 1], [1, 0]]], eta=0.5).eta
+    0.5
+    """
+
+    label: str
+    description: str
+    build: Callable[..., Learner]
+    tuned: Mapping[str, Callable[[Source], float]]
+    most_items: int = MOST_ITEMS
+
+    @property
+    def uses(self) -> frozenset[str]:
+        return frozenset(self.tuned)
+
+    def make(
+        self, source: Source | ArrayLike, eta: float | None = None, share: float | None = None
+    ) -> Learner:
+        """A fresh learner for `source`. A setting left as None is tuned; one it does not use is ignored."""
+        source, given = as_source(source), {"eta": eta, "share": share}
+        settings = {
+            name: tune(source) if given.get(name) is None else given[name]
+            for name, tune in self.tuned.items()
+        }
+        return self.build(source.n, **settings)
+
+
+def _hedge_eta(source: Source) -> float:
+    return hedge_eta(source.n, loss_estimate(source))
+
+
+def _mapping_eta(source: Source) -> float:
+    return tuned_eta(source.n, loss_estimate(source, "mapping"))
+
+
+def _tracking_share(source: Source) -> float:
+    """Expects about three changes of target in the run."""
+    return min(3 / len(source), 0.05)
+
+
+def _tracking_eta(source: Source) -> float:
+    """The paper's rate for each of the four stretches between those changes."""
+    return tuned_eta(source.n, loss_estimate(source) / 4)
+
+
+LEARNERS: Mapping[str, LearnerEntry] = {
+    "permelearn": LearnerEntry(
+        "PermELearn",
+        "The paper's algorithm: multiply, then balance, at a fixed rate.",
+        PermELearn,
+        {"eta": paper_eta},
+    ),
+    "self_tuning": LearnerEntry(
+        "Self-tuning PermELearn", "Sets its own rate as it goes, and certifies its regret.", PermELearn, {}
+    ),
+    "fixed_share": LearnerEntry(
+        "Fixed-share PermELearn",
+        "Mixes in a little of the uniform matrix, so that it can follow a target that moves.",
+        PermELearn,
+        {"eta": _tracking_eta, "share": _tracking_share},
+    ),
+    "leader": LearnerEntry(
+        "Follow the leader", "Predicts the permutation with the least loss so far.", FollowTheLeader, {}
+    ),
+    "perturbed_leader": LearnerEntry(
+        "Perturbed leader",
+        "Follows the leader after adding noise. Its expected loss is a Monte Carlo estimate.",
+        PerturbedLeader,
+        {"eta": paper_eta},
+    ),
+    "hedge": LearnerEntry(
+        "Hedge",
+        f"Exponential weights on all n! permutations, for n up to {MOST_HEDGE_ITEMS}.",
+        Hedge,
+        {"eta": _hedge_eta},
+        MOST_HEDGE_ITEMS,
+    ),
+    "mapelearn": LearnerEntry(
+        "MapELearn",
+        "Normalises rows only, so items can collide. Its regret is against the best mapping.",
+        MapELearn,
+        {"eta": _mapping_eta},
+    ),
+    "uniform": LearnerEntry("Uniform guessing", "Predicts at random and learns nothing.", Uniform, {}),
+}

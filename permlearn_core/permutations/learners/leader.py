@@ -1,0 +1,35 @@
+"""Follow the leader."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from permlearn_core.arrays import Floats
+from permlearn_core.permutations.assignment import cheapest_permutation
+from permlearn_core.permutations.learners.base import Learner
+from permlearn_core.permutations.matrices import loss_matrix, permutation_matrix
+from permlearn_core.permutations.prediction import Draw
+
+
+class FollowTheLeader(Learner):
+    """Predicts the permutation with the least loss so far. Its regret can grow linearly.
+
+    >>> learner = FollowTheLeader(2)
+    >>> learner.update([[1, 0], [0, 1]])
+    >>> learner.predict().tolist()
+    [[0.0, 1.0], [1.0, 0.0]]
+    """
+
+    def __init__(self, n: int) -> None:
+        super().__init__(n)
+        self._total = np.zeros((self.n, self.n))
+        self._leader = np.arange(self.n)
+
+    def predict(self) -> Floats:
+        return permutation_matrix(self._leader)
+
+    def update(self, loss: ArrayLike) -> None:
+        self._total += loss_matrix(loss, self.n)
+        self._leader = cheapest_permutation(self._total)
+
+    def draw(self, rng: np.random.Generator, leading: int = 0) -> Draw:
+        return Draw(self._leader, np.ones(1)[:leading], self._leader[None][:leading], index=0, weight=1.0)

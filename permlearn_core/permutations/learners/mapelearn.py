@@ -1,0 +1,55 @@
+"""MapELearn: PermELearn without the constraint on columns."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from permlearn_core.arrays import Floats
+from permlearn_core.permutations.bounds import fixed_rate_bound, initial_divergence
+from permlearn_core.permutations.learners.base import Learner, check_eta
+from permlearn_core.permutations.matrices import loss_matrix
+from permlearn_core.permutations.prediction import Draw
+from permlearn_core.permutations.scaling import Scaling
+from permlearn_core.permutations.update import Update
+
+
+class MapELearn(Learner):
+    """Normalises rows only. Each item draws its position alone, so items can collide.
+
+    It predicts mappings, and its regret is against the best fixed mapping.
+
+    >>> learner = MapELearn(2, eta=np.log(3))
+    >>> _ = learner.update([[0, 1], [0, 1]])
+    >>> learner.predict().round(4).tolist()
+    [[0.75, 0.25], [0.75, 0.25]]
+    """
+
+    comparator = "mapping"
+    eta: float
+
+    def __init__(self, n: int, eta: float) -> None:
+        super().__init__(n)
+        self.eta = check_eta(eta)
+        self._log_weights = np.full((self.n, self.n), -np.log(self.n))
+
+    def predict(self) -> Floats:
+        return np.asarray(np.exp(self._log_weights))
+
+    def update(self, loss: ArrayLike) -> Update:
+        loss, log_old = loss_matrix(loss, self.n), self._log_weights
+        rows_only = Scaling.of(log_old - self.eta * loss)
+        self._log_weights = rows_only.log_matrix
+        return Update(log_old, loss, self.eta, rows_only.log_row, rows_only.log_column)
+
+    def draw(self, rng: np.random.Generator, leading: int = 0) -> Draw:
+        prediction = (self._log_weights + rng.gumbel(size=self._log_weights.shape)).argmax(axis=1)
+        remainder, rows = self.predict(), np.arange(self.n)
+        weights: list[float] = []
+        mappings = []
+        while len(weights) < leading and (weight := remainder.max(axis=1).min()) > 1e-15:
+            mappings.append(remainder.argmax(axis=1))
+            weights.append(weight)
+            remainder[rows, mappings[-1]] -= weight
+        return Draw(prediction, np.array(weights), np.array(mappings, dtype=np.intp).reshape(-1, self.n))
+
+    def bound(self, best_losses: Floats) -> Floats | None:
+        return fixed_rate_bound(initial_divergence(self.n), self.eta, best_losses)
