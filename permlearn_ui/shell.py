@@ -26,12 +26,14 @@ def page(name: str, title: str, suggestion: str = "") -> Iterator[Controls]:
     """Wrap the body of `pages/<name>.py`. An `InputError` ends the body and is shown as a message."""
     if "routed" not in st.session_state:
         # A cold server runs a deep link's page without app.py, until someone has called st.navigation.
-        st.navigation([st.Page(f"pages/{name}.py")], position="hidden")
+        st.navigation(
+            [st.Page(f"pages/{known}.py") for known in dict.fromkeys(["home", name])], position="hidden"
+        )
         st.rerun()
 
     settings = Settings.enter(name)
     st.html(Path(__file__).with_name("shell.css"))
-    with st.container(horizontal=True, vertical_alignment="bottom", key="heading"):
+    with st.container(horizontal=True, key="heading"):
         st.title(title, anchor=False, width="content")
         if suggestion:
             st.markdown(f"**Try:** {suggestion}")

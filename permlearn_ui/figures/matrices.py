@@ -38,7 +38,7 @@ def heatmap(colours: dict[str, Any], z: Any = ((0,),), **more: Any) -> dict[str,
 
 def position_axis(n: int, title: str = "Position", **more: Any) -> dict[str, Any]:
     step = next(step for step in (1, 2, 5, 10, 20, 50, 100, n) if n <= 8 * step)
-    ticks = sorted({1, *range(step, n + 1, step)} - ({2} if step == 2 else set()))
+    ticks = range(1, n + 1, 2) if step == 2 else sorted({1, *range(step, n + 1, step)})
     return axis(title, **{**_grid_axis(ticks), "range": [0.5, n + 0.5], "tickangle": 0, **more})
 
 
@@ -58,6 +58,19 @@ def _grid_axis(ticks: Sequence[int]) -> dict[str, Any]:
     return {"type": "linear", "tickvals": list(ticks), "showgrid": False, "zeroline": False}
 
 
+def colour_bar() -> dict[str, Any]:
+    return {
+        "showscale": True,
+        "colorbar": {"thickness": 8, "outlinewidth": 0, "xpad": 4, "ypad": 0, "tickvals": [0, 0.5, 1]},
+    }
+
+
+def leading_items(best_permutation: Ints) -> Ints:
+    """Every item in its own order or, if there are too many to draw, those placed first."""
+    n = len(best_permutation)
+    return np.arange(n) if n <= MOST_DRAWN else np.argsort(best_permutation)[:MOST_DRAWN]
+
+
 def name_column(items: Sequence[str]) -> np.ndarray:
     """A layer for `Cells` that gives each row its item's name."""
     return np.array([[for_plotly(item)] for item in items], dtype=object)
@@ -66,7 +79,8 @@ def name_column(items: Sequence[str]) -> np.ndarray:
 def permutation_dots(permutations: Ints, lefts: Sequence[float]) -> tuple[Floats, Floats]:
     """x and y of one dot an item, for pictures one unit square with these left edges and y from 0 down."""
     n = permutations.shape[1]
-    x = np.asarray(lefts, dtype=float)[:, None] + (permutations + 0.5) / n
+    # Where only the leading items are shown, a position can lie outside the picture.
+    x = np.asarray(lefts, dtype=float)[:, None] + np.where(permutations < n, (permutations + 0.5) / n, np.nan)
     return x.ravel(), np.tile((np.arange(n) + 0.5) / n, len(permutations))
 
 

@@ -39,6 +39,7 @@ class Panel {
     const { data, layout } = JSON.parse(this.spec.figure);
     const { color, fontFamily, fontSize } = getComputedStyle(this.root);
     layout.font = { color, family: fontFamily, size: 0.85 * parseFloat(fontSize), ...layout.font };
+    for (const name of ["xaxis", "yaxis"]) layout.template.layout[name].title.font = { size: layout.font.size };
     const isNew = !this.plot.data;
     // The buttons are listed one by one, so that none can send a figure to a cloud service.
     Plotly.react(this.plot, data, layout, {

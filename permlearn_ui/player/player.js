@@ -1,6 +1,6 @@
 // The transport bar, the keyboard and the clock. It knows nothing of what the frames mean.
 
-const SPEEDS = [0.5, 1, 2, 5, 10, 25, 100];
+const SPEEDS = [0.25, 0.5, 1, 2, 5, 10, 25, 100];
 const REST_MILLISECONDS = 500;
 const ICONS = {
   back: "M6 5h2v14H6zM19 5v14L9 12z",
@@ -17,8 +17,8 @@ class Player {
     this.root = element("div", "pl-player", parent);
     this.buildBar();
     this.readouts = element("dl", "pl-readouts", this.root);
-    this.board = element("div", "pl-board", this.root);
     this.caption = element("p", "pl-caption", this.root);
+    this.board = element("div", "pl-board", this.root);
     this.panels = new Map();
     this.index = 0;
     this.keys = (event) => this.onKey(event);

@@ -1,0 +1,4 @@
+from permlearn_ui.shell import page
+
+with page("home", "PermLearn"):
+    pass

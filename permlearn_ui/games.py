@@ -1,0 +1,188 @@
+"""The controls that set up a game of permutations: where the losses come from, and who learns."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from permlearn_core import examples, permutations
+from permlearn_core.permutations import (
+    LEARNERS,
+    MOTIFS,
+    SOURCES,
+    Learner,
+    Losses,
+    Motif,
+    Rankings,
+    Run,
+    Source,
+)
+from permlearn_ui.controls import Controls
+from permlearn_ui.own_data import OwnData, kept
+from permlearn_ui.work import cached
+
+IMPORTS = "from permlearn_core import examples, permutations"
+
+_EXAMPLES: dict[str, tuple[str, str, Callable[[], Rankings | Losses]]] = {
+    "airlines": (
+        "Real: airline punctuality",
+        "Each day ranks 12 airlines by delay.",
+        examples.airline_punctuality,
+    ),
+    "slots": (
+        "Real: carriers and time slots",
+        "Positions are two-hour slots from 06:00; the loss is the day's share of late flights.",
+        examples.carrier_slots,
+    ),
+}
+_MOST_ETA = 1000
+
+
+@dataclass(frozen=True)
+class SourceChoice:
+    """`make(seed)` gives the losses. `code` is the same as a Python expression in `seed`."""
+
+    key: Hashable
+    make: Callable[[int], Source]
+    code: str
+    private: bool = False
+
+
+@dataclass(frozen=True)
+class LearnerChoice:
+    name: str
+    settings: tuple[tuple[str, float], ...]
+
+    def make(self, source: Source) -> Learner:
+        return LEARNERS[self.name].make(source, **dict(self.settings))
+
+    def code(self, source: str = "losses") -> str:
+        arguments = "".join(f", {name}={value!r}" for name, value in self.settings)
+        return f"permutations.LEARNERS[{self.name!r}].make({source}{arguments})"
+
+
+@dataclass(frozen=True)
+class Game:
+    """A run, with its cache key and the code that makes it as `run`."""
+
+    key: Hashable
+    run: Run
+    code: str
+    private: bool = False
+
+
+def choose_source(controls: Controls, n: int = 8, trials: int = 200) -> SourceChoice:
+    """Made-up losses, a real example or the visitor's own data. `n` and `trials` are the defaults."""
+    own = kept("rankings")
+    options = {name: entry.label for name, entry in SOURCES.items()}
+    options |= {name: label for name, (label, _, _) in _EXAMPLES.items()} | (
+        {"own": "Your data"} if own else {}
+    )
+    name = controls.choice("data", "Data", options, help="Where each trial's loss matrix comes from.")
+    if name in SOURCES:
+        return _made_up(controls, name, n, trials)
+    if own and name == "own":
+        return _given(controls, own, private=True)
+    _, description, load = _EXAMPLES[name]
+    st.caption(f"{description} {examples.CREDITS[load.__name__]}")
+    return _given(controls, OwnData(load(), f"examples.{load.__name__}()", token=name), private=False)
+
+
+def _made_up(controls: Controls, name: str, n: int, trials: int) -> SourceChoice:
+    entry = SOURCES[name]
+    st.caption(entry.description)
+    left, right = st.columns(2, gap="xsmall")
+    with left:
+        n = controls.integer("n", "Items, n", n, 2, permutations.MOST_ITEMS)
+    with right:
+        trials = controls.integer("trials", "Trials", trials, 1, permutations.MOST_TRIALS, step=50)
+    settings: dict[str, Any] = {"n": n, "trials": trials}
+    if "noise" in entry.uses:
+        settings["noise"] = controls.fraction(
+            "noise", "Noise", 0.3, help="0 repeats the hidden ranking; 1 is pure chance."
+        )
+    if "motif" in entry.uses:
+        settings["motif"] = choose_motif(controls, n)
+    arguments = ", ".join(f"{setting}={value!r}" for setting, value in settings.items())
+    code = f"permutations.SOURCES[{name!r}].make({arguments}, seed=seed)"
+    return SourceChoice(code, lambda seed: entry.make(**settings, seed=seed), code)
+
+
+def _given(controls: Controls, data: OwnData[Rankings | Losses], private: bool) -> SourceChoice:
+    value = data.value
+    if isinstance(value, Losses):
+        return SourceChoice(data.token, lambda _: value, data.code, private)
+    motif = choose_motif(controls, value.n)
+    code = f"{data.code}.losses({motif!r})"
+    return SourceChoice((data.token, code), lambda _: value.losses(motif), code, private)
+
+
+def choose_motif(controls: Controls, n: int) -> Motif:
+    """A named motif, a mixture of two, or a typed matrix: always plain Python values."""
+    named = {name: name.replace("_", " ").capitalize() for name in MOTIFS}
+    meanings = "\n".join(f"- **{named[name]}**: {meaning}" for name, meaning in MOTIFS.items())
+    options = named | {"mixed": "A mixture of two", "typed": "Typed in"}
+    name = controls.choice(
+        "motif", "Motif", options, "distance", help=f"How a ranking becomes a loss.\n{meanings}"
+    )
+    if name == "mixed":
+        first = controls.choice("first", "First motif", named, "distance")
+        second = controls.choice("second", "Second motif", named, "top_k")
+        weight = controls.fraction("mix", "Weight of the second", 0.5)
+        return first if first == second else {first: round(1 - weight, 10), second: weight}
+    return name
+
+
+def choose_learner(controls: Controls) -> LearnerChoice:
+    options = {name: entry.label for name, entry in LEARNERS.items()}
+    meanings = "\n".join(f"- **{entry.label}**: {entry.description}" for entry in LEARNERS.values())
+    name = controls.choice("learner", "Learner", options, "permelearn", help=meanings)
+    settings = {}
+    if "eta" in LEARNERS[name].uses:
+        meaning = "How hard a loss pushes the weights. Left blank, it is tuned to the losses as in the paper."
+        settings["eta"] = controls.number(
+            "eta", "Learning rate, eta", 0, _MOST_ETA, blank="tuned", help=meaning
+        )
+    if "share" in LEARNERS[name].uses:
+        meaning = "How much of the uniform matrix is mixed in after each trial."
+        settings["share"] = controls.number("share", "Share", 0, 1, blank="tuned", step=0.01, help=meaning)
+    return LearnerChoice(
+        name, tuple((setting, value) for setting, value in settings.items() if value is not None)
+    )
+
+
+def played(source: SourceChoice, learner: LearnerChoice, seed: int) -> Game:
+    """The game, played once and then cached."""
+
+    def compute(report: Callable[[int, int], None]) -> Run:
+        losses = source.make(seed)
+        return permutations.play(learner.make(losses), losses, seed, report)
+
+    key = ("run", source.key, learner, seed)
+    code = (
+        f"{IMPORTS}\n\nseed = {seed}\nlosses = {source.code}\nlearner = {learner.code()}\n"
+        "run = permutations.play(learner, losses, seed=seed)"
+    )
+    return Game(key, cached(key, compute, "Playing the trials", private=source.private), code, source.private)
+
+
+def tables(run: Run) -> dict[str, Callable[[], pd.DataFrame]]:
+    """A run's tables, for `take_away`."""
+
+    def trials() -> pd.DataFrame:
+        columns = {
+            "expected loss": run.expected_loss,
+            "regret": run.regret,
+            "bound": run.bound,
+            "eta": run.rates,
+        }
+        known = {name: values for name, values in columns.items() if values is not None}
+        return pd.DataFrame({"trial": list(run.labels), **known})
+
+    def weights() -> pd.DataFrame:
+        positions = [f"position {position}" for position in range(1, run.n + 1)]
+        return pd.DataFrame(run.weights(len(run)), pd.Index(run.items, name="item"), positions).reset_index()
+
+    return {"Trials": trials, "Final weights": weights}
