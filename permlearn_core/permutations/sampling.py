@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components, maximum_flow
+from scipy.sparse.csgraph import connected_components
 
 from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.checks import whole_number
@@ -13,37 +13,48 @@ from permlearn_core.errors import InputError
 from permlearn_core.permutations.decomposition import decompose
 from permlearn_core.permutations.matrices import mixture
 from permlearn_core.permutations.repair import equal_sums
+from permlearn_core.permutations.whole_part import WholePart, whole_part
 
-_BITS = 30
 _MOST_DRAWN_POSITIONS = 10**7
-
-Counts = NDArray[np.int32]
 
 
 def sample(matrix: ArrayLike, rng: np.random.Generator) -> Ints:
     """One permutation (n,) whose expectation is `matrix` (n, n), in O(n^2) and without decomposing it.
 
-    The matrix is rounded to whole numbers with sums of 2^30. Its odd entries form even cycles; adding +1
-    and -1 in turn round each, by a fair coin, lets it be halved. After 30 halvings a permutation is left.
+    A part of the matrix that is a matrix of whole numbers is chosen by its weight, or else set aside, and
+    the rest is treated alike. The chosen part is then halved at random until a permutation is left.
 
     >>> sample([[0, 1], [1, 0]], np.random.default_rng(0)).tolist()
     [1, 0]
     """
     rng = _generator(rng)
     repaired = equal_sums(matrix, tolerance=1e-8)
-    counts = rounded(repaired.matrix, 2**_BITS, rng)
-    n = len(counts)
-    cells = np.flatnonzero(counts)
-    units, columns = counts.ravel()[cells], (cells % n).astype(np.int16)
-    for _ in range(_BITS):
+    # Rows are positions from here on: nearby positions attract the same items, which `whole_part` exploits.
+    remainder, left = np.divide(repaired.matrix.T, repaired.scale, order="C"), 1.0
+    chosen = None
+    # The parts run out only when what is left is as small as the errors in the sums.
+    while part := whole_part(remainder, left, rng):
+        chosen, weight = part, part.unit * 2**part.bits
+        if rng.random() * left < weight:
+            break
+        remainder -= part.unit * part.counts
+        left -= weight
+    assert chosen, "A doubly stochastic matrix has a whole part."
+    return np.argsort(_halve(chosen, rng))
+
+
+def _halve(part: WholePart, rng: np.random.Generator) -> Ints:
+    """The odd entries form even cycles. Adding +1 and -1 in turn round each lets the matrix be halved."""
+    cells = np.flatnonzero(part.counts > 0)
+    units, columns = part.counts.take(cells), (cells.astype(np.int32) % len(part.counts)).astype(np.int16)
+    for _ in range(part.bits):
         odd = np.flatnonzero((units & 1).astype(np.bool_))
         if odd.size:
             units[odd] += _alternate(columns[odd], rng)
         units >>= 1
-        if 2 * np.count_nonzero(units) <= len(units):
-            kept = np.flatnonzero(units)
-            units, columns = units[kept], columns[kept]
-    return columns[units > 0].astype(np.intp)
+        kept = np.flatnonzero(units > 0)
+        units, columns = units[kept], columns[kept]
+    return columns.astype(np.intp)
 
 
 def _generator(rng: object) -> np.random.Generator:
@@ -70,36 +81,6 @@ def _alternate(columns: NDArray[np.int16], rng: np.random.Generator) -> Bools:
     chosen[::2] = luck[::2] > luck[1::2]
     chosen[1::2] = ~chosen[::2]
     return chosen
-
-
-def rounded(matrix: Floats, total: int, rng: np.random.Generator) -> Counts:
-    """Whole numbers in proportion to `matrix`, with every row and column summing to `total`; 0 stays 0."""
-    running = matrix.cumsum(axis=1)
-    row_sums = running[:, -1:].copy()
-    running = np.rint(running / row_sums * total)
-    counts: Counts = np.diff(running.astype(np.int32), axis=1, prepend=np.int32(0))
-    # Rows are now exact. A few heavy entries of each can nearly always settle the columns, and are quick.
-    for usable in (rng.random(matrix.shape) * row_sums < 8 * matrix, matrix > 0):
-        _settle_columns(counts, total, usable)
-    return counts
-
-
-def _settle_columns(counts: Counts, total: int, usable: Bools) -> None:
-    """Move units within rows, among `usable` entries, from columns over `total` to columns under it."""
-    excess = counts.sum(axis=0) - total
-    if not excess.any():
-        return
-    n = len(counts)
-    rows, columns = np.nonzero(usable)
-    source, sink, every_column = 2 * n, 2 * n + 1, n + np.arange(n)
-    tails = np.concatenate([n + columns, rows, np.full(n, source), every_column])
-    heads = np.concatenate([rows, n + columns, every_column, np.full(n, sink)])
-    surplus, lack = np.maximum(excess, 0), np.maximum(-excess, 0)
-    room = np.concatenate([counts[rows, columns], np.full(len(rows), surplus.sum()), surplus, lack])
-    network = csr_array(
-        (room.astype(np.int32), (tails.astype(np.int32), heads.astype(np.int32))), shape=(sink + 1, sink + 1)
-    )
-    counts[rows, columns] += np.asarray(maximum_flow(network, source, sink).flow[rows, n + columns], np.int32)
 
 
 @dataclass(frozen=True, eq=False)

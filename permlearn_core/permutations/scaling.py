@@ -19,7 +19,6 @@ MOST_STEPS = 2_000
 
 # Weights below exp(_LOG_FLOOR) cannot move a sum, and products of smaller ones are slow subnormals.
 _LOG_FLOOR = -200.0
-_FLOOR = math.exp(_LOG_FLOOR)
 _FIRST_RADIUS = 8.0
 _PATIENCE = 12
 
@@ -28,33 +27,32 @@ class Scaling:
     """Weights scaled so that each row sums to 1: `log_matrix` = log weights + `log_row` + `log_column`.
 
     Each step is folded into `log_matrix`, so the entries that matter stay near 0 and keep full precision
-    however large the factors grow.
+    however large the factors grow. `kernel` is exp(log_matrix), with tiny entries raised if `floored`.
     """
 
-    __slots__ = ("column_sums", "error", "floored", "log_column", "log_matrix", "log_row", "log_total")
+    def __init__(
+        self, logs: Floats, log_row: Floats, log_column: Floats, kernel: Floats | None = None
+    ) -> None:
+        """Normalise the rows of `logs`, which holds the given factors already, and of exp(logs) if known.
 
-    def __init__(self, log_weights: Floats, log_row: Floats | float, log_column: Floats) -> None:
-        """Normalise the rows of `log_weights`, which is overwritten and already holds the given factors."""
-        peaks = log_weights.max(axis=1)
-        log_weights -= peaks[:, None]
-        floored = np.maximum(log_weights, _LOG_FLOOR)
-        np.exp(floored, out=floored)
-        sums = floored.sum(axis=1)
+        Both arrays are overwritten.
+        """
+        peaks, kernel, self.floored = _exponentiate(logs) if kernel is None else (0.0, kernel, False)
+        ones = np.ones(len(logs))
+        sums = np.dot(kernel, ones)
         log_sums = np.log(sums)
-        floored *= (1 / sums)[:, None]
-        log_weights -= log_sums[:, None]
-        log_sums += peaks
-        self.log_matrix: Floats = log_weights
-        self.floored: Floats = floored
-        self.log_row: Floats = log_row - log_sums
-        self.log_column: Floats = log_column
-        self.log_total = float(log_sums.sum())
-        self.column_sums: Floats = floored.sum(axis=0)
+        kernel *= (1 / sums)[:, None]
+        logs -= log_sums[:, None]
+        self.log_matrix, self.kernel = logs, kernel
+        self.log_row_sums: Floats = log_sums + peaks
+        self.log_row: Floats = log_row - self.log_row_sums
+        self.log_column = log_column
+        self.column_sums: Floats = np.dot(ones, kernel)
         self.error = float(np.abs(self.column_sums - 1).max())
 
     @classmethod
     def of(cls, log_weights: Floats) -> "Scaling":
-        return cls(log_weights.copy(), 0.0, np.zeros(len(log_weights)))
+        return cls(log_weights.copy(), np.zeros(len(log_weights)), np.zeros(len(log_weights)))
 
     def moved(self, step: Floats) -> "Scaling":
         """With the columns scaled by exp(step), and the rows normalised again."""
@@ -62,12 +60,24 @@ class Scaling:
 
     def matrix(self) -> Floats:
         """exp(log_matrix), with no floor."""
-        return np.exp(self.log_matrix) if self.floored.min() <= 2 * _FLOOR else self.floored
+        return np.exp(self.log_matrix) if self.floored else self.kernel
 
 
-def solve(log_weights: Floats, tolerance: float, most_steps: int = MOST_STEPS) -> tuple[Scaling, Convergence]:
-    """Balance log weights in which every finite entry lies on a perfect matching."""
-    scaling, steps = _plain_steps(Scaling.of(log_weights), tolerance, most_steps)
+def _exponentiate(logs: Floats) -> tuple[Floats, Floats, bool]:
+    """Take each row's peak off `logs`. Returns the peaks, exp of what is left, and whether it is floored."""
+    peaks = logs.max(axis=1)
+    logs -= peaks[:, None]
+    floored = bool(logs.min() < _LOG_FLOOR)
+    return peaks, np.exp(np.maximum(logs, _LOG_FLOOR) if floored else logs), floored
+
+
+def solve(logs: Floats, tolerance: float, most_steps: int = MOST_STEPS) -> tuple[Scaling, Convergence]:
+    """Balance log weights, which are overwritten. Every finite entry must lie on a perfect matching."""
+    peaks, kernel, floored = _exponentiate(logs)
+    log_column, steps = _plain_steps(kernel, tolerance, most_steps)
+    logs += log_column
+    kernel *= np.exp(log_column)
+    scaling = Scaling(logs, -peaks, log_column, None if floored else kernel)
     if scaling.error > tolerance and steps < most_steps:
         for scaling in newton_steps(scaling):  # noqa: B020
             steps += 1
@@ -76,20 +86,37 @@ def solve(log_weights: Floats, tolerance: float, most_steps: int = MOST_STEPS) -
     return scaling, Convergence(steps, scaling.error, tolerance)
 
 
-def _plain_steps(scaling: Scaling, tolerance: float, most_steps: int) -> tuple[Scaling, int]:
-    """Sinkhorn's steps, for as long as their rate promises to finish sooner than Newton's would."""
-    kernel, sums, error = scaling.floored, scaling.column_sums, scaling.error
-    affordable = 8 + len(kernel) // 2
-    columns, steps = np.ones(len(kernel)), 0
-    while error > tolerance and steps < most_steps:
-        columns /= sums
+def _plain_steps(kernel: Floats, tolerance: float, most_steps: int) -> tuple[Floats, int]:
+    """Log column factors from Sinkhorn's steps, taken while they promise to finish sooner than Newton's.
+
+    Near balance each step is lengthened by the rule of Barzilai and Borwein, which costs almost nothing.
+    """
+    n = len(kernel)
+    affordable = 6 + n // 2
+    best = log_column = last_pull = np.zeros(n)
+    errors: list[float] = []
+    least, stretch = math.inf, 1.0
+    while True:
+        columns = np.exp(log_column)
         sums = np.dot(1 / np.dot(kernel, columns), kernel)
         sums *= columns
-        previous, error = error, float(np.abs(sums - 1).max())
-        steps += 1
-        if error >= previous or error * (error / previous) ** affordable > tolerance:
-            break
-    return scaling.moved(np.log(columns)) if steps else scaling, steps
+        error, steps = float(np.abs(sums - 1).max()), len(errors)
+        if error < least:
+            best, least = log_column, error
+        errors.append(least)
+        if least <= tolerance or steps >= most_steps:
+            return best, steps
+        # Lengthened steps do not gain every time, so the rate is judged over several.
+        window = min(steps, 2 + n // 32)
+        if steps > 1 and least * (least / errors[-1 - window]) ** (affordable / window) > tolerance:
+            return best, steps
+        pull = -np.log(sums)
+        change = last_pull - pull
+        if steps and error < 0.1 and (size := float(np.dot(change, change))):
+            stretch = min(max(stretch * float(np.dot(last_pull, change)) / size, 1.0), 100.0)
+        else:
+            stretch = 1.0
+        log_column, last_pull = log_column + stretch * pull, pull
 
 
 def newton_steps(scaling: Scaling) -> Iterator[Scaling]:
@@ -115,9 +142,9 @@ def newton_steps(scaling: Scaling) -> Iterator[Scaling]:
 
 def _newton_step(scaling: Scaling, radius: float) -> Scaling | None:
     """A step that moves no log factor by more than `radius`, or None if f does not fall enough."""
-    n = len(scaling.floored)
+    n = len(scaling.kernel)
     shortfall = 1 - scaling.column_sums
-    hessian = np.dot(scaling.floored.T, scaling.floored)
+    hessian = np.dot(scaling.kernel.T, scaling.kernel)
     np.negative(hessian, out=hessian)
     # The Hessian is a graph Laplacian, so adding d to its diagonal caps the step at max|shortfall| / d.
     hessian.ravel()[:: n + 1] += scaling.column_sums + (scaling.error / radius + 1e-15)
@@ -125,7 +152,7 @@ def _newton_step(scaling: Scaling, radius: float) -> Scaling | None:
     if failed:
         return None
     moved = scaling.moved(step)
-    fall = float(step.sum()) - moved.log_total
+    fall = float((step - moved.log_row_sums).sum())
     rounding = 1e-15 * n
     promised = float(np.dot(shortfall, step))
     if promised < 100 * rounding:  # Too fine for f to show, so the sums decide.

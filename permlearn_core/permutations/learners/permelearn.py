@@ -57,7 +57,9 @@ class PermELearn(Learner):
             scaling, self.convergence = solve(-self.eta * loss, self.tolerance)
             log_row, log_column = scaling.log_row, scaling.log_column
         else:
-            scaling, self.convergence = solve(log_old - self.eta * loss, self.tolerance)
+            multiplied = -self.eta * loss
+            multiplied += log_old
+            scaling, self.convergence = solve(multiplied, self.tolerance)
             log_row, log_column, exponent = scaling.log_row, scaling.log_column, 1.0
             if self.self_tuning:
                 self._add_gap(loss, mix_loss=float(log_row.sum() + log_column.sum()) / self.eta)
