@@ -20,7 +20,8 @@ SCREEN = {"width": 1366, "height": 768}
 
 _SETTLED = """() => {
   const running = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState !== 'notRunning';
-  const signs = '.pl-board:empty, .pl-waiting, [data-loaded=false]';
+  const signs = '[data-testid=stSkeleton], [data-testid^=stBidiComponent]:not(:has(.js-plotly-plot)),'
+    + '.pl-waiting, [data-loaded=false]';
   const busy = document.querySelector(signs);
   if (running || busy || !document.querySelector('h1')) window.busyAt = performance.now();
   return performance.now() - window.busyAt > 250;

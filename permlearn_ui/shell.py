@@ -17,7 +17,8 @@ from permlearn_ui.work import take_unfinished
 def route(sections: Mapping[str, Sequence[Page]]) -> None:
     """Run the page that the URL asks for."""
     st.session_state["routed"] = True
-    st.set_page_config(page_icon=":material/grid_on:", layout="wide", initial_sidebar_state=270)
+    icon = str(Path(__file__).with_name("icon.svg"))  # A built-in icon would be fetched from Google.
+    st.set_page_config(page_icon=icon, layout="wide", initial_sidebar_state=270)
     st.navigation(sections, position="top").run()
 
 

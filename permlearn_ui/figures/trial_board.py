@@ -47,7 +47,10 @@ class TrialBoard:
                 self._matrix_panel("loss", "Loss", matrices.loss_colours() | matrices.colour_bar()),
                 self._matrix_panel("after", "W after the trial", weights | matrices.colour_bar()),
             ],
-            [components_panel(len(self.rows), height=205), regret_panel(self.run, self.colour, height=205)],
+            [
+                components_panel(len(self.rows), 205, self.run.comparator),
+                regret_panel(self.run, self.colour, height=205),
+            ],
         ]
 
     def _matrix_panel(self, name: str, title: str, colours: dict[str, Any], first: bool = False) -> Panel:
@@ -80,7 +83,7 @@ class TrialBoard:
                 Logs(self._crop(trial.update.log_balanced)),
             )
         marked = np.arange(len(self.rows) if len(self.rows) <= _MOST_MARKED else 0)
-        marks = {"data[1].x": draw.permutation[marked] + 1, "data[1].y": marked + 1}
+        marks = {"data[1].x": draw.permutation[marked] + 1, "data[1].y": marked + 1} if len(marked) else {}
         arithmetic = self._arithmetic(trial)
         loss_hover = _hover(_CELL + "loss %{z:.4g}", self._names, np.zeros((1, len(self.rows))))
         return {

@@ -18,7 +18,7 @@ from permlearn_ui.settings import Settings
 # The first window is short, so that the picture comes at once; the rest stream in behind it.
 _FIRST_WINDOW_SECONDS = 0.1
 _WINDOW_SECONDS = 0.3
-_SCRIPTS = ("wire.js", "reel.js", "panel.js", "player.js", "component.js")
+_SCRIPTS = ("wire.js", "reel.js", "redraw.js", "panel.js", "player.js", "component.js")
 
 
 def play(controls: Controls, movie: Movie, name: str) -> None:

@@ -65,17 +65,16 @@ class Panel {
     this.placeCursor();
   }
 
-  // One call for all traces and the layout: every Plotly call redraws the whole figure.
   update(paths, floats) {
-    const traces = {};
+    const traces = new Map();
     const layout = {};
     for (const [path, encoded] of Object.entries(paths)) {
       const [, index, attribute] = path.match(/^(?:data\[(\d+)\]|layout)\.(.+)$/);
       const value = readValue(encoded, floats);
       if (index === undefined) layout[attribute] = value;
-      else (traces[attribute] ??= this.plot.data.map(() => undefined))[index] = value;
+      else traces.set(Number(index), { ...traces.get(Number(index)), [attribute]: value });
     }
-    Plotly.update(this.plot, traces, layout);
+    redraw(this.plot, traces, layout);
   }
 
   // The cursor lies over the figure rather than in it, so that moving it redraws nothing.
