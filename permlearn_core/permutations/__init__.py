@@ -16,6 +16,7 @@ from permlearn_core.permutations.balancing import Balanced, balance, product_rat
 from permlearn_core.permutations.bounds import loss_estimate, paper_eta, tuned_bound, tuned_eta
 from permlearn_core.permutations.decomposition import Decomposition, Term, decompose, peel
 from permlearn_core.permutations.game import Run, play
+from permlearn_core.permutations.history import BalancingHistory, balancing_history
 from permlearn_core.permutations.learners import LEARNERS, LearnerEntry
 from permlearn_core.permutations.learners.base import Learner
 from permlearn_core.permutations.learners.hedge import MOST_HEDGE_ITEMS, Hedge, hedge_marginals
@@ -31,6 +32,7 @@ from permlearn_core.permutations.matrices import permutation_matrix
 from permlearn_core.permutations.motifs import MOTIFS, Motif, motif
 from permlearn_core.permutations.polytope import PolytopePath, polytope_path, polytope_point
 from permlearn_core.permutations.prediction import MOST_ITEMS_DECOMPOSED, Draw
+from permlearn_core.permutations.products import MOST_ITEMS_LISTED, Products, permutation_products
 from permlearn_core.permutations.proof import EntropyProgress, entropy_progress
 from permlearn_core.permutations.races import Heat, RateCurve, Standing, race, regret_against_eta
 from permlearn_core.permutations.rankings import Rankings
@@ -54,6 +56,7 @@ __all__ = [
     "MOST_HEDGE_ITEMS",
     "MOST_ITEMS",
     "MOST_ITEMS_DECOMPOSED",
+    "MOST_ITEMS_LISTED",
     "MOST_TRIALS",
     "MOTIFS",
     "RULES",
@@ -61,6 +64,7 @@ __all__ = [
     "Adversary",
     "ApproximatePrediction",
     "Balanced",
+    "BalancingHistory",
     "BalancingStep",
     "CoinFlips",
     "Decomposition",
@@ -81,6 +85,7 @@ __all__ = [
     "PermELearn",
     "PerturbedLeader",
     "PolytopePath",
+    "Products",
     "RandomLosses",
     "Rankings",
     "RateCurve",
@@ -96,6 +101,7 @@ __all__ = [
     "Update",
     "approximate_prediction",
     "balance",
+    "balancing_history",
     "balancing_steps",
     "check_size",
     "decompose",
@@ -108,6 +114,7 @@ __all__ = [
     "paper_eta",
     "peel",
     "permutation_matrix",
+    "permutation_products",
     "play",
     "polytope_path",
     "polytope_point",
