@@ -1,6 +1,6 @@
 """Birkhoff's decomposition: a doubly stochastic matrix as a weighted sum of permutations."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -64,12 +64,17 @@ class Decomposition:
 
 
 def decompose(
-    matrix: ArrayLike, rule: str = "bottleneck", tolerance: float = TOLERANCE, most_terms: int | None = None
+    matrix: ArrayLike,
+    rule: str = "bottleneck",
+    tolerance: float = TOLERANCE,
+    most_terms: int | None = None,
+    progress: Callable[[int, int], object] | None = None,
 ) -> Decomposition:
     """Write a doubly stochastic `matrix` (n, n), or a multiple of one, as a sum of permutations.
 
     Peeling stops when `tolerance` of the weight is left, or at `most_terms`. A matrix of whole numbers is
     peeled to nothing. Sums that rounding has disturbed are repaired first; others are refused.
+    `progress` is called with the terms so far and the most that there can be.
 
     >>> magic = decompose([[2, 7, 6], [9, 5, 1], [4, 3, 8]])
     >>> magic.weights.tolist(), magic.scale, magic.residual
@@ -77,7 +82,11 @@ def decompose(
     """
     repaired = equal_sums(matrix, _EQUAL_SUMS)
     limit = None if most_terms is None else whole_number(most_terms, "most_terms", 1)
-    terms = list(islice(_peel_repaired(repaired, rule, tolerance), limit))
+    terms = []
+    for term in islice(_peel_repaired(repaired, rule, tolerance), limit):
+        terms.append(term)
+        if progress:
+            progress(len(terms), limit or repaired.matrix.size)
     weights, permutations, bottlenecks = stacked(terms, len(repaired.matrix))
     residual = float(np.abs(np.asarray(matrix, dtype=np.float64) - mixture(weights, permutations)).max())
     return Decomposition(
