@@ -1,5 +1,6 @@
 """The controls that set up a game of permutations: where the losses come from, and who learns."""
 
+import io
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from permlearn_core import examples, permutations
+from permlearn_core import InputError, examples, permutations
 from permlearn_core.permutations import (
     LEARNERS,
     MOTIFS,
@@ -19,6 +20,7 @@ from permlearn_core.permutations import (
     Run,
     Source,
 )
+from permlearn_core.permutations.readers.matrices import read_matrix
 from permlearn_ui.controls import Controls
 from permlearn_ui.own_data import OwnData, kept
 from permlearn_ui.work import cached
@@ -38,6 +40,7 @@ _EXAMPLES: dict[str, tuple[str, str, Callable[[], Rankings | Losses]]] = {
     ),
 }
 _MOST_ETA = 1000
+_MOST_TYPED = 30
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,8 @@ class SourceChoice:
     make: Callable[[int], Source]
     code: str
     private: bool = False
+    seeded: bool = False
+    """Whether the losses depend on the seed."""
 
 
 @dataclass(frozen=True)
@@ -73,16 +78,19 @@ class Game:
     private: bool = False
 
 
-def choose_source(controls: Controls, n: int = 8, trials: int = 200) -> SourceChoice:
-    """Made-up losses, a real example or the visitor's own data. `n` and `trials` are the defaults."""
+def choose_source(controls: Controls, n: int = 8, trials: int = 200, only_n: bool = False) -> SourceChoice:
+    """Made-up losses, a real example or the visitor's own data. `n` and `trials` are the defaults.
+
+    With `only_n`, nothing with another number of items is offered.
+    """
     own = kept("rankings")
     options = {name: entry.label for name, entry in SOURCES.items()}
-    options |= {name: label for name, (label, _, _) in _EXAMPLES.items()} | (
-        {"own": "Your data"} if own else {}
-    )
+    options |= {name: label for name, (label, _, load) in _EXAMPLES.items() if not only_n or load().n == n}
+    if own and (not only_n or own.value.n == n):
+        options["own"] = "Your data"
     name = controls.choice("data", "Data", options, help="Where each trial's loss matrix comes from.")
     if name in SOURCES:
-        return _made_up(controls, name, n, trials)
+        return _made_up(controls, name, n, trials, only_n)
     if own and name == "own":
         return _given(controls, own, private=True)
     _, description, load = _EXAMPLES[name]
@@ -90,12 +98,15 @@ def choose_source(controls: Controls, n: int = 8, trials: int = 200) -> SourceCh
     return _given(controls, OwnData(load(), f"examples.{load.__name__}()", token=name), private=False)
 
 
-def _made_up(controls: Controls, name: str, n: int, trials: int) -> SourceChoice:
+def _made_up(controls: Controls, name: str, n: int, trials: int, only_n: bool) -> SourceChoice:
     entry = SOURCES[name]
     st.caption(entry.description)
     left, right = st.columns(2, gap="xsmall")
     with left:
-        n = controls.integer("n", "Items, n", n, 2, permutations.MOST_ITEMS)
+        if only_n:
+            st.number_input("Items, n", value=n, disabled=True)
+        else:
+            n = controls.integer("n", "Items, n", n, 2, permutations.MOST_ITEMS)
     with right:
         trials = controls.integer("trials", "Trials", trials, 1, permutations.MOST_TRIALS, step=50)
     settings: dict[str, Any] = {"n": n, "trials": trials}
@@ -107,7 +118,7 @@ def _made_up(controls: Controls, name: str, n: int, trials: int) -> SourceChoice
         settings["motif"] = choose_motif(controls, n)
     arguments = ", ".join(f"{setting}={value!r}" for setting, value in settings.items())
     code = f"permutations.SOURCES[{name!r}].make({arguments}, seed=seed)"
-    return SourceChoice(code, lambda seed: entry.make(**settings, seed=seed), code)
+    return SourceChoice(code, lambda seed: entry.make(**settings, seed=seed), code, seeded=entry.seeded)
 
 
 def _given(controls: Controls, data: OwnData[Rankings | Losses], private: bool) -> SourceChoice:
@@ -132,7 +143,19 @@ def choose_motif(controls: Controls, n: int) -> Motif:
         second = controls.choice("second", "Second motif", named, "top_k")
         weight = controls.fraction("mix", "Weight of the second", 0.5)
         return first if first == second else {first: round(1 - weight, 10), second: weight}
-    return name
+    return _typed_motif(controls, n) if name == "typed" else name
+
+
+def _typed_motif(controls: Controls, n: int) -> Motif:
+    if n > _MOST_TYPED:
+        raise InputError(f"A motif can be typed in for up to {_MOST_TYPED} items, not {n:,}.")
+    start = "\n".join(" ".join(f"{loss:.2g}" for loss in row) for row in permutations.motif("distance", n))
+    meaning = (
+        "Row r, column j: the loss, from 0 to 1, for giving position j to the item whose true position is r."
+    )
+    text = controls.text(f"motif{n}", "Motif matrix", start, lines=min(n, 8), help=meaning)
+    typed: list[list[float]] = permutations.motif(read_matrix(io.StringIO(text)), n).tolist()
+    return typed
 
 
 def choose_learner(controls: Controls) -> LearnerChoice:
