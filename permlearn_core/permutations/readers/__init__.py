@@ -1,0 +1,1 @@
+"""Rankings, losses and matrices from files. docs/files.md lists the formats and options."""

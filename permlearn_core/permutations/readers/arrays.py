@@ -1,0 +1,79 @@
+"""NumPy's .npy files and Matrix Market files, with the size they claim checked before they are loaded."""
+
+import io
+import math
+import tokenize
+import warnings
+
+import numpy as np
+from numpy.lib import format as npy
+from scipy.io import mminfo, mmread
+from scipy.sparse import issparse
+
+from permlearn_core.arrays import Floats
+from permlearn_core.errors import InputError
+from permlearn_core.permutations.limits import check_items
+from permlearn_core.tables.files import MOST_UNPACKED_BYTES
+
+MOST_STORED = MOST_UNPACKED_BYTES // 8
+
+
+def read_array(data: bytes, axes: tuple[str, ...]) -> Floats:
+    stream = io.BytesIO(data)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # NumPy warns of headers written by Python 2.
+            is_first_version = npy.read_magic(stream) == (1, 0)
+            read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+            shape, is_fortran, dtype = read_header(stream)
+    except (ValueError, TypeError, SyntaxError, tokenize.TokenError) as error:
+        raise InputError(
+            "The .npy file's header is damaged. Save the array again with numpy.save."
+        ) from error
+    if dtype.kind not in "biuf":
+        raise InputError(f"The array must hold real numbers, not {dtype}. Save it as floats.")
+    if len(shape) != len(axes) or min(shape) < 1:
+        raise InputError(f"The array must be {' × '.join(axes)}, but its shape is {shape}.")
+    size = math.prod(shape)
+    check_stored(size)
+    if size * dtype.itemsize > len(data) - stream.tell():
+        raise InputError(f"The .npy file is too short for its shape, {shape}. Save the array again.")
+    values = np.frombuffer(data, dtype, size, stream.tell())
+    with np.errstate(all="ignore"):
+        return values.reshape(shape, order="F" if is_fortran else "C").astype(np.float64)
+
+
+def check_stored(size: int) -> None:
+    if size > MOST_STORED:
+        raise InputError(f"That makes {size:,} numbers, over the limit of {MOST_STORED:,}. Keep fewer.")
+
+
+def read_matrix_market(text: str) -> Floats:
+    data = "".join(f"{' '.join(line.split())}\n" for line in text.split("\n") if line.strip()).encode()
+    try:
+        rows, columns, entries, layout, kind, _ = mminfo(io.BytesIO(data))
+        check_items(rows), check_items(columns)
+        if rows != columns or kind == "complex":
+            raise InputError(f"The matrix must be square and real, but it is {kind} and {rows}x{columns}.")
+        if layout == "coordinate" and entries > data.count(b"\n"):
+            raise InputError(f"The file announces {entries:,} entries and holds fewer. Is it whole?")
+        _check_entries(text, 1 if layout == "array" else 2 if kind == "pattern" else 3, kind == "integer")
+        matrix = mmread(io.BytesIO(data))
+    except InputError:
+        raise
+    except (ValueError, OverflowError, RuntimeError) as error:
+        raise InputError(f"The Matrix Market file cannot be read. {error}") from error
+    return np.asarray(matrix.toarray() if issparse(matrix) else matrix, dtype=np.float64)
+
+
+def _check_entries(text: str, fields: int, whole: bool) -> None:
+    """SciPy stops at the first character that it cannot use, and would read 0,5 as 0."""
+    lines = ((number, line.split()) for number, line in enumerate(text.split("\n"), 1))
+    entries = ((number, words) for number, words in lines if words and not words[0].startswith("%"))
+    next(entries, None)
+    for number, words in entries:
+        try:
+            is_entry = len(words) == fields and (float(words[-1]).is_integer() or not whole)
+        except ValueError:
+            is_entry = False
+        if not is_entry:
+            raise InputError(f"Line {number} is not an entry of the kind that the first line announces.")

@@ -1,0 +1,78 @@
+"""The trials of a table: which rows belong together, and in what order they happened."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from permlearn_core.arrays import Ints
+from permlearn_core.errors import InputError
+from permlearn_core.tables import Question, Table, headings, roles
+from permlearn_core.tables.reading import listed
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """Row r belongs to trial `of_row[r]`; `order` lists the trials in time. `columns` were used for this."""
+
+    of_row: Ints
+    order: Ints
+    labels: Sequence[str] | None
+    columns: Sequence[int]
+    note: str
+
+
+def one_per_row(table: Table, options: Mapping[str, Any], taken: Sequence[int]) -> Trials:
+    rows = np.arange(len(table))
+    if "trial" in options:
+        columns = table.columns(options["trial"])
+    else:
+        labels = [column for column in roles.row_labels(table) if column not in taken]
+        columns = [column for column in labels if table.kinds[column] in ("dates", "numbers")][:1]
+    return _in_order(table, rows, columns, columns)
+
+
+def grouped(table: Table, columns: Sequence[int]) -> Trials:
+    """Trials with names or ids follow a column of dates, if the table has one."""
+    keys = np.zeros(len(table), np.intp)
+    for column in columns:
+        cells, _ = table.keys(column, "trial")
+        moments = table.moments(column)
+        parts = cells if moments is None else pd.factorize(moments)[0]  # 1/2/2026 is 01/02/2026.
+        keys = pd.factorize(keys * len(table) + parts)[0]
+    dates = roles.of_kind(table, "dates")
+    complete = [column for column in dates if table.codes[:, column].all()]
+    return _in_order(
+        table, keys, columns, columns if set(dates) & set(columns) else [*complete[:1], *columns]
+    )
+
+
+def trial_column(table: Table, others: Sequence[int], within: Sequence[int]) -> int | None:
+    """The column of `others` that best makes groups of rows in which the `within` columns do not repeat."""
+    by_name = roles.by_name(table, headings.UNIT + headings.TIME, others)
+    likely = list(dict.fromkeys([*by_name, *roles.of_kind(table, "dates"), *others]))
+    groups = [
+        column for column in likely[:30] if column in others and roles.distinct_share(table, column) < 1
+    ]
+    shares = {column: roles.distinct_share(table, column, *within) for column in groups}
+    return next((column for column in groups if shares[column] >= 0.98 * max(shares.values())), None)
+
+
+def _in_order(table: Table, of_row: Ints, naming: Sequence[int], timing: Sequence[int]) -> Trials:
+    first_rows = np.unique(of_row, return_index=True)[1]
+    moments = {column: found for column in timing if (found := table.moments(column)) is not None}
+    keys = [each[first_rows] for each in reversed(moments.values())]
+    order = np.lexsort(keys) if keys else np.arange(len(first_rows))
+    cells = table.texts[table.codes[first_rows][:, naming]].tolist()
+    labels = [" ".join(row) for row in cells] if naming else None
+    basis = listed(table.named(moments)) if moments else "the file"
+    return Trials(of_row, order, labels, [*naming, *timing], f"Trials follow the order of {basis}.")
+
+
+def column_question(table: Table, role: str, what: str, taken: Sequence[int]) -> InputError:
+    names = [name for column, name in enumerate(table.names) if column not in taken]
+    if not names:
+        return InputError(f"The table has no column for the {what}: it has only {listed(table.names)}.")
+    return Question(f"Which column holds the {what}?", {name: {role: name} for name in names[:12]})

@@ -1,0 +1,125 @@
+"""Telling a table's data from what surrounds it: titles, the header, rows of units, totals."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from permlearn_core.arrays import Bools, Ints
+from permlearn_core.checks import whole_number
+from permlearn_core.errors import InputError
+from permlearn_core.tables.cells import Codes, Texts, distinct
+from permlearn_core.tables.headings import sound_like_headings
+from permlearn_core.tables.numbers import MISSING, is_number
+from permlearn_core.tables.times import is_date
+
+_MOST_ROWS_ABOVE = 20
+_SAMPLE_CELLS = 20_000
+_SAMPLE_WIDTH = 200
+_TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """`header` is the row of column names, if any; `is_data` marks the rows of data."""
+
+    header: int | None
+    is_data: Bools
+
+
+def find_frame(grid: Codes, texts: Texts, lines: Ints, header_line: int | None) -> Frame:
+    """`header_line` is the line of the column names, 0 if there are none, and None to infer it."""
+    is_data = np.ones(len(grid), dtype=bool)
+    if header_line is not None and not whole_number(header_line, "header"):
+        return Frame(None, is_data)
+    top = _Top(grid, texts)
+    if header_line is None:
+        header, first = top.header_and_first_row()
+    elif header_line in lines:
+        header = int(np.searchsorted(lines, header_line))
+        first = top.first_row_after(header)
+    else:
+        raise InputError(f"Line {header_line} is empty, so it cannot hold the column names.")
+    is_data[:first] = False
+    if header is not None and top.is_labels(header):
+        is_data &= (grid != grid[header]).any(axis=1)  # Files joined end to end repeat their header.
+    last = grid[-1][grid[-1] > 0]
+    if any(_TOTAL.fullmatch(texts[code]) and (grid == code).sum() == 1 for code in last[[0, -1]]):
+        is_data[-1] = False
+    return Frame(header, is_data)
+
+
+class _Top:
+    """The first rows of a table. Labels differ from data in that they do not recur, or sit over numbers."""
+
+    def __init__(self, grid: Codes, texts: Texts) -> None:
+        sample = grid[: _SAMPLE_CELLS // min(grid.shape[1], _SAMPLE_WIDTH)]
+        self.counts = (sample > 0).sum(axis=1)
+        self.usual_count = float(np.median(self.counts[len(sample) // 2 :]))
+        self.filled = sample[:, :_SAMPLE_WIDTH] > 0
+        cells, self.spellings = distinct(sample, texts, fold=True)
+        self.last_row = np.zeros(len(self.spellings), np.intp)
+        np.maximum.at(self.last_row, cells, np.arange(len(sample))[:, None])
+        self.cells = cells[:, :_SAMPLE_WIDTH]
+        kinds = np.zeros(len(self.spellings), np.intp)
+        for cell in np.unique(self.cells):
+            text = self.spellings[cell]
+            kinds[cell] = 0 if text.lower() in MISSING else 1 if is_number(text) or is_date(text) else 2
+        self.is_value, self.is_word = kinds[self.cells] == 1, kinds[self.cells] == 2
+
+    def header_and_first_row(self) -> tuple[int | None, int]:
+        rows = range(min(_MOST_ROWS_ABOVE, len(self.cells) - 1))
+        titles = next((row for row in rows if not self._is_title(row)), 0)
+        if titles + 1 == len(self.cells) and not sound_like_headings(self._names(titles)):
+            return None, titles
+        if not self.is_labels(titles):
+            return None, titles
+        first = self.first_row_after(titles)
+        return max(range(titles, first), key=lambda row: len(set(self._names(row)))), first
+
+    def first_row_after(self, header: int) -> int:
+        row = header + 1
+        while row < min(len(self.cells) - 1, header + 4) and self._is_more_labels(row):
+            row += 1
+        return row
+
+    def is_labels(self, row: int) -> bool:
+        if row + 1 >= len(self.cells):
+            return row + 1 == len(self.cells) and sound_like_headings(self._names(row))
+        words_over_values = self.is_word[row] & self._value_columns(row)
+        if not self._is_new(row):
+            return bool(words_over_values[0] or words_over_values.sum() > 1)
+        if words_over_values.any() or sound_like_headings(self._names(row)):
+            return True
+        data_recurs = np.mean(self.last_row[self.cells[row + 1][self.filled[row + 1]]] > row + 1) > 0.5
+        is_alone = (self.last_row[self.cells[row][self.filled[row]]] == row).all()
+        return bool(data_recurs and is_alone and self.counts[row] >= self.usual_count)
+
+    def _is_more_labels(self, row: int) -> bool:
+        values = self._value_columns(row)
+        if not self._is_new(row) or (self.is_value[row] & values).any():
+            return False
+        names = self._names(row)
+        are_units = all(re.fullmatch(r"\(.*\)|\[.*\]|[-: ]+", name) for name in names)
+        is_wider = self.counts[row] > self.counts[row - 1] and sound_like_headings(names)
+        return bool((self.is_word[row] & values).any() or are_units or is_wider)
+
+    def _is_title(self, row: int) -> bool:
+        first = int(self.filled[row].argmax())
+        if self.is_value[row, first] or self.last_row[self.cells[row, first]] > row:
+            return False
+        if first == 1 and self.counts[row] >= max(self.usual_count - 1, 2):
+            return False  # A header that leaves the column of row names unnamed.
+        is_short = self.counts[row] < self.usual_count and self.counts[row] <= max(2, self.usual_count / 2)
+        return bool(is_short and self._is_new(row))
+
+    def _names(self, row: int) -> list[str]:
+        return [self.spellings[cell] for cell in self.cells[row][self.filled[row]]]
+
+    def _is_new(self, row: int) -> bool:
+        recurs = self.last_row[self.cells[row][self.filled[row]]] > row
+        return bool(recurs.sum() < len(recurs) / 2)
+
+    def _value_columns(self, row: int) -> Bools:
+        below = slice(row + 1, None)
+        return np.asarray(self.is_value[below].sum(axis=0) > self.is_word[below].sum(axis=0))

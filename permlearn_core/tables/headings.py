@@ -1,0 +1,75 @@
+"""What a column's name says about it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from permlearn_core.tables.numbers import ORDINALS
+from permlearn_core.tables.times import MONTH, is_date, label_numbers
+
+
+def _vocabulary(words: str) -> tuple[str, ...]:
+    return tuple(words.split())
+
+
+# Within each vocabulary, an earlier word is the stronger sign.
+TIME = _vocabulary("timestamp datetime date time ts day week month year period step index order position seq")
+UNIT = _vocabulary(
+    "trial session sequence case trace race ballot voter respondent response judge participant subject user "
+    "customer patient person visitor query contest match game round id"
+)
+ITEM = _vocabulary("item candidate alternative option driver player team product orig origin from row name")
+RANK = _vocabulary("rank ranking place position pos order finish placing preference")
+SCORE = _vocabulary("score points rating votes gain reward profit utility")
+SYMBOL = _vocabulary("symbol event action activity state token tag page word label item type")
+
+_KNOWN = frozenset(TIME + UNIT + ITEM + RANK + SCORE + SYMBOL + ORDINALS + ("choice", "loss", "value"))
+_ORDINAL = re.compile(rf"\b({'|'.join(ORDINALS)})\b|(?<=\d)(?:st|nd|rd|th)\b")
+
+
+def words_in(name: str) -> list[str]:
+    """ "driverId" and "driver_id" both hold "driver" and "id"."""
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def strength(name: str, vocabulary: Sequence[str]) -> float:
+    """0 if the name has no word of the vocabulary; more for an earlier word, and for nothing beside it."""
+    words = words_in(name)
+    if len(words) > 1 and words[-1] in ("id", "name", "no", "number") and words[-2] in vocabulary:
+        words.pop()
+    found = [len(vocabulary) - vocabulary.index(word) for word in words if word in vocabulary]
+    return max(found) + 100 / len(words) if found else 0.0
+
+
+def is_exactly(name: str, vocabulary: Sequence[str]) -> bool:
+    return strength(name, vocabulary) > 100 or ("id" in vocabulary and words_in(name)[-1:] == ["id"])
+
+
+def sound_like_headings(names: Sequence[str]) -> bool:
+    known = sum(bool(_KNOWN.intersection(words_in(name))) for name in names)
+    return known > len(names) / 2
+
+
+def numbered_series(names: Sequence[str]) -> list[int]:
+    """The largest group of names that differ only in a number or a date, in the order of the numbers.
+
+    >>> numbered_series(["id", "2nd choice", "First choice", "age"])
+    [2, 1]
+    """
+    plain = [_ORDINAL.sub(_ordinal_digits, name.lower().replace("_", " ")) for name in names]
+    groups = defaultdict(list)
+    for index, name in enumerate(plain):
+        shape = re.sub(rf"\d+|\b{MONTH}(?![a-z])", "#", name)
+        if "#" in shape:
+            groups[shape].append(index)
+    series = max(groups.values(), key=len, default=[])
+    if len(series) < 2:
+        return []
+    members = [plain[index] for index in series]
+    one_number = all(len(re.findall(r"\d+", name)) == 1 and not is_date(name) for name in members)
+    ranks = label_numbers(members) if one_number else None
+    return series if ranks is None else [series[place] for place in ranks.argsort(kind="stable")]
+
+
+def _ordinal_digits(match: re.Match[str]) -> str:
+    return str(ORDINALS.index(match[1]) + 1) if match[1] else ""

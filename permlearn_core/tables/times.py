@@ -1,0 +1,84 @@
+"""Putting dates, times and numbered labels in order."""
+
+import re
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from permlearn_core.arrays import Floats
+from permlearn_core.tables.reading import Question, quoted
+
+MONTH = (
+    "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    "|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+
+_YEAR_LAST = re.compile(r"(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d{2})(?!\d),?(.*)", re.DOTALL)
+_DATE = re.compile(
+    r"\(?(?:\d{1,4}([/.-])\d{1,2}\1\d{1,4}(?![\d.])|\d{4}-(?:0\d|1[0-2])$|\d{1,2}:\d\d"
+    rf"|(?:[a-z]+day,? |[a-z]{{3}},? )?(?:\d{{1,2}}(?:st|nd|rd|th)?[ ./-]*)?{MONTH}[ ,./-]+\d)",
+    re.IGNORECASE,
+)
+_DIGITS = re.compile(r"\d{1,15}")
+_FIRST_YEAR_OF_1900S = 69  # Where POSIX puts the break between centuries.
+
+
+def is_date(text: str) -> bool:
+    return bool(_DATE.match(text))
+
+
+def date_ranks(texts: Sequence[str], day_first: bool | None) -> Floats:
+    """Each text's rank in time, NaN if it is no date. Day or month first is a `Question` if it matters."""
+    texts = [text.strip("()") for text in texts]
+    parts = [_YEAR_LAST.fullmatch(text) for text in texts]
+    matches = [match for match in parts if match]
+    if day_first is None:
+        days_first, days_second = (sum(int(match[place]) > 12 for match in matches) for place in (1, 2))
+        if days_first or days_second or not matches:
+            day_first = days_first >= days_second
+    ways = (True, False) if day_first is None else (day_first,)
+    ranks = [
+        _ranks([_year_first(match, way) if match else text for match, text in zip(parts, texts, strict=True)])
+        for way in ways
+    ]
+    if not np.array_equal(ranks[0], ranks[-1], equal_nan=True):
+        example = next((match for match in matches if int(match[1]) != int(match[2])), matches[0])
+        raise Question(
+            f"Dates such as {quoted(example[0])} can have the day or the month first, and their order "
+            "depends on it. Which comes first?",
+            {"The day": {"day_first": True}, "The month": {"day_first": False}},
+        )
+    return ranks[0]
+
+
+def _year_first(match: re.Match[str], day_first: bool) -> str:
+    day, month = (match[1], match[2]) if day_first else (match[2], match[1])
+    if int(month) > 12:
+        return ""  # pandas would swap the day and the month.
+    century = "" if len(match[3]) == 4 else "19" if int(match[3]) >= _FIRST_YEAR_OF_1900S else "20"
+    return f"{century}{match[3]}-{month:0>2}-{day:0>2}{match[4]}"
+
+
+def _ranks(texts: list[str]) -> Floats:
+    spelled = pd.Series(texts, dtype=object)
+    moments = pd.to_datetime(spelled, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
+    if (others := moments.isna()).any():
+        # "GMT+1" would be read the POSIX way, as an hour behind.
+        plain = [
+            re.sub(r"(?:GMT|UTC)(?=[+-])", "", text) if is_date(text) else "" for text in spelled[others]
+        ]
+        with warnings.catch_warnings(action="ignore"):
+            parsed = pd.to_datetime(plain, format="mixed", errors="coerce", utc=True)
+        moments[others] = parsed.as_unit("us")
+    return np.asarray(moments.rank(method="dense"), dtype=np.float64)
+
+
+def label_numbers(texts: Sequence[str]) -> Floats | None:
+    """The ranks of labels that differ only in their numbers, such as "Week 9" and "Week 10"."""
+    if len({_DIGITS.sub("#", text).casefold() for text in texts}) != 1 or not _DIGITS.search(texts[0]):
+        return None
+    numbers = [tuple(map(int, _DIGITS.findall(text))) for text in texts]
+    rank = {key: place for place, key in enumerate(sorted(set(numbers)))}
+    return np.array([rank[key] for key in numbers], dtype=np.float64)
