@@ -1,38 +1,56 @@
 import streamlit as st
 
-from permlearn_ui import games, player
-from permlearn_ui.figures.matrices import MOST_DRAWN
+from permlearn_ui import adversary, games, player
+from permlearn_ui.figures.matrices import MOST_DRAWN, MOST_ROW_NAMES
 from permlearn_ui.figures.style import colour_of
 from permlearn_ui.figures.trial_board import TrialBoard
 from permlearn_ui.figures.trials import run_movie, slow_motion
 from permlearn_ui.shell import page
 from permlearn_ui.takeaway import take_away
 
-VIEWS = {"run": "The whole run", "slow": "One trial, slowly"}
+VIEWS = {"run": "The whole run", "slow": "One trial, slowly", "adversary": "You are the adversary"}
 OPENING_TRIAL = 10
 SUGGESTION = "press space to play, then point at a cell of W to see its arithmetic."
 REPORT = """
-print("Final regret:", run.regret[-1])
+print("Final regret:", round(run.regret[-1], 2))
 print("W after the last trial:", run.weights(len(run)))
 """
+
+
+def show(game: games.Game, movie: player.Movie, setting: str) -> None:
+    player.play(controls, movie, setting)
+    if game.run.n > MOST_DRAWN:
+        st.caption(
+            f"Of {game.run.n:,} items, the pictures show the {MOST_DRAWN} that the best order puts first."
+        )
+    elif game.run.n > MOST_ROW_NAMES:
+        st.caption("The rows are in the best order in hindsight, so learning shows as a diagonal.")
+    if not game.run.convergence.converged:
+        st.warning(f"In at least one trial, balancing {game.run.convergence}.")
+    take_away(game.code + REPORT, games.tables(game.run), movie)
+
 
 with page("trials", "Trials", SUGGESTION) as controls:
     view = controls.choice("view", "View", VIEWS, tabs=True)
     with st.sidebar:
-        source = games.choose_source(controls)
+        if view == "adversary":
+            items, motif, horizon = adversary.choose_game(controls)
+        else:
+            source = games.choose_source(controls)
         learner = games.choose_learner(controls)
         seed = controls.seed()
-    game = games.played(source, learner, seed)
-    run = game.run
-    board = TrialBoard(run, colour_of(learner.name), numbered=view != "run")
-    if view == "slow":
-        t = player.current_frame(controls.settings, "trial", len(run), OPENING_TRIAL - 1)
-        player.play(controls, slow_motion(game.key, board, t), "stage")
-    else:
-        player.play(controls, run_movie(game.key, board, OPENING_TRIAL - 1), "trial")
+    colour = colour_of(learner.name)
 
-    if run.n > MOST_DRAWN:
-        st.caption(f"Of {run.n:,} items, the pictures show the {MOST_DRAWN} that the best order puts first.")
-    if not run.convergence.converged:
-        st.warning(f"In at least one trial, balancing {run.convergence}.")
-    take_away(game.code + REPORT, games.tables(run))
+    if view == "run":
+        game = games.played(source, learner, seed)
+        show(game, run_movie(game.key, TrialBoard(game.run, colour), OPENING_TRIAL - 1), "trial")
+    elif view == "slow":
+        game = games.played(source, learner, seed)
+        with st.sidebar:
+            trial = controls.integer("trial", "Trial to slow down", OPENING_TRIAL, 1, len(game.run))
+        show(game, slow_motion(game.key, TrialBoard(game.run, colour, numbered=True), trial - 1), "stage")
+    elif moves := adversary.moves_so_far(controls, items, motif):
+        game = adversary.played(moves, items, motif, horizon, learner, seed)
+        show(game, run_movie(game.key, TrialBoard(game.run, colour, numbered=True), len(moves) - 1), "move")
+    else:
+        st.info("The learner has seen nothing yet. Make the first move.")

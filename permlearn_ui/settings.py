@@ -8,6 +8,8 @@ import streamlit as st
 
 Value = TypeVar("Value")
 
+PRESENTER = "present"
+"""The one setting that follows the visitor from page to page, and that a reset leaves alone."""
 _LONGEST_IN_URL = 4_000
 
 
@@ -32,11 +34,12 @@ class Settings:
         link = st.query_params.to_dict()
         if st.session_state.get("current_page") != page:
             followed = bool(link)
-            settings.ahead_of_browser = True
+            settings.write(PRESENTER, "1" if st.session_state.get("presenting") else None)
         else:
             followed = link != settings._published and not settings.ahead_of_browser
         if followed:
-            settings.replace(link)
+            settings.texts.clear()
+            settings.update(link)
             settings._from_link = link
         st.session_state["current_page"] = page
         settings._used = set()
@@ -71,7 +74,7 @@ class Settings:
 
     def replace(self, texts: Mapping[str, str]) -> None:
         """Put everything else back to its default."""
-        self.texts.clear()
+        self.texts = {name: text for name, text in self.texts.items() if name == PRESENTER}
         self.update(texts)
 
     def take_dropped(self) -> dict[str, str]:
@@ -93,4 +96,4 @@ class Settings:
 
     @property
     def has_controls(self) -> bool:
-        return bool(self._used)
+        return bool(self._used - {PRESENTER})

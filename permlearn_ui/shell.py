@@ -9,16 +9,18 @@ from streamlit.navigation.page import Page
 
 from permlearn_core import InputError
 from permlearn_ui.controls import Controls
-from permlearn_ui.settings import Settings
+from permlearn_ui.settings import PRESENTER, Settings
 from permlearn_ui.text import for_markdown, shortened
 from permlearn_ui.work import take_unfinished
+
+_SIDEBAR_PIXELS = 270
 
 
 def route(sections: Mapping[str, Sequence[Page]]) -> None:
     """Run the page that the URL asks for."""
     st.session_state["routed"] = True
     icon = str(Path(__file__).with_name("icon.svg"))  # A built-in icon would be fetched from Google.
-    st.set_page_config(page_icon=icon, layout="wide", initial_sidebar_state=270)
+    st.set_page_config(page_icon=icon, layout="wide")
     st.navigation(sections, position="top").run()
 
 
@@ -33,14 +35,19 @@ def page(name: str, title: str, suggestion: str = "") -> Iterator[Controls]:
         st.rerun()
 
     settings = Settings.enter(name)
-    st.html(Path(__file__).with_name("shell.css"))
+    controls = Controls(settings)
     with st.container(horizontal=True, key="heading"):
         st.title(title, anchor=False, width="content")
         if suggestion:
-            st.markdown(f"**Try:** {suggestion}")
+            st.markdown(f"**Try:** {suggestion}", width="stretch")
+        presenting = st.session_state["presenting"] = controls.flag(PRESENTER, "Present")
+    st.html(Path(__file__).with_name("shell.css"))
+    if presenting:
+        st.html(Path(__file__).with_name("presenter.css"))
+    st.set_page_config(initial_sidebar_state="collapsed" if presenting else _SIDEBAR_PIXELS)
     notices = st.container(key="notices")
     try:
-        yield Controls(settings)
+        yield controls
     except InputError as error:
         show_error(error)
     else:

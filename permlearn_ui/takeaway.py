@@ -6,10 +6,15 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from permlearn_ui.player import Movie
+from permlearn_ui.player.standalone import to_html
+
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def take_away(code: str, tables: Mapping[str, Callable[[], pd.DataFrame]]) -> None:
+def take_away(
+    code: str, tables: Mapping[str, Callable[[], pd.DataFrame]], movie: Movie | None = None
+) -> None:
     """`tables` maps a name to a function, which runs only on the click. Their indexes are left out.
 
     Values go into `code` by `repr`, so that a visitor's text stays text.
@@ -20,6 +25,11 @@ def take_away(code: str, tables: Mapping[str, Callable[[], pd.DataFrame]]) -> No
                 file_name = f"{name.lower().replace(' ', '_')}.csv"
                 st.download_button(
                     f"{name} (CSV)", partial(_made, make), file_name, "text/csv", on_click="ignore"
+                )
+            if movie:
+                page = partial(to_html, movie, "PermLearn")
+                st.download_button(
+                    "This player (offline HTML)", page, "permlearn.html", "text/html", on_click="ignore"
                 )
         st.caption("To save a figure as an image, point at it and press its camera button.")
         st.code(code.strip(), language="python")

@@ -82,7 +82,7 @@ def components_changes(draw: Draw, rows: Ints, reveal: bool = True) -> dict[str,
     strip, count = _Strip(len(rows)), len(draw.weights)
     lefts, last = strip.lefts[:count], strip.lefts[-1]
     edges = strip.width * np.concatenate([[0], draw.weights.cumsum()])
-    pictures = [(left, 0, 1, 1) for left in lefts]
+    pictures = [(left, 0.0, 1.0, 1.0) for left in lefts]
     segments = [(left, _BAR_TOP, right - left, _BAR_HEIGHT) for left, right in pairwise(edges)]
     labels = [(left + 0.5, 1.2, f"{weight:.1%}") for left, weight in zip(lefts, draw.weights, strict=True)]
     labels += [(left + 0.5, -0.17, f"no. {place + 1}") for place, left in enumerate(lefts)]
@@ -90,7 +90,7 @@ def components_changes(draw: Draw, rows: Ints, reveal: bool = True) -> dict[str,
 
     chosen = []
     if reveal:
-        chosen.append((last, 0, 1, 1))
+        chosen.append((last, 0.0, 1.0, 1.0))
         labels.append((last + 0.5, -0.17, "<b>drawn</b>"))
     if reveal and draw.index is not None:
         labels.append((last + 0.5, 1.2, f"no. {draw.index + 1}"))

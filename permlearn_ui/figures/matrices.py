@@ -1,4 +1,4 @@
-"""Heatmaps of item-by-position matrices, and small pictures of permutations."""
+"""Heatmaps of item-by-position matrices."""
 
 import math
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ MOST_DRAWN = 200
 
 _BLUES = ("#f1f5f9", "#c9dff0", "#7db8dc", "#2f86c0", "#0a5596", "#062a57")
 _ORANGES = ("#fbf6ef", "#fcdcb4", "#f7ad62", "#e2711d", "#a83e05", "#612103")
-_MOST_ROW_NAMES = 16
+MOST_ROW_NAMES = 16
 _LONGEST_NAME = 16
 
 
@@ -44,7 +44,7 @@ def position_axis(n: int, title: str = "Position", **more: Any) -> dict[str, Any
 
 def item_axis(items: Sequence[str], **more: Any) -> dict[str, Any]:
     """Named rows, the first on top. Where there is no room for every name, hover has the rest."""
-    rows = range(0, len(items), math.ceil(len(items) / _MOST_ROW_NAMES))
+    rows = range(0, len(items), math.ceil(len(items) / MOST_ROW_NAMES))
     names = [for_plotly(shortened(items[row], _LONGEST_NAME)) for row in rows]
     return {
         **_grid_axis([row + 1 for row in rows]),
@@ -66,22 +66,14 @@ def colour_bar() -> dict[str, Any]:
 
 
 def leading_items(best_permutation: Ints) -> Ints:
-    """Every item in its own order or, if there are too many to draw, those placed first."""
+    """The rows to draw. Where not all can be named, the best order gives the picture a shape: a diagonal."""
     n = len(best_permutation)
-    return np.arange(n) if n <= MOST_DRAWN else np.argsort(best_permutation)[:MOST_DRAWN]
+    return np.arange(n) if n <= MOST_ROW_NAMES else np.argsort(best_permutation)[:MOST_DRAWN]
 
 
 def name_column(items: Sequence[str]) -> np.ndarray:
     """A layer for `Cells` that gives each row its item's name."""
     return np.array([[for_plotly(item)] for item in items], dtype=object)
-
-
-def permutation_dots(permutations: Ints, lefts: Sequence[float]) -> tuple[Floats, Floats]:
-    """x and y of one dot an item, for pictures one unit square with these left edges and y from 0 down."""
-    n = permutations.shape[1]
-    # Where only the leading items are shown, a position can lie outside the picture.
-    x = np.asarray(lefts, dtype=float)[:, None] + np.where(permutations < n, (permutations + 0.5) / n, np.nan)
-    return x.ravel(), np.tile((np.arange(n) + 0.5) / n, len(permutations))
 
 
 def boxes(lefts: Any, tops: Any, widths: Any, heights: Any) -> tuple[Floats, Floats]:

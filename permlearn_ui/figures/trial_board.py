@@ -61,16 +61,16 @@ class TrialBoard:
             ring = {"symbol": "square-open", "color": GREEN, "size": 165 / n, "line": {"width": 2}}
         marks = {"type": "scatter", "mode": "markers", "marker": ring, "hoverinfo": "skip", "x": [], "y": []}
         rows = matrices.item_axis(self._items, automargin=False, visible=first)
-        left = 16 + 7 * max(map(len, rows["ticktext"])) if first else 0
+        left = 16 + 7 * max(map(len, rows["ticktext"])) if first else 5
         drawn = figure(
             matrices.heatmap(colours, hoverongaps=False, **numbers),
             marks,
             xaxis=matrices.position_axis(n, automargin=False),
             yaxis=rows,
-            margin={"l": left, "r": 0 if first else 44, "t": 9, "b": 42, "autoexpand": False},
+            margin={"l": left, "r": 10 if first else 44, "t": 9, "b": 42, "autoexpand": False},
             showlegend=False,
         )
-        return Panel(name, title, drawn, height=245, share=1 + (left - 44) / 340 * first, least_width=240)
+        return Panel(name, title, drawn, height=245, share=1 + (left - 39) / 340 * first, least_width=240)
 
     def changes(self, trial: Trial) -> dict[str, dict[str, Any]]:
         """The whole trial at once."""
@@ -83,7 +83,7 @@ class TrialBoard:
                 Logs(self._crop(trial.update.log_balanced)),
             )
         marked = np.arange(len(self.rows) if len(self.rows) <= _MOST_MARKED else 0)
-        marks = {"data[1].x": draw.permutation[marked] + 1, "data[1].y": marked + 1} if len(marked) else {}
+        marks = {"data[1].x": draw.permutation[self.rows] + 1, "data[1].y": marked + 1} if len(marked) else {}
         arithmetic = self._arithmetic(trial)
         loss_hover = _hover(_CELL + "loss %{z:.4g}", self._names, np.zeros((1, len(self.rows))))
         return {
@@ -98,7 +98,7 @@ class TrialBoard:
         return Logs(self._crop(update.log_multiplied))
 
     def _crop(self, matrix: Floats) -> Any:
-        return matrix if len(matrix) == len(self.rows) else matrix[self.rows, : len(self.rows)]
+        return matrix[self.rows, : len(self.rows)]
 
     def _arithmetic(self, trial: Trial) -> dict[str, Any]:
         update, after = trial.update, self._crop(trial.after)

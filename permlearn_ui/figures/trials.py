@@ -42,7 +42,7 @@ def slow_motion(key: Hashable, board: TrialBoard, t: int) -> Movie:
     """Each frame uncovers one more part of the trial's picture."""
     run, trial = board.run, board.run.trial(t)
     draw, whole = trial.draw(LEADING), board.changes(trial)
-    blank = {"data[0].z": np.full((len(board.rows),) * 2, np.nan), "title": "…"}
+    blank = {"data[0].z": np.full((len(board.rows),) * 2, np.nan), "title": "Still to come"}
     unmarked: dict[str, list[float]] = {"data[1].x": [], "data[1].y": []}
 
     paid = whole | {"after": whole["after"] | blank}

@@ -1,7 +1,6 @@
 """The player as a Streamlit component. The browser asks for windows of frames and says where it stopped."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,27 +11,18 @@ from streamlit.components.v1 import declare_component
 from permlearn_core import checks
 from permlearn_ui.controls import Controls
 from permlearn_ui.player import wire
+from permlearn_ui.player.assets import PLAYER_SCRIPTS, source
 from permlearn_ui.player.movie import Movie, Panel
 from permlearn_ui.settings import Settings
 
 # The first window is short, so that the picture comes at once; the rest stream in behind it.
 _FIRST_WINDOW_SECONDS = 0.1
 _WINDOW_SECONDS = 0.3
-_SCRIPTS = ("wire.js", "reel.js", "redraw.js", "panel.js", "player.js", "component.js")
 
 
 def play(controls: Controls, movie: Movie, name: str) -> None:
     """Show `movie`. The frame it rests on is the setting `name`, counted from 1."""
-    rows = wire.describe(movie.rows)
-    header = {
-        "id": wire.fingerprint(movie.key, movie.count, rows),
-        "rows": rows,
-        "count": movie.count,
-        "label": movie.label,
-        "setting": name,
-        "speed": movie.speed,
-    }
-    _stream(controls.settings, movie, name, header)
+    _stream(controls.settings, movie, name, wire.movie_header(movie) | {"setting": name})
 
 
 def show(name: str, *rows: Sequence[Panel], on_click: Callable[[Any], None] | None = None) -> None:
@@ -48,13 +38,6 @@ def show(name: str, *rows: Sequence[Panel], on_click: Callable[[Any], None] | No
     _mount(key, wire.pack(header | _library()), on_click_change=clicked)
 
 
-def current_frame(settings: Settings, name: str, count: int, start: int = 0) -> int:
-    """The frame, from 0, that the player `name` last came to rest on."""
-    return min(
-        settings.read(name, lambda text: checks.whole_number(int(text), name, 1) - 1, start), count - 1
-    )
-
-
 @st.fragment
 def _stream(settings: Settings, movie: Movie, name: str, header: dict[str, object]) -> None:
     key = f"player-{settings.page}-{name}"
@@ -67,7 +50,8 @@ def _stream(settings: Settings, movie: Movie, name: str, header: dict[str, objec
             settings.write(name, str(int(view()["frame"]) + 1))
             settings.publish()
 
-    frame = current_frame(settings, name, movie.count, movie.start)
+    number = settings.read(name, lambda text: checks.whole_number(int(text), name, 1), movie.start + 1)
+    frame = min(number, movie.count) - 1
     start, stop, seconds = frame, movie.count, _FIRST_WINDOW_SECONDS
     if view().get("id") == header["id"]:
         start, stop = (min(max(int(end), 0), movie.count) for end in view()["wanted"])
@@ -85,11 +69,9 @@ def _library() -> dict[str, object]:
 
 def _mount(key: str, data: bytes, **callbacks: Callable[[], None]) -> None:
     component = st.components.v2.component(
-        "permlearn_player", js=source(*_SCRIPTS), css=source("player.css"), isolate_styles=False
+        "permlearn_player",
+        js=source(*PLAYER_SCRIPTS, "component.js"),
+        css=source("player.css"),
+        isolate_styles=False,
     )
     component(key=key, data=data, default=None, width="stretch", height="content", **callbacks)
-
-
-@cache
-def source(*names: str) -> str:
-    return "\n".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in names)

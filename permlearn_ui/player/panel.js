@@ -1,5 +1,7 @@
 // One Plotly figure, with its title and an optional cursor.
 
+const USUAL_TYPE_PIXELS = 15;
+
 function element(tag, className, parent, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), { className }, properties));
 }
@@ -40,6 +42,9 @@ class Panel {
     const { color, fontFamily, fontSize } = getComputedStyle(this.root);
     layout.font = { color, family: fontFamily, size: 0.85 * parseFloat(fontSize), ...layout.font };
     for (const name of ["xaxis", "yaxis"]) layout.template.layout[name].title.font = { size: layout.font.size };
+    // Margins are written for the usual type size.
+    const margin = (layout.margin = { ...layout.template.layout.margin, ...layout.margin });
+    for (const side of "lrtb") margin[side] *= parseFloat(fontSize) / USUAL_TYPE_PIXELS;
     const isNew = !this.plot.data;
     // The buttons are listed one by one, so that none can send a figure to a cloud service.
     Plotly.react(this.plot, data, layout, {

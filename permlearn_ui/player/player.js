@@ -21,6 +21,8 @@ class Player {
     this.board = element("div", "pl-board", this.root);
     this.panels = new Map();
     this.index = 0;
+    this.resizing = new ResizeObserver(() => this.drawIfStale() && this.header.count && this.paint());
+    this.resizing.observe(this.root);
     this.keys = (event) => this.onKey(event);
     document.addEventListener("keydown", this.keys);
     for (const type of ["pointerdown", "focusin"]) this.root.addEventListener(type, () => this.takeKeyboard());
@@ -44,13 +46,8 @@ class Player {
   receive({ header, floats }) {
     const previous = this.header;
     this.header = header;
-    const { color, fontSize } = getComputedStyle(this.root);
     if (header.id !== previous?.id) this.load(header, previous);
-    if (header.id !== previous?.id || this.look !== color + fontSize) {
-      for (const panel of this.panels.values()) panel.draw();
-      this.look = color + fontSize;
-      this.painted = undefined;
-    }
+    this.drawIfStale();
     if (!header.count) return;
     if (header.epoch !== previous?.epoch) this.moved = false;
     if (!this.moved) this.setPlaying(false);
@@ -75,10 +72,20 @@ class Player {
     }
     for (const spec of header.rows.flat()) this.panels.get(spec.name).arrange(spec);
     this.reel = new Reel(header.count);
-    this.pending = undefined;
+    this.pending = this.look = undefined;
     this.bar.hidden = !header.count;
     Object.assign(this.scrubber, { max: header.count, ariaLabel: header.label });
     if (header.speed !== previous?.speed) this.speed.value = header.speed;
+  }
+
+  // Figures take their text's colour and size from the page, so a new theme or type size redraws them.
+  drawIfStale() {
+    const { color, fontSize } = getComputedStyle(this.root);
+    if (!this.header || this.look === color + fontSize) return false;
+    for (const panel of this.panels.values()) panel.draw();
+    this.look = color + fontSize;
+    this.painted = undefined;
+    return true;
   }
 
   paint() {
@@ -186,6 +193,7 @@ class Player {
   destroy() {
     cancelAnimationFrame(this.clock);
     clearTimeout(this.resting);
+    this.resizing.disconnect();
     document.removeEventListener("keydown", this.keys);
     for (const panel of this.panels.values()) panel.destroy();
     this.root.remove();

@@ -10,10 +10,11 @@ import math
 import struct
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from permlearn_ui.player.movie import Cells, Frame, Logs, Panel
+from permlearn_ui.player.movie import Cells, Frame, Logs, Movie, Panel
 
 WINDOW_BYTES = 8 * 2**20
 WINDOW_FRAMES = 1_000
@@ -26,6 +27,17 @@ def describe(rows: Sequence[Sequence[Panel]]) -> list[list[dict[str, object]]]:
 
 def fingerprint(*parts: object) -> str:
     return hashlib.blake2b(repr(parts).encode(), digest_size=12).hexdigest()
+
+
+def movie_header(movie: Movie) -> dict[str, object]:
+    rows = describe(movie.rows)
+    identity = fingerprint(movie.key, movie.count, rows)
+    return {"id": identity, "rows": rows, "count": movie.count, "label": movie.label, "speed": movie.speed}
+
+
+def header_of(message: bytes) -> Any:
+    (length,) = struct.unpack_from("<I", message)
+    return json.loads(message[4 : 4 + length])
 
 
 def pack(header: Mapping[str, object], frames: Iterable[Frame] = (), seconds: float = math.inf) -> bytes:
