@@ -56,11 +56,12 @@ class TrialBoard:
     def _matrix_panel(self, name: str, title: str, colours: dict[str, Any], first: bool = False) -> Panel:
         n = len(self.rows)
         numbers = {"texttemplate": "%{z:.2f}"} if self.numbered and n <= _MOST_NUMBEGREEN else {}
-        ring = {"color": GREEN, "size": min(120 / n, 14), "line": {"color": "white", "width": 1.5}}
+        ring = {"color": GREEN, "size": min(3 + 100 / n, 14), "line": {"color": "white", "width": 1}}
         if numbers:
             ring = {"symbol": "square-open", "color": GREEN, "size": 165 / n, "line": {"width": 2}}
         marks = {"type": "scatter", "mode": "markers", "marker": ring, "hoverinfo": "skip", "x": [], "y": []}
-        rows = matrices.item_axis(self._items, automargin=False, visible=first)
+        crowded = {"tickfont": {"size": 12}} if n > 12 else {}
+        rows = matrices.item_axis(self._items, automargin=False, visible=first, **crowded)
         left = 16 + 7 * max(map(len, rows["ticktext"])) if first else 5
         drawn = figure(
             matrices.heatmap(colours, hoverongaps=False, **numbers),
