@@ -26,6 +26,7 @@ from permlearn_ui.own_data import OwnData, kept
 from permlearn_ui.work import cached
 
 IMPORTS = "from permlearn_core import examples, permutations"
+LEARNER_HELP = "\n".join(f"- **{entry.label}**: {entry.description}" for entry in LEARNERS.values())
 
 _EXAMPLES: dict[str, tuple[str, str, Callable[[], Rankings | Losses]]] = {
     "airlines": (
@@ -160,8 +161,12 @@ def _typed_motif(controls: Controls, n: int) -> Motif:
 
 def choose_learner(controls: Controls) -> LearnerChoice:
     options = {name: entry.label for name, entry in LEARNERS.items()}
-    meanings = "\n".join(f"- **{entry.label}**: {entry.description}" for entry in LEARNERS.values())
-    name = controls.choice("learner", "Learner", options, "permelearn", help=meanings)
+    name = controls.choice("learner", "Learner", options, "permelearn", help=LEARNER_HELP)
+    return choose_settings(controls, name)
+
+
+def choose_settings(controls: Controls, name: str) -> LearnerChoice:
+    """The settings that the learner `name` reads."""
     settings = {}
     if "eta" in LEARNERS[name].uses:
         meaning = "How hard a loss pushes the weights. Left blank, it is tuned to the losses as in the paper."
