@@ -36,6 +36,9 @@ from permlearn_core.permutations.products import MOST_ITEMS_LISTED, Products, pe
 from permlearn_core.permutations.proof import EntropyProgress, entropy_progress
 from permlearn_core.permutations.races import Heat, RateCurve, Standing, race, regret_against_eta
 from permlearn_core.permutations.rankings import Rankings
+from permlearn_core.permutations.readers.losses import holds_losses, inspect_losses, read_losses
+from permlearn_core.permutations.readers.matrices import read_matrix
+from permlearn_core.permutations.readers.rankings import inspect_rankings, read_rankings
 from permlearn_core.permutations.sampling import Draws, sample, sample_many
 from permlearn_core.permutations.sources import SOURCES, SourceEntry
 from permlearn_core.permutations.stepping import BalancingStep, balancing_steps
@@ -108,6 +111,9 @@ __all__ = [
     "drifting_rankings",
     "entropy_progress",
     "hedge_marginals",
+    "holds_losses",
+    "inspect_losses",
+    "inspect_rankings",
     "loss_estimate",
     "motif",
     "noisy_rankings",
@@ -120,6 +126,9 @@ __all__ = [
     "polytope_point",
     "product_ratio",
     "race",
+    "read_losses",
+    "read_matrix",
+    "read_rankings",
     "regret_against_eta",
     "safe_eps",
     "sample",

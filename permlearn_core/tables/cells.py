@@ -31,15 +31,14 @@ class Cells:
 
     @classmethod
     def of(cls, rows: Iterable[tuple[int, Sequence[str]]]) -> "Cells":
-        """From each row's line number and cells. Rows without cells are left out."""
+        """From each row's line number and cells."""
         code_of = defaultdict(count(1).__next__, {"": 0})
         look_up = code_of.__getitem__
         codes, lengths, lines = array("i"), array("i"), array("i")
         for line, row in rows:
-            if row:
-                codes.extend(map(look_up, row))
-                lengths.append(len(row))
-                lines.append(line)
+            codes.extend(map(look_up, row))
+            lengths.append(len(row))
+            lines.append(line)
         merged, texts = pd.factorize(np.array([text.strip() for text in code_of], dtype=object))
         return cls(
             texts, merged.astype(np.int32)[codes], np.array(lengths, np.intp), np.array(lines, np.intp)

@@ -46,7 +46,8 @@ def split_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     line = 1
     try:
         for row in reader:
-            yield line, row
+            if row:
+                yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from permlearn_core.arrays import Ints
+from permlearn_core.errors import InputError
 from permlearn_core.tables import headings
 from permlearn_core.tables.cells import distinct
+from permlearn_core.tables.reading import Question, listed
 from permlearn_core.tables.table import Table
 
 _SAMPLE_CELLS = 200_000
@@ -55,28 +57,40 @@ def sharing(table: Table, columns: Sequence[int]) -> list[int]:
     return [column for column, good in zip(columns, 5 * shared > filled, strict=True) if good]
 
 
-def step_columns(table: Table) -> tuple[list[int], list[int]]:
-    """The columns that list a row's items or symbols in order, and others that may or may not belong."""
+def step_columns(table: Table, what: str) -> list[int]:
+    """The columns that list a row's items or symbols in order. `what` names such rows in a question."""
     if table.has_header and (series := headings.numbered_series(table.names)):
         others = [column for column in of_kind(table, "text") if column not in series]
         shared = set(sharing(table, [*series, *others]))
         if not shared.intersection(others) or len(series) > len(others):
-            return series, []
+            return series
     labels = row_labels(table)
     columns = [column for column in of_kind(table, "text", "numbers") if column not in labels]
     shared = set(sharing(table, columns))
     if not shared:
-        return columns, []
+        return columns
     kinds = {table.kinds[column] for column in shared}
     columns = [column for column in columns if table.kinds[column] in kinds or not table.has_header]
     while columns[0] not in shared and _is_id(table, columns[0], kinds):
         columns.pop(0)
     if not table.has_header:
-        return list(range(columns[0], len(table.names))), []
+        return list(range(columns[0], len(table.names)))
     inside = [column for column in columns if min(shared) <= column <= max(shared)]
-    return inside, [column for column in columns if column not in inside]
+    if doubtful := [column for column in columns if column not in inside]:
+        raise Question(
+            f"What {listed(table.named(doubtful))} holds is in no other column. Is it part of the {what}?",
+            {"It is": {"columns": table.named(columns)}, "Leave it out": {"columns": table.named(inside)}},
+        )
+    return inside
 
 
 def _is_id(table: Table, column: int, kinds_of_steps: Iterable[str]) -> bool:
     is_other_kind = table.kinds[column] not in kinds_of_steps
     return distinct_share(table, column) == 1 and (len(table) > 2 or is_other_kind)
+
+
+def column_question(table: Table, role: str, what: str, taken: Sequence[int]) -> InputError:
+    names = [name for column, name in enumerate(table.names) if column not in taken]
+    if not names:
+        return InputError(f"The table has no column for the {what}: it has only {listed(table.names)}.")
+    return Question(f"Which column holds the {what}?", {name: {role: name} for name in names[:12]})

@@ -123,7 +123,7 @@ def _from_table(table: Table, options: Mapping[str, Any]) -> _Raw:
     taken = [column for columns in keys.values() for column in columns]
     for role in ("trial", "item", "position"):
         if role not in keys:
-            raise trials.column_question(table, role, f"{role}s", taken)
+            raise roles.column_question(table, role, f"{role}s", taken)
     value = table.column(options["value"]) if "value" in options else _value_column(table, taken)
     order = trials.grouped(table, keys["trial"])
     item, items = table.keys(keys["item"][0], "item")
@@ -183,7 +183,7 @@ def _key_columns(table: Table, options: Mapping[str, Any]) -> dict[str, list[int
 def _value_column(table: Table, taken: Sequence[int]) -> int:
     columns = [column for column in roles.of_kind(table, "numbers") if column not in taken]
     if not columns:
-        raise trials.column_question(table, "value", "losses", taken)
+        raise roles.column_question(table, "value", "losses", taken)
     named = roles.by_name(table, _LOSS, columns)
     if len(named) == 1 or len(columns) == 1:
         return (named or columns)[0]

@@ -25,7 +25,7 @@ from permlearn_core.tables import (
     roles,
 )
 from permlearn_core.tables.cells import Cells, distinct, folded
-from permlearn_core.tables.reading import given, listed, quoted
+from permlearn_core.tables.reading import given, quoted
 from permlearn_core.tables.table import table_of
 
 _DIRECTIONS = {"Lower is better": {"better": "lower"}, "Higher is better": {"better": "higher"}}
@@ -119,16 +119,11 @@ def _orders(table: Table, options: Mapping[str, Any]) -> Entries:
 
 
 def _order_columns(table: Table) -> list[int]:
-    columns, doubtful = roles.step_columns(table)
-    if len(roles.sharing(table, columns)) < 2 and (listing := layouts.list_column(table)):
+    if len(roles.sharing(table, roles.of_kind(table, "text"))) < 2 and (
+        listing := layouts.list_column(table)
+    ):
         return [listing[0]]
-    if doubtful:
-        everything = table.named(sorted(columns + doubtful))
-        raise Question(
-            f"What {listed(table.named(doubtful))} holds is in no other column. Is it part of the ranking?",
-            {"It is": {"columns": everything}, "Leave it out": {"columns": table.named(columns)}},
-        )
-    return columns
+    return roles.step_columns(table, "rankings")
 
 
 def _ranks(table: Table, options: Mapping[str, Any]) -> Entries:
@@ -165,7 +160,7 @@ def _long(table: Table, options: Mapping[str, Any]) -> Entries:
     found = layouts.long_columns(table, options)
     for role, what in (("item", "items"), ("trial", "trials"), ("value", "ranks or scores")):
         if role not in found:
-            raise trials.column_question(table, role, what, [c for each in found.values() for c in each])
+            raise roles.column_question(table, role, what, [c for each in found.values() for c in each])
     item_column, value_column = found["item"][0], found["value"][0]
     order = trials.grouped(table, found["trial"])
     item, items = table.keys(item_column, "item")

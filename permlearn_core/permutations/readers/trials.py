@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from permlearn_core.arrays import Ints
-from permlearn_core.errors import InputError
-from permlearn_core.tables import Question, Table, headings, roles
+from permlearn_core.tables import Table, headings, roles
 from permlearn_core.tables.reading import listed
 
 
@@ -69,10 +68,3 @@ def _in_order(table: Table, of_row: Ints, naming: Sequence[int], timing: Sequenc
     labels = [" ".join(row) for row in cells] if naming else None
     basis = listed(table.named(moments)) if moments else "the file"
     return Trials(of_row, order, labels, [*naming, *timing], f"Trials follow the order of {basis}.")
-
-
-def column_question(table: Table, role: str, what: str, taken: Sequence[int]) -> InputError:
-    names = [name for column, name in enumerate(table.names) if column not in taken]
-    if not names:
-        return InputError(f"The table has no column for the {what}: it has only {listed(table.names)}.")
-    return Question(f"Which column holds the {what}?", {name: {role: name} for name in names[:12]})
