@@ -7,6 +7,9 @@ route(
         "": [st.Page("pages/home.py", title="PermLearn", default=True)],
         "Permutations": [
             st.Page("pages/trials.py", title="Trials"),
+            st.Page("pages/balancing.py", title="Balancing"),
+            st.Page("pages/birkhoff.py", title="Birkhoff"),
+            st.Page("pages/regret.py", title="Regret"),
         ],
     }
 )

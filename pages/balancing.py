@@ -1,0 +1,15 @@
+import streamlit as st
+
+from permlearn_ui import balancing_views as views
+from permlearn_ui.matrix_choice import TO_BALANCE, choose_matrix
+from permlearn_ui.shell import page
+
+LABELS = {"steps": "Step by step", "ratio": "What stays put", "eps": "Stopping early"}
+VIEWS = {"steps": views.steps, "ratio": views.ratio, "eps": views.early_stop}
+SUGGESTION = "drag the slider: mending the rows spoils the columns, a little less each time."
+
+with page("balancing", "Balancing", SUGGESTION) as controls:
+    view = controls.choice("view", "View", LABELS, tabs=True)
+    with st.sidebar:
+        matrix = choose_matrix(controls, TO_BALANCE)
+    VIEWS[view](controls, matrix)
