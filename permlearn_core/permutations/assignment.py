@@ -1,19 +1,37 @@
 """The assignment problem: the cheapest permutation, and the prices that prove it cheapest."""
 
-from collections.abc import Iterable
-
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.permutations.matrices import cost_of
 
-_PRICES_PAY_FROM = 24
+_PRICING_PAYS_FROM = 500
 
 
 def cheapest_permutation(cost: Floats) -> Ints:
     """(n,): the permutation whose entries of `cost` have the least sum."""
     return linear_sum_assignment(cost)[1]
+
+
+def least_loss_permutation(losses: Floats) -> Ints:
+    """`cheapest_permutation` for a sum of loss matrices, to within n 2^-42 of the range of its entries.
+
+    Large sums of partial rankings are full of ties that rounding has broken, and there the solver is at its
+    cubic worst. Rough prices shorten its searches, and a fine grid makes the ties exact again.
+    """
+    if len(losses) < _PRICING_PAYS_FROM or not (spread := np.ptp(losses)):
+        return cheapest_permutation(losses)
+    cost = (losses - losses.mean(axis=0)) / spread
+    cost -= cost.min(axis=1, keepdims=True)
+    for temperature in max(cost.mean(), 1e-12) / 4.0 ** np.arange(1, 10):
+        kernel = np.exp(np.maximum(cost / -temperature, -30.0), dtype=np.float32)
+        columns = np.ones(len(cost), dtype=np.float32)
+        for _ in range(20):
+            columns = 1 / np.dot(1 / np.dot(kernel, columns), kernel)
+        cost -= temperature * np.log(columns, dtype=np.float64)
+        cost -= cost.min(axis=1, keepdims=True)
+    return cheapest_permutation(np.rint(cost * 2.0**42))
 
 
 def column_prices(cost: Floats, cheapest: Ints, headroom: float) -> Floats:
@@ -34,20 +52,3 @@ def column_prices(cost: Floats, cheapest: Ints, headroom: float) -> Floats:
         np.minimum(distance, detour, out=distance)
     prices: Floats = -distance.mean(axis=0)
     return prices
-
-
-def least_costs_so_far(costs: Iterable[Floats], n: int) -> Floats:
-    """(T,): the cost of the cheapest permutation for each running total of `costs`.
-
-    Prices from a recent total, grown in step with it, leave the solver only a few short paths to find.
-    """
-    total, prices_per_trial, least = np.zeros((n, n)), np.zeros(n), []
-    next_pricing = n // 8 if n >= _PRICES_PAY_FROM else -1
-    for count, cost in enumerate(costs, start=1):
-        total += cost
-        cheapest = cheapest_permutation(total + count * prices_per_trial)
-        least.append(cost_of(cheapest, total))
-        if count == next_pricing:
-            prices_per_trial = column_prices(total, cheapest, headroom=count) / count
-            next_pricing += max(n // 8, count // 8)
-    return np.array(least)

@@ -102,7 +102,7 @@ class Run:
         if isinstance(self.source, Losses):
             return self.source.best_losses(self.comparator)
         table = self._table_at(0)
-        return best_losses_so_far((table.step()[1] for _ in range(len(self))), self.n, self.comparator)
+        return best_losses_so_far((table.step()[1] for _ in range(len(self))), self.comparator)
 
     @lazy
     def regret(self) -> Floats:
@@ -188,7 +188,7 @@ def play(
     checkpoints, total = [], np.zeros((source.n, source.n))
     expected_loss = np.empty(trials)
     rates = None if learner.eta is None else np.empty(trials)
-    certificates = None if learner.certificate is None else np.empty(trials)
+    certificates = None if learner.certificate() is None else np.empty(trials)
     steps, error = 0, 0.0
     for t in range(trials):
         if t % spacing == 0:
@@ -199,7 +199,7 @@ def play(
         expected_loss[t] = np.vdot(expected, loss)
         total += loss
         if certificates is not None:
-            certificates[t] = learner.certificate
+            certificates[t] = learner.certificate()
         steps, error = steps + learner.convergence.steps, max(error, learner.convergence.error)
         if progress:
             progress(t + 1, trials)

@@ -86,7 +86,7 @@ class Losses(Series, ABC):
     def best_losses(self, comparator: Comparator = "permutation") -> Floats:
         """(T,): L_best of the trials so far, after each trial. Learners that race share this work."""
         if comparator not in self._best_losses:
-            self._best_losses[comparator] = read_only(best_losses_so_far(self, self.n, comparator))
+            self._best_losses[comparator] = read_only(best_losses_so_far(self, comparator))
         return self._best_losses[comparator]
 
     @lazy

@@ -41,8 +41,8 @@ class Trial:
     @property
     def sampled_loss(self) -> float:
         """What the drawn prediction paid."""
-        draw = next(iter(list(self._draws.values())), None) or self.draw(leading=0)
-        return cost_of(draw.permutation, self.loss)
+        drawn = list(self._draws.values()) or [self.draw(leading=0)]
+        return cost_of(drawn[0].permutation, self.loss)
 
     def draw(self, leading: int = 5) -> Draw:
         """The prediction, from this trial's own seed, and up to `leading` components to show beside it."""

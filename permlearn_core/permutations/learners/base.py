@@ -25,8 +25,6 @@ class Learner(ABC):
     """Whether `predict` is a Monte Carlo estimate of the expectation."""
     eta: float | None = None
     """The rate behind the next prediction, if the learner has one."""
-    certificate: float | None = None
-    """A bound on the regret so far that the learner works out as it goes, if it does."""
     convergence = Convergence(steps=0, error=0.0, tolerance=0.0)
     """The record of the last update's solver, if it has one."""
 
@@ -47,6 +45,10 @@ class Learner(ABC):
 
     def bound(self, best_losses: Floats) -> Floats | None:
         """(T,): the most regret possible after each trial, given the comparator's loss so far."""
+        return None
+
+    def certificate(self) -> float | None:
+        """A bound on the regret so far, for a learner that works one out as it goes."""
         return None
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from permlearn_core.arrays import Floats
-from permlearn_core.permutations.assignment import cheapest_permutation
+from permlearn_core.permutations.assignment import least_loss_permutation
 from permlearn_core.permutations.learners.base import Learner
 from permlearn_core.permutations.matrices import loss_matrix, permutation_matrix
 from permlearn_core.permutations.prediction import Draw
@@ -29,7 +29,7 @@ class FollowTheLeader(Learner):
 
     def update(self, loss: ArrayLike) -> None:
         self._total += loss_matrix(loss, self.n)
-        self._leader = cheapest_permutation(self._total)
+        self._leader = least_loss_permutation(self._total)
 
     def draw(self, rng: np.random.Generator, leading: int = 0) -> Draw:
         return Draw(self._leader, np.ones(1)[:leading], self._leader[None][:leading], index=0, weight=1.0)

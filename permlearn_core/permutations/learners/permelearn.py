@@ -1,14 +1,14 @@
 """PermELearn (Helmbold and Warmuth, 2009), with a self-tuning rate and fixed share as options."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from permlearn_core.arrays import Floats
 from permlearn_core.checks import number
-from permlearn_core.permutations.assignment import cheapest_permutation
+from permlearn_core.convergence import Convergence
+from permlearn_core.permutations.assignment import least_loss_permutation
 from permlearn_core.permutations.bounds import fixed_rate_bound, initial_divergence
 from permlearn_core.permutations.learners.base import Learner, check_eta
 from permlearn_core.permutations.matrices import cost_of, loss_matrix
@@ -37,8 +37,8 @@ class PermELearn(Learner):
         self.eta = math.inf if eta is None else check_eta(eta)
         self.share = number(share, "share", most=1)
         self.tolerance = number(tolerance, "tolerance", most=1e-3, above_least=True)
+        self.convergence = Convergence(0, 0.0, self.tolerance)
         self._gaps = 0.0
-        self._tally()
         self._weights = np.full((self.n, self.n), 1 / self.n)
         self._log_weights = np.log(self._weights)
 
@@ -46,26 +46,23 @@ class PermELearn(Learner):
         return self._weights
 
     def update(self, loss: ArrayLike) -> Update:
-        loss = loss_matrix(loss, self.n)
-        log_old = self._log_weights
+        loss, log_old = loss_matrix(loss, self.n), self._log_weights
         if math.isinf(self.eta):
-            self._add_gap(loss, mix_loss=cost_of(cheapest_permutation(loss), loss))
-            # A gap within rounding of 0 means that the loss charged all permutations alike.
-            if self._gaps <= 1e-12 * loss.sum() / self.n + 1e-200:
-                return Update(log_old, loss, 0.0, np.zeros(self.n), np.zeros(self.n))
-            self.eta, exponent = self._tuned_rate(), 0.0
-            scaling, self.convergence = solve(-self.eta * loss, self.tolerance)
-            log_row, log_column = scaling.log_row, scaling.log_column
-        else:
-            multiplied = -self.eta * loss
-            multiplied += log_old
-            scaling, self.convergence = solve(multiplied, self.tolerance)
-            log_row, log_column, exponent = scaling.log_row, scaling.log_column, 1.0
-            if self.self_tuning:
-                self._add_gap(loss, mix_loss=float(log_row.sum() + log_column.sum()) / self.eta)
-                exponent, scaling = self._retune(scaling)
-                log_row = exponent * log_row + scaling.log_row
-                log_column = exponent * log_column + scaling.log_column
+            return self._start(loss)
+        multiplied = -self.eta * loss
+        multiplied += log_old
+        scaling, self.convergence = solve(multiplied, self.tolerance)
+        log_row, log_column, exponent = scaling.log_row, scaling.log_column, 1.0
+        if self.self_tuning:
+            mix_loss = float(log_row.sum() + log_column.sum()) / self.eta
+            # Raising the weights to new rate / old rate applies the new rate to all losses so far.
+            exponent = self._lower_rate(gap=float(np.vdot(self._weights, loss)) - mix_loss)
+            scaling, again = solve(exponent * scaling.log_matrix, self.tolerance)
+            self.convergence = Convergence(
+                self.convergence.steps + again.steps, max(self.convergence.error, again.error), self.tolerance
+            )
+            log_row = exponent * log_row + scaling.log_row
+            log_column = exponent * log_column + scaling.log_column
         self._keep(scaling)
         return Update(log_old, loss, self.eta, *centred(log_row, log_column), exponent, self.share)
 
@@ -76,26 +73,27 @@ class PermELearn(Learner):
         shared = -self.n * math.log1p(-self.share) * np.arange(len(best_losses))
         return fixed_rate_bound(initial_divergence(self.n) + shared, self.eta, best_losses)
 
-    def _add_gap(self, loss: Floats, mix_loss: float) -> None:
-        self._gaps += max(0.0, float(np.vdot(self._weights, loss)) - mix_loss)
-        self._tally()
+    def certificate(self) -> float | None:
+        return 2 * self._gaps if self.self_tuning and not self.share else None
 
-    def _tally(self) -> None:
-        self.certificate = 2 * self._gaps if self.self_tuning and not self.share else None
-
-    def _tuned_rate(self) -> float:
-        return initial_divergence(self.n) / self._gaps
-
-    def _retune(self, scaling: Scaling) -> tuple[float, Scaling]:
-        """Lower the rate. Raising the weights to new rate / old rate applies it to all losses so far."""
-        exponent = self._tuned_rate() / self.eta
-        self.eta = self._tuned_rate()
-        retuned, second = solve(exponent * scaling.log_matrix, self.tolerance)
-        first = self.convergence
-        self.convergence = replace(
-            first, steps=first.steps + second.steps, error=max(first.error, second.error)
+    def _start(self, loss: Floats) -> Update:
+        """At an infinite rate the mix loss is the leader's, and W is uniform until a loss has a gap."""
+        log_old, expected = self._log_weights, float(loss.sum()) / self.n
+        gap = expected - cost_of(least_loss_permutation(loss), loss)
+        if gap <= 1e-12 * expected + 1e-200:  # All permutations paid alike, to within rounding.
+            return Update(log_old, loss, 0.0, np.zeros(self.n), np.zeros(self.n))
+        exponent = self._lower_rate(gap)
+        scaling, self.convergence = solve(-self.eta * loss, self.tolerance)
+        self._keep(scaling)
+        return Update(
+            log_old, loss, self.eta, *centred(scaling.log_row, scaling.log_column), exponent, self.share
         )
-        return exponent, retuned
+
+    def _lower_rate(self, gap: float) -> float:
+        """Count a gap, and return the new rate over the old."""
+        self._gaps += max(0.0, gap)
+        old, self.eta = self.eta, initial_divergence(self.n) / self._gaps
+        return self.eta / old
 
     def _keep(self, scaling: Scaling) -> None:
         self._weights, self._log_weights = scaling.matrix(), scaling.log_matrix

@@ -11,7 +11,7 @@ from permlearn_core.permutations.matrices import loss_matrix, mixture
 from permlearn_core.permutations.prediction import Draw, drawn_otherwise
 from permlearn_core.permutations.seeds import Purpose, check_seed, stream
 
-# At this scale the learner commits about as fast as exponential weights do at the same eta.
+# A compromise at the paper's tuned eta: less noise does better on steady data, more on alternating losses.
 _NOISE_SCALE = 0.75
 
 
@@ -19,6 +19,7 @@ class PerturbedLeader(Learner):
     """Predicts the leader of eta * (loss so far) + fresh two-sided exponential noise in every cell.
 
     Its expectation has no closed form, so `predict` is the mean of `draws` leaders, drawn from `seed`.
+    An adversary that reacts to that mean exploits its errors too, so there it overstates the loss.
     It claims no bound: the known one needs noise so large that nothing would be learned.
     """
 
