@@ -9,7 +9,7 @@ from clevercsv import Detector
 
 from permlearn_core.errors import InputError
 
-DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", ">": "arrows", " ": "spaces"}
 
 _EXCEL_HINT = re.compile(r'\s*"?sep=(.)"?[ \t,;]*$', re.MULTILINE | re.IGNORECASE)
 _SAMPLE_LINES = 50
@@ -26,12 +26,15 @@ def find_delimiter(text: str) -> str:
     """One of `DELIMITERS`; a space if the text holds none of the others."""
     if (hint := _EXCEL_HINT.match(text)) and hint[1] in DELIMITERS:
         return hint[1]
+    lines = first_lines(text)
     # What quotes enclose says nothing about the delimiter, and each odd character slows the detector.
-    sample = re.sub(r'"[^"]*"', "x", "\n".join(first_lines(text)))
+    sample = re.sub(r'"[^"]*"', "x", "\n".join(lines))
     sample = "\n".join(re.sub(r"[^\w,;\t|. ]", "x", line[:_SAMPLE_WIDTH]) for line in sample.split("\n"))
-    present = [mark for mark in DELIMITERS if mark != " " and mark in sample]
+    present = [mark for mark in ",;\t|" if mark in sample]
     if len(present) < 2:
-        return present[0] if present else " "
+        return (
+            present[0] if present else ">" if 2 * sum(" > " in line for line in lines) > len(lines) else " "
+        )
     dialect = Detector().detect(sample, delimiters=present)
     return dialect.delimiter if dialect and dialect.delimiter in present else max(present, key=sample.count)
 

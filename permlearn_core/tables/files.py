@@ -39,7 +39,8 @@ class File:
     def text(self, encoding: str | None = None) -> str:
         """With composed accents, plain line ends, and blank lines in place of Markdown code fences."""
         encodings = [str(encoding)] if encoding else _USUAL_ENCODINGS
-        match = from_bytes(self.data, cp_isolation=encodings, threshold=10, enable_fallback=False).best()
+        matches = from_bytes(self.data, cp_isolation=encodings, threshold=10, enable_fallback=False)
+        match = max(matches, key=lambda each: each.encoding != "cp1252", default=None)  # It fits any bytes.
         if match is None:
             raise InputError(
                 f"The file is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "

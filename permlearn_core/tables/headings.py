@@ -13,7 +13,9 @@ def _vocabulary(words: str) -> tuple[str, ...]:
 
 
 # Within each vocabulary, an earlier word is the stronger sign.
-TIME = _vocabulary("timestamp datetime date time ts day week month year period step index order position seq")
+TIME = _vocabulary(
+    "timestamp datetime date time ts day week month year season period step index order position seq"
+)
 UNIT = _vocabulary(
     "trial session sequence case trace race ballot voter respondent response judge participant subject user "
     "customer patient person visitor query contest match game round id"

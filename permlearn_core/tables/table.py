@@ -184,7 +184,7 @@ def table_of(file: File, options: Mapping[str, Any], text: str | None = None) ->
         names=_unique([whole.texts[headings[column]] or whole.names[column] for column in kept]),
         codes=codes[:, kept],
         lines=whole.lines[frame.is_data],
-        options={**whole.options, "header": header_line},
+        options={**whole.options, "header": header_line} if header_line else whole.options,
         notes=(*whole.notes, *notes),
     )
     return _filtered(table, options.get("where") or {})
@@ -210,7 +210,7 @@ def whole_table(file: File, options: Mapping[str, Any], text: str | None = None)
         raise InputError(f"The table has {grid.shape[1]:,} columns, over the limit of {MOST_COLUMNS:,}.")
     notes = (f"Read from the sheet {quoted(own['sheet'])}, one of {len(sheets)}.",) if sheets[1:] else ()
     names = tuple(f"Column {number + 1}" for number in range(grid.shape[1]))
-    return Table(names, grid, cells.texts, lines, {**own, "header": 0}, notes, sheets)
+    return Table(names, grid, cells.texts, lines, own, notes, sheets)
 
 
 def _unique(names: list[str]) -> tuple[str, ...]:

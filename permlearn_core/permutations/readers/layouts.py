@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from permlearn_core.arrays import Bools, Floats
-from permlearn_core.permutations.readers.trials import trial_column
+from permlearn_core.permutations.readers.trials import trial_columns
 from permlearn_core.tables import Question, Table, headings, roles
 from permlearn_core.tables.numbers import ORDINALS
 from permlearn_core.tables.reading import listed, quoted
@@ -115,8 +115,8 @@ def long_columns(table: Table, options: Mapping[str, Any]) -> dict[str, list[int
     unnamed.sort(key=lambda column: (roles.distinct_share(table, column) == 1, -_changes(table, column)))
     offer("item", named or unnamed)
     if "item" in found and "trial" not in found:
-        trial = trial_column(table, free("dates", "numbers", "text"), found["item"])
-        offer("trial", [] if trial is None else [trial])
+        trial = trial_columns(table, free("dates", "numbers", "text"), found["item"][0])
+        found |= {"trial": trial} if trial else {}
     offer("value", free("numbers") if len(free("numbers")) == 1 else [])
     return found
 

@@ -12,6 +12,7 @@ from permlearn_core.errors import InputError
 from permlearn_core.permutations.matrices import square
 from permlearn_core.permutations.readers.arrays import read_array, read_matrix_market
 from permlearn_core.tables import FileSource, Table, TableOptions, open_file
+from permlearn_core.tables.delimited import find_delimiter
 from permlearn_core.tables.reading import given
 from permlearn_core.tables.table import whole_table
 
@@ -31,7 +32,10 @@ def read_matrix(source: FileSource, *, absolute: bool = False, **options: Unpack
     elif text.lstrip()[:14].lower() == "%%matrixmarket":
         matrix = read_matrix_market(text)
     else:
-        matrix = _numbers(whole_table(file, chosen, _as_lines(text)))
+        text = _as_lines(text)
+        if find_delimiter(text) == "," and re.search(r"\d +\d", text):
+            chosen.setdefault("delimiter", " ")  # The commas are decimal marks.
+        matrix = _numbers(whole_table(file, chosen, text))
     matrix = square(finite_array(matrix, "The matrix", 2))
     return np.abs(matrix) if absolute else matrix
 
@@ -49,14 +53,14 @@ def _numbers(table: Table) -> Floats:
     is_number, filled = ~np.isnan(values), table.codes > 0
     if not is_number.any():
         raise InputError("The file holds no numbers. Put a row of the matrix on each line.")
-    first_row = int((2 * is_number.sum(axis=1) > is_number.sum(axis=1).max()).argmax())
+    first_row = int((2 * is_number.sum(axis=1) >= is_number.sum(axis=1).max()).argmax())
     if is_number[:first_row, filled.any(axis=0).argmax()].any():
         first_row = int(is_number.any(axis=1).argmax())  # A short or mistyped first row is not a title.
     columns = np.flatnonzero(filled[first_row:].any(axis=0))
     has_empty_corner = not is_number[first_row, columns[0]] and is_number[first_row, columns[1:]].all()
-    if not is_number[first_row:, columns[0]].any():
+    if len(table) - first_row > 1 and not is_number[first_row:, columns[0]].any():
         columns = columns[1:]
-        first_row += len(table) - first_row == len(columns) + 1 and not filled[first_row].all()
+        first_row += len(table) - first_row == len(columns) + 1 and _counts_up(values[first_row, columns])
     elif has_empty_corner and _counts_up(values[first_row, columns[1:]], values[first_row + 1 :, columns[0]]):
         first_row, columns = first_row + 1, columns[1:]
     elif len(table) - first_row == len(columns) + 1 and _counts_up(values[first_row, columns]):

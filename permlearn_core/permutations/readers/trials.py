@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ import pandas as pd
 from permlearn_core.arrays import Ints
 from permlearn_core.tables import Table, headings, roles
 from permlearn_core.tables.reading import listed
+
+_MOST_CANDIDATES = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +51,17 @@ def grouped(table: Table, columns: Sequence[int]) -> Trials:
     )
 
 
-def trial_column(table: Table, others: Sequence[int], within: Sequence[int]) -> int | None:
-    """The column of `others` that best makes groups of rows in which the `within` columns do not repeat."""
-    by_name = roles.by_name(table, headings.UNIT + headings.TIME, others)
-    likely = list(dict.fromkeys([*by_name, *roles.of_kind(table, "dates"), *others]))
-    groups = [
-        column for column in likely[:30] if column in others and roles.distinct_share(table, column) < 1
-    ]
-    shares = {column: roles.distinct_share(table, column, *within) for column in groups}
-    return next((column for column in groups if shares[column] >= 0.98 * max(shares.values())), None)
+def trial_columns(table: Table, others: Sequence[int], item: int) -> list[int]:
+    """The one or two of `others` that best make groups of rows in which no item repeats."""
+    named = roles.by_name(table, headings.UNIT + headings.TIME, others)
+    likely = dict.fromkeys([*named, *roles.of_kind(table, "dates"), *others])
+    singles = [(column,) for column in likely if column in others][:_MOST_CANDIDATES]
+    pairs = combinations(sorted(named[:4]), 2)
+    groupings = [columns for columns in (*singles, *pairs) if roles.distinct_share(table, *columns) < 1]
+    shares = {columns: roles.distinct_share(table, *columns, item) for columns in groupings}
+    return next(
+        (list(columns) for columns in groupings if shares[columns] >= 0.98 * max(shares.values())), []
+    )
 
 
 def _in_order(table: Table, of_row: Ints, naming: Sequence[int], timing: Sequence[int]) -> Trials:

@@ -1,0 +1,180 @@
+from itertools import groupby
+
+import numpy as np
+import pytest
+from scipy.stats import rankdata
+
+from permlearn_core import InputError
+from permlearn_core.permutations import inspect_rankings, read_rankings
+from permlearn_core.tables import Question
+from tests.core.tables.saved import AWKWARD_NAMES, saved_somehow, typed
+
+POSITIONS = {"Oak": [1, 2, 3], "Elm": [2, 1, 1], "Fir": [3, 3, 2]}
+HEADER = "# NUMBER ALTERNATIVES: 3\n"
+
+
+def positions(text, **options):
+    return read_rankings(typed(text), **options).to_frame().to_dict("list")
+
+
+def random_ranks(rng, ties):
+    """(trials, items), NaN for unranked, with a complete first trial."""
+    n = int(rng.integers(4, len(AWKWARD_NAMES) + 1))
+    draws = rng.integers(0, n, (12, n)) if ties else rng.random((12, n))
+    ranks = rankdata(draws, "min", axis=1).astype(float)
+    ranks[1:][ranks[1:] > rng.integers(2, 2 * n, (11, 1))] = np.nan
+    return rng.permutation(AWKWARD_NAMES)[:n].tolist(), ranks
+
+
+def as_orders(names, ranks, rng):
+    rows = [[names[item] for item in row.argsort() if row[item] > 0] for row in ranks]
+    header = [[f"Choice {place + 1}" for place in range(len(names))]] * int(rng.integers(2))
+    return saved_somehow(header + rows, rng)
+
+
+def as_ranks(names, ranks, rng):
+    rows = [
+        [f"{13 + t}/01/2026", 900 - t, *("" if np.isnan(rank) else int(rank) for rank in ranks[t])]
+        for t in rng.permutation(len(ranks))
+    ]
+    return saved_somehow([["Timestamp", "Respondent ID", *names], *rows], rng)
+
+
+def as_long(names, ranks, rng):
+    value, sign = [("Rank", 1), ("score", -0.25)][rng.integers(2)]
+    cells = rng.permutation(np.argwhere(ranks > 0))
+    rows = [[f"Week {t + 1}", names[item], float(sign * ranks[t, item])] for t, item in cells]
+    columns = rng.permutation(3)
+    return saved_somehow([[row[c] for c in columns] for row in [["week", "wine", value], *rows]], rng)
+
+
+def as_preflib(names, ranks, rng):
+    lines = [f"# ALTERNATIVE NAME {number}: {name}" for number, name in enumerate(names, 1)]
+    for row in ranks:
+        ranked = [item for item in row.argsort() if row[item] > 0]
+        groups = [",".join(str(item + 1) for item in group) for _, group in groupby(ranked, row.__getitem__)]
+        lines.append("1: " + ", ".join(f"{{{group}}}" if "," in group else group for group in groups))
+    return typed(rng.choice(["\n", "\r\n"]).join(lines))
+
+
+@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("save", [as_orders, as_ranks, as_long, as_preflib])
+def test_rankings_round_trip(save, seed):
+    rng = np.random.default_rng(seed)
+    names, ranks = random_ranks(rng, ties=save is not as_orders)
+    file = save(names, ranks, rng)
+    reading = inspect_rankings(file)
+    expected = rankdata(np.nan_to_num(ranks, nan=np.inf), axis=1)
+    assert sorted(reading.value.items) == sorted(names)
+    np.testing.assert_array_equal(reading.value.to_frame()[names], expected)
+    file.seek(0)
+    assert read_rankings(file, **reading.options).to_frame().equals(reading.value.to_frame())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Oak, Elm, Fir\n\n elm ,OAK,Fir\nElm,Fir,Oak\n,,",
+        "Oak Elm Fir\nElm Oak Fir\nElm Fir Oak",
+        "Oak > Elm > Fir\nElm > Oak > Fir\nElm > Fir > Oak",
+        "gold,silver,bronze\nOak,Elm,Fir\nElm,Oak,Fir\nElm,Fir,Oak",
+        "3rd,2nd,1st,town\nFir,Elm,Oak,Ely\nFir,Oak,Elm,Ely\nOak,Fir,Elm,Rye",
+        "voter,1,2,3\nAnn,Oak,Elm,Fir\nBo,Elm,Oak,Fir\nCy,Elm,Fir,Oak",
+        "Ann,Oak,Elm,Fir\nBo,Elm,Oak,Fir\nCy,Elm,Fir,Oak",
+        "ID,Name,Rank the trees\n1,Ann,Oak;Elm;Fir;\n2,Bo,Elm;Oak;Fir;\n3,Cy,Elm;Fir;Oak;",
+        ",Oak,Elm,Fir\n0,1,2,3\n1,2,1,3\n2,3,1,2",
+        "age,Oak,Elm,Fir,member,local\n34,1,2,3,yes,no\n51,2,1,3,no,yes\n28,3,1,2,no,no",
+        "Oak,Elm,Fir\n0,1,2\n1,0,2\n2,0,1",
+        "Oak,Elm,Fir\n1st choice,2nd choice,\n2nd choice,1st choice,\n,1st choice,2nd choice",
+        "Woche;Baum;Platz\n9;Oak;1\n9;Elm;2\n10;Elm;1\n10;Oak;2\n11;Elm;1\n11;Fir;2",
+        "a,Oak,1\na,Elm,2\nb,Elm,1\nb,Oak,2\nc,Elm,1\nc,Fir,2",
+        "judge,item,rank,date\nZ,Elm,1,2026-01-03\nZ,Fir,2,2026-01-03\nX,Oak,1,2026-01-01\n"
+        "X,Elm,2,2026-01-01\nA,Elm,1,2026-01-02\nA,Oak,2,2026-01-02",
+    ],
+)
+def test_layouts_are_recognised(text):
+    assert positions(text) == POSITIONS
+
+
+def test_an_item_that_always_comes_last_is_still_an_item():
+    assert positions("Oak,Elm,Fir\nElm,Oak,Fir\nOak,Elm,Fir")["Fir"] == [3, 3, 3]
+
+
+def test_a_short_first_ballot_is_not_a_title():
+    assert positions("Elm\nOak,Elm,Fir\nFir,Oak,Elm")["Elm"] == [1, 2, 3]
+
+
+def test_items_may_be_named_by_numbers():
+    assert positions("007,101,205\n2,1,3\n1,2,3\n3,1,2", layout="ranks")["007"] == [2, 1, 3]
+    assert positions("first,second,third\n2,3,1\n1,2,3")["2"] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "winners"),
+    [
+        ("2,3,1\n1,3,2", "in order, by number, or give each item its rank", ["2", "Item 3"]),
+        ("rank1,rank2,rank3\n2,3,1\n1,3,2", "Which is it", ["2", "rank3"]),
+        ("Oak,Elm\n7.5,9\n8,6", "Which is better", ["Oak", "Elm"]),
+        ("Oak,Elm,Fir,Yew,Ash\n5,4,4,3,4\n3,5,2,4,4", "Which is better", ["Yew", "Oak"]),
+        ("Oak,Elm,Fir\n1,2,0\n2,1,3", "If 0 means unranked", ["Fir", "Elm"]),
+        ("race,driver,time\n1,A,61.5\n1,B,60\n2,A,59\n2,B,62", "“time” holds numbers", ["B", "A"]),
+        ("Elm,Oak,Elm\nOak,Elm,Fir", "Line 1 lists “Elm” twice", ["Elm"]),
+        ("trial,item,rank\n1,A,3\n1,B,2\n1,a,1\n2,A,1", "Lines 2 and 4 list “A” twice", ["A"]),
+        ("race,driver,place\n1,A,DNF\n1,B,1\n2,A,1\n2,B,2", "Line 2, column “place”, holds “DNF”", ["B"]),
+        ("Oak.,Elm\nElm,Oak\nOak,Elm", "looks like “Oak.”", ["Oak.", "Oak."]),
+        ("group,A,B,C\n1,2,1,3\n2,1,2,3\n1,3,1,2", "Without the column “group”", ["group", "B"]),
+        ("town,gold,silver\nEly,A,B\nEly,B,A\nRye,A,B", "“town” holds is in no other column", ["Ely", "A"]),
+    ],
+)
+def test_an_ambiguity_is_a_question_and_each_answer_settles_it(text, cause, winners):
+    with pytest.raises(Question, match=cause) as asked:
+        positions(text)
+    frames = [read_rankings(typed(text), **options).to_frame() for options in asked.value.answers.values()]
+    assert [frame.iloc[0].idxmin() for frame in frames] == winners
+
+
+def test_trials_can_be_filtered_and_the_most_frequent_items_kept():
+    text = "year,round,driver,place\n1,1,A,1\n1,1,A,2\n2,1,B,1\n2,1,C,2\n2,1,D,3\n2,2,D,1\n2,2,B,2"
+    options = {"trial": ["year", "round"], "most_items": 2}
+    assert positions(text, trials=(2, 3), **options) == {"B": [1, 2], "D": [2, 1]}
+    assert positions(text, where={"year": [2]}, **options) == {"B": [1, 2], "D": [2, 1]}
+
+
+def test_a_trial_that_needs_two_columns_is_found():
+    text = "season,round,team,place\n1,1,A,1\n1,1,B,2\n1,2,B,1\n1,2,A,2\n2,1,A,1\n2,1,B,2\n2,2,A,1\n2,2,B,2"
+    assert positions(text) == {"A": [1, 2, 1, 1], "B": [2, 1, 2, 2]}
+
+
+def test_preflib_ballots_are_counted_and_shuffled_only_by_a_seed():
+    text = HEADER + "30: 1,2,3\n20: 3,{1,2}"
+    assert positions(text)["Item 1"] == [1] * 30 + [2.5] * 20
+    shuffled = positions(text, seed=1)["Item 1"]
+    assert shuffled != sorted(shuffled) == positions(text)["Item 1"]
+    assert shuffled == positions(text, seed=1)["Item 1"] != positions(text, seed=2)["Item 1"]
+
+
+def test_the_summary_names_the_first_winner():
+    summary = inspect_rankings(typed("Oak,Elm,Fir\nElm,Oak,Fir")).summary
+    assert summary == "2 rankings of 3 items. In trial 1, “Oak” came first."
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (HEADER + "1: 1,2,9", "Line 2 ranks item 9, but the header declares 3 items"),
+        (HEADER + "1: 1,{2,3", "Line 2.*not a PrefLib ranking"),
+        (HEADER + "1: 1 2", "Line 2.*not a PrefLib ranking"),
+        (HEADER + "1000000000000: 1,2,3", "1,000,000,000,000 voters, over the limit"),
+        (HEADER + "# NUMBER VOTERS: 9\n2: 1,2,3", "declares 9 voters, but the lines count 2"),
+        (HEADER + "# DATA TYPE: soc\n2: 1,2", "Line 3 ranks 2 of 3"),
+        (HEADER, "no rankings"),
+        ("# NUMBER ALTERNATIVES: 999999999999\n1: 1,2", "number of items"),
+        ("# NUMBER ALTERNATIVES: 2000\n900000: 1,2", "may hold at most 33 items"),
+        ("trial,item,rank\n1,A,1\n,B,2\n1,C,3", "Line 3, column “trial”, is blank"),
+        ("trial,item\n1,A\n1,B\n2,A\n2,B", "Is a column missing"),
+        ("Oak,Elm,oak\n1,2,3\n2,1,3", "Two columns are named “oak”"),
+    ],
+)
+def test_refusals_name_the_cause(text, cause):
+    with pytest.raises(InputError, match=cause):
+        positions(text)
