@@ -79,8 +79,10 @@ class Game:
     private: bool = False
 
 
-def choose_source(controls: Controls, n: int = 8, trials: int = 200, only_n: bool = False) -> SourceChoice:
-    """Made-up losses, a real example or the visitor's own data. `n` and `trials` are the defaults.
+def choose_source(
+    controls: Controls, n: int = 8, trials: int = 200, only_n: bool = False, data: str | None = None
+) -> SourceChoice:
+    """Made-up losses, a real example or the visitor's own data. `n`, `trials` and `data` are the defaults.
 
     With `only_n`, nothing with another number of items is offered.
     """
@@ -89,7 +91,7 @@ def choose_source(controls: Controls, n: int = 8, trials: int = 200, only_n: boo
     options |= {name: label for name, (label, _, load) in _EXAMPLES.items() if not only_n or load().n == n}
     if own and (not only_n or own.value.n == n):
         options["own"] = "Your data"
-    name = controls.choice("data", "Data", options, help="Where each trial's loss matrix comes from.")
+    name = controls.choice("data", "Data", options, data, help="Where each trial's loss matrix comes from.")
     if name in SOURCES:
         return _made_up(controls, name, n, trials, only_n)
     if own and name == "own":

@@ -25,8 +25,11 @@ def route(sections: Mapping[str, Sequence[Page]]) -> None:
 
 
 @contextmanager
-def page(name: str, title: str, suggestion: str = "") -> Iterator[Controls]:
-    """Wrap the body of `pages/<name>.py`. An `InputError` ends the body and is shown as a message."""
+def page(name: str, title: str, suggestion: str | Mapping[str, str] = "") -> Iterator[Controls]:
+    """Wrap the body of `pages/<name>.py`. An `InputError` ends the body and is shown as a message.
+
+    `suggestion` may map each value of the setting "view" to its own, the default view first.
+    """
     if "routed" not in st.session_state:
         # A cold server runs a deep link's page without app.py, until someone has called st.navigation.
         st.navigation(
@@ -36,6 +39,8 @@ def page(name: str, title: str, suggestion: str = "") -> Iterator[Controls]:
 
     settings = Settings.enter(name)
     controls = Controls(settings)
+    if not isinstance(suggestion, str):
+        suggestion = suggestion.get(settings.texts.get("view", ""), next(iter(suggestion.values())))
     with st.container(horizontal=True, key="heading"):
         st.title(title, anchor=False, width="content")
         if suggestion:
