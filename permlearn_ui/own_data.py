@@ -21,7 +21,7 @@ class OwnData(Generic[Data]):
     """Stands for the data in cache keys, so make a new `OwnData` only when the data changes."""
 
 
-def keep(kind: Kind, data: OwnData[Any]) -> None:
+def keep(kind: Kind, data: OwnData[Any] | None) -> None:
     st.session_state[f"own:{kind}"] = data
 
 
