@@ -14,7 +14,9 @@ from permlearn_core.permutations.approximate import (
 )
 from permlearn_core.permutations.balancing import Balanced, balance, product_ratio
 from permlearn_core.permutations.bounds import loss_estimate, paper_eta, tuned_bound, tuned_eta
+from permlearn_core.permutations.consensus import Consensus, Outcome, consensus
 from permlearn_core.permutations.decomposition import Decomposition, Term, decompose, peel
+from permlearn_core.permutations.drift import Drift, drift
 from permlearn_core.permutations.game import Run, play
 from permlearn_core.permutations.history import BalancingHistory, balancing_history
 from permlearn_core.permutations.learners import LEARNERS, LearnerEntry
@@ -70,9 +72,11 @@ __all__ = [
     "BalancingHistory",
     "BalancingStep",
     "CoinFlips",
+    "Consensus",
     "Decomposition",
     "Draw",
     "Draws",
+    "Drift",
     "EarlyStop",
     "EntropyProgress",
     "FollowTheLeader",
@@ -85,6 +89,7 @@ __all__ = [
     "Losses",
     "MapELearn",
     "Motif",
+    "Outcome",
     "PermELearn",
     "PerturbedLeader",
     "PolytopePath",
@@ -107,7 +112,9 @@ __all__ = [
     "balancing_history",
     "balancing_steps",
     "check_size",
+    "consensus",
     "decompose",
+    "drift",
     "drifting_rankings",
     "entropy_progress",
     "hedge_marginals",
