@@ -10,6 +10,7 @@ route(
             st.Page("pages/balancing.py", title="Balancing"),
             st.Page("pages/birkhoff.py", title="Birkhoff"),
             st.Page("pages/regret.py", title="Regret"),
+            st.Page("pages/your_rankings.py", title="Your rankings"),
         ],
     }
 )

@@ -32,7 +32,7 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class Consensus:
-    """`best` and `mean_rank` are permutations (n,). With loss matrices, `rankings` holds each trial's best."""
+    """`best` and `mean_rank` are permutations (n,). For losses, `rankings` has each trial's best."""
 
     rankings: Rankings
     losses: Losses

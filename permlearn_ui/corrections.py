@@ -1,0 +1,178 @@
+"""The controls with which a visitor corrects how their file was read. None of them reaches the URL."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from permlearn_core import InputError
+from permlearn_core.tables import File, Table, read_table
+from permlearn_core.tables.cells import distinct
+from permlearn_core.tables.delimited import DELIMITERS
+from permlearn_ui.text import for_markdown, shortened
+from permlearn_ui.uploads import Intake, Options
+from permlearn_ui.work import cached
+
+_SHAPING = ("encoding", "delimiter", "sheet", "header")
+_ABOUT_COLUMNS = ("columns", "trial", "item", "position", "value", "divide_by", "id", "time", "symbol")
+_MOST_VALUES_OFFERED = 2_000
+_ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16_le": "UTF-16",
+    "cp1252": "Western (Windows)",
+    "mac_roman": "Western (Mac)",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "gb18030": "Chinese, simplified",
+    "big5": "Chinese, traditional",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
+
+
+def table_in(file: File, options: Options) -> Table | None:
+    """The file as a table, if it is one, before any filter."""
+    shaping = {name: options[name] for name in _SHAPING if name in options}
+
+    def read(_: object) -> Table | None:
+        try:
+            return read_table(file, **shaping)
+        except InputError:
+            return None
+
+    return cached(("table", file, *shaping.items()), read, private=True)
+
+
+@dataclass(frozen=True)
+class Corrections:
+    """Each method draws one control, which is blank while the reader decides, and then shows its choice."""
+
+    intake: Intake[Any]
+
+    @property
+    def understood(self) -> Options:
+        """The options in force: the visitor's, over what the reader last inferred for this file."""
+        loaded = self.intake.loaded
+        inferred = loaded.reading.options if loaded and loaded.file is self.intake.file else {}
+        return {**inferred, **self.intake.options}
+
+    def pick(
+        self, name: str, label: str, choices: Mapping[Any, str] | Sequence[str], blank: str = ""
+    ) -> None:
+        labels: dict[Any, str] = (
+            dict(choices) if isinstance(choices, Mapping) else {choice: choice for choice in choices}
+        )
+        inferred = self.understood.get(name)
+        shown = ", ".join(inferred) if isinstance(inferred, list) else labels.get(inferred)
+        box = partial(st.selectbox, label, list(labels), None, labels.__getitem__)
+        chosen = self.intake.options.get(name)
+        placeholder = f"Automatic: {shown}" if shown else blank or "Automatic"
+        self._bind(name, partial(box, placeholder=placeholder), chosen if chosen in list(labels) else None)
+
+    def pick_many(self, name: str, label: str, choices: Sequence[str]) -> None:
+        chosen = [choice for choice in self.understood.get(name, []) if choice in choices]
+        box = partial(st.multiselect, label, choices, placeholder="Automatic")
+        self._bind(name, box, chosen, lambda picked: picked or None)
+
+    def column_range(self, names: Sequence[str]) -> None:
+        """Quicker than picking dozens of columns one by one."""
+        chosen = [name for name in self.understood.get("columns", []) if name in names] or names
+        ends = [names.index(chosen[0]), names.index(chosen[-1])]
+        for end, label in enumerate(("From column", "To column")):
+
+            def span(index: int, other: int = ends[1 - end]) -> list[str]:
+                return list(names[min(index, other) : max(index, other) + 1])
+
+            box = partial(st.selectbox, label, range(len(names)), format_func=names.__getitem__)
+            self._bind("columns", box, ends[end], span, part=label)
+
+    def number(self, name: str, label: str, blank: str, least: float | None = None, step: float = 1) -> None:
+        box = partial(st.number_input, label, least, value=None, step=step, placeholder=blank)
+        chosen = self.intake.options.get(name)
+        self._bind(name, box, None if chosen is None else type(step)(chosen))
+
+    def span(self, name: str, labels: tuple[str, str], most: int) -> None:
+        """Two whole numbers from 1, either of which may be left open."""
+        widest = (1, most)
+        ends = self.intake.options.get(name, widest)
+        for end, label in enumerate(labels):
+
+            def joined(value: int | None, end: int = end) -> tuple[int, ...] | None:
+                moved = tuple((value or widest[end]) if side == end else ends[side] for side in (0, 1))
+                return None if moved == widest else moved
+
+            box = partial(st.number_input, label, 1, most, None, placeholder=("First", "Last")[end])
+            self._bind(name, box, None if ends[end] == widest[end] else ends[end], joined, part=label)
+
+    def row_filter(self, table: Table) -> None:
+        key = f"{self.intake.name}:filter"
+        column, values = next(iter(self.intake.options.get("where", {}).items()), (None, []))
+        if column in table.names:
+            st.session_state[key] = column
+        clear = partial(self.intake.choose, {"where": None})
+        column = st.selectbox(
+            "Keep rows by", table.names, None, key=key, on_change=clear, placeholder="All rows"
+        )
+        if column is not None:
+            known = distinct(table.codes[:, table.column(column)], table.texts)[1][:_MOST_VALUES_OFFERED]
+            choices = list(dict.fromkeys([*known, *values]))
+            box = partial(st.multiselect, "Values to keep", choices, accept_new_options=True)
+            self._bind("where", box, values, lambda picked: {column: picked} if picked else None)
+
+    def file_format(self, table: Table | None) -> None:
+        """What decides the cells and the header. Changing it undoes the choice of columns."""
+        if table and table.sheets:
+            self.pick("sheet", "Sheet", table.sheets)
+        else:
+            self.pick("encoding", "Encoding", _ENCODINGS)
+            self.pick("delimiter", "Separator", DELIMITERS)
+        self.number(
+            "header", "Line of column names (0 for none)", f"Automatic: {self.understood.get('header', 0)}", 0
+        )
+        self.pick("decimal", "Decimal mark", {".": "Point", ",": "Comma"})
+        self.pick("day_first", "Dates", {True: "Day first", False: "Month first"})
+
+    def _bind(
+        self,
+        name: str,
+        widget: Callable[..., object],
+        value: object,
+        to_option: Callable[[Any], object] = lambda value: value,
+        part: str = "",
+    ) -> None:
+        key = f"{self.intake.name}:option:{name}:{part}"
+
+        def record() -> None:
+            undone = (*_ABOUT_COLUMNS, "where") if name in _SHAPING else _ABOUT_COLUMNS * (name == "layout")
+            self.intake.choose({**dict.fromkeys(undone), name: to_option(st.session_state[key])})
+
+        if key not in st.session_state or st.session_state[key] != value:
+            st.session_state[key] = value
+        widget(key=key, on_change=record)
+
+
+@contextmanager
+def preview(intake: Intake[Any], label: str = "Check or correct how it was read") -> Iterator[Corrections]:
+    """What was understood, any question, and a fold for the controls that the body draws."""
+    intake.show_fault()
+    if intake.loaded:
+        reading = intake.loaded.reading
+        st.markdown(
+            f"**{for_markdown(shortened(intake.loaded.file.name, 60))}**: {for_markdown(reading.summary)}"
+        )
+        if reading.notes:
+            st.caption(for_markdown(" ".join(reading.notes)))
+    with st.expander(label, icon=":material/tune:", key=f"{intake.name}:corrections"):
+        yield Corrections(intake)
+        if intake.options:
+            undo = partial(intake.choose, dict.fromkeys(intake.options))
+            st.button("Undo my answers and corrections", f"{intake.name}:undo", on_click=undo)
+
+
+def control_row() -> Any:
+    return st.container(horizontal=True, vertical_alignment="bottom")
