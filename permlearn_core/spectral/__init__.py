@@ -1,0 +1,42 @@
+"""Spectral learning of weighted automata: by SVD, and by a convex relaxation."""
+
+from permlearn_core.spectral.automata import STATISTICS, Automaton
+from permlearn_core.spectral.bases import Basis, frequent_basis, full_basis, random_basis, strings_up_to
+from permlearn_core.spectral.distance import L1Error
+from permlearn_core.spectral.hankel import Hankel
+from permlearn_core.spectral.hmm import hmm
+from permlearn_core.spectral.learners.convex import convex_automaton
+from permlearn_core.spectral.learners.svd import SvdMethod, learn_svd
+from permlearn_core.spectral.local_loss import Descent, descend, local_loss
+from permlearn_core.spectral.relaxation import ConvexSolution, Relaxation, solve_convex
+from permlearn_core.spectral.sample import END, RARE, START, Sample, spell
+from permlearn_core.spectral.targets import random_automaton, random_hmm
+
+__all__ = [
+    "END",
+    "RARE",
+    "START",
+    "STATISTICS",
+    "Automaton",
+    "Basis",
+    "ConvexSolution",
+    "Descent",
+    "Hankel",
+    "L1Error",
+    "Relaxation",
+    "Sample",
+    "SvdMethod",
+    "convex_automaton",
+    "descend",
+    "frequent_basis",
+    "full_basis",
+    "hmm",
+    "learn_svd",
+    "local_loss",
+    "random_automaton",
+    "random_basis",
+    "random_hmm",
+    "solve_convex",
+    "spell",
+    "strings_up_to",
+]

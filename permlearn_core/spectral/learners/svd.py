@@ -1,0 +1,58 @@
+"""The SVD method: project the Hankel block on its top right singular vectors, and solve."""
+
+import numpy as np
+
+from permlearn_core.checks import whole_number
+from permlearn_core.errors import InputError
+from permlearn_core.spectral.automata import Automaton
+from permlearn_core.spectral.hankel import Hankel, numerical_rank
+
+
+class SvdMethod:
+    """B[x] = (HV)^+ H_x V, initial = H[e, :] V and final = (HV)^+ H[:, e], for every rank up to `most_rank`.
+
+    A lower rank's operators are the leading corner of a higher one's, so one factorisation serves them all.
+    """
+
+    def __init__(self, hankel: Hankel, most_rank: int | None = None) -> None:
+        self.hankel = hankel
+        self.most_rank = hankel.basis.most_rank if most_rank is None else check_rank(most_rank, hankel)
+        left, self.singular_values, right = np.linalg.svd(hankel.H, full_matrices=False)
+        self.projection = right[: self.most_rank].T.copy()
+        """V, (S, most_rank)."""
+        usable = min(numerical_rank(self.singular_values, hankel.H.shape), self.most_rank)
+        inverse = np.zeros((len(left), self.most_rank))
+        inverse[:, :usable] = left[:, :usable] / self.singular_values[:usable]
+        self._initial, self._final = hankel.H[0] @ self.projection, hankel.H[:, 0] @ inverse
+        self._operators = np.empty((len(hankel.alphabet), self.most_rank, self.most_rank))
+        for symbol, first in enumerate(range(0, hankel.shifted.shape[0], len(left))):
+            self._operators[symbol] = inverse.T @ (
+                hankel.shifted[first : first + len(left)] @ self.projection
+            )
+
+    def automaton(self, rank: int) -> Automaton:
+        rank = whole_number(check_rank(rank, self.hankel), "rank", 1, self.most_rank)
+        operators = self._operators[:, :rank, :rank].copy()
+        return self.hankel.automaton(self._initial[:rank], operators, self._final[:rank])
+
+
+def learn_svd(hankel: Hankel, rank: int) -> Automaton:
+    """The automaton with `rank` states, for the block's own statistic.
+
+    >>> from permlearn_core.spectral import full_basis, random_automaton
+    >>> target = random_automaton(2, 2, np.random.default_rng(0))
+    >>> learned = learn_svd(Hankel.from_automaton(target, full_basis("ab")), rank=2)
+    >>> bool(np.isclose(learned.value("abba"), target.value("abba")))
+    True
+    """
+    return SvdMethod(hankel, rank).automaton(rank)
+
+
+def check_rank(rank: int, hankel: Hankel) -> int:
+    if whole_number(rank, "rank", 1) > hankel.basis.most_rank:
+        rows, columns = hankel.H.shape
+        raise InputError(
+            f"rank {rank} is above {hankel.basis.most_rank}, the most that a basis of {rows} prefixes and "
+            f"{columns} suffixes allows. Lower the rank or enlarge the basis."
+        )
+    return int(rank)

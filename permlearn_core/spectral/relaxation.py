@@ -1,0 +1,157 @@
+"""The convex relaxation: minimise |H B - H_sigma|_F^2 + tau |B|_*. A larger tau regularises more.
+
+With H = U diag(s) V' and U' H_sigma = L Q', the optimum is V Y Q' for a square Y, so no step's cost grows
+with the alphabet. ADMM finds Y; its linear step is diagonal.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import linalg, sparse
+
+from permlearn_core.arrays import Floats
+from permlearn_core.checks import finite_array, number, whole_number
+from permlearn_core.convergence import Convergence
+from permlearn_core.errors import InputError
+from permlearn_core.spectral.hankel import numerical_rank
+
+_OVER_RELAXATION = 1.7
+_STEPS_BETWEEN_GAPS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class ConvexSolution:
+    """B = left @ diag(singular_values) @ right. `convergence.error` is the relative duality gap.
+
+    `fit` is |H B - H_sigma|_F^2.
+    """
+
+    tau: float
+    singular_values: Floats
+    fit: float
+    convergence: Convergence
+    left: Floats = field(repr=False)
+    _right: Floats = field(repr=False)
+    _frame: Floats = field(repr=False)
+
+    @property
+    def rank(self) -> int:
+        """The effective number of states."""
+        return len(self.singular_values)
+
+    @property
+    def objective(self) -> float:
+        return self.fit + self.tau * float(self.singular_values.sum())
+
+    @property
+    def right(self) -> Floats:
+        return self._right @ self._frame
+
+    @property
+    def operators(self) -> Floats:
+        """(S, k S): B, the operators side by side."""
+        return (self.left * self.singular_values) @ self.right
+
+
+class Relaxation:
+    """One problem, factorised once for any number of values of tau."""
+
+    def __init__(self, H: ArrayLike, H_sigma: ArrayLike | sparse.csr_array) -> None:
+        block = finite_array(H, "H", 2)
+        shifted: Floats | sparse.csr_array
+        if sparse.issparse(H_sigma):
+            shifted = sparse.csr_array(cast(sparse.csr_array, H_sigma), dtype=np.float64)
+            entries = finite_array(shifted.data, "The stored part of H_sigma", 1)
+        else:
+            entries = shifted = finite_array(cast(ArrayLike, H_sigma), "H_sigma", 2)
+        if not block.size or not shifted.shape[1] or shifted.shape[0] != len(block):
+            raise InputError(
+                f"H and H_sigma must have the same number of rows, and neither may be empty; their shapes "
+                f"are {block.shape} and {shifted.shape}."
+            )
+        u, spectrum, vt = np.linalg.svd(block, full_matrices=False)
+        rank = max(numerical_rank(spectrum, block.shape), 1)
+        self._spectrum, self._basis = spectrum[:rank, None], vt[:rank].T
+        frame, triangle = linalg.qr(shifted.T @ u[:, :rank], mode="economic", check_finite=False)
+        self._frame, self._target = frame.T, triangle.T
+        self._total = float(np.vdot(entries, entries))
+        self._unreachable = max(self._total - float(np.vdot(triangle, triangle)), 0.0)
+        self.tau_max = 2 * _spectral_norm(self._spectrum * self._target)
+        """From here upward, B = 0."""
+
+    def taus(self, count: int = 40, decades: float = 6) -> Floats:
+        """A logarithmic grid from `tau_max` downward."""
+        span = number(decades, "decades", 0, 16, above_least=True)
+        return (self.tau_max or 1.0) * np.logspace(0, -span, whole_number(count, "count", 1, 10_000))
+
+    def path(
+        self, taus: Iterable[float], tolerance: float = 1e-4, most_steps: int = 2_000
+    ) -> Iterator[ConvexSolution]:
+        """A solution for each tau, lazily, each started from the one before."""
+        tolerance = number(tolerance, "tolerance", 0, 1, above_least=True)
+        most_steps = whole_number(most_steps, "most_steps", 1)
+        estimate, multiplier = np.zeros_like(self._target), np.zeros_like(self._target)
+        for given in taus:
+            tau = number(given, "tau", above_least=True)
+            # With the penalty equal to tau, the threshold is 1 and the multiplier carries over between taus.
+            denominator = 2 * self._spectrum**2 + tau
+            pull, keep = 2 * self._spectrum * self._target / denominator, tau / denominator
+            for step in range(1, most_steps + 1):
+                if tau < self.tau_max:
+                    multiplier += estimate + _OVER_RELAXATION * (
+                        pull + keep * (estimate - multiplier) - estimate
+                    )
+                left, values, right = _shrunk(multiplier if tau < self.tau_max else 0 * multiplier)
+                estimate = (left * values) @ right
+                multiplier -= estimate
+                if step % _STEPS_BETWEEN_GAPS == 1 or step == most_steps:
+                    fit, gap = self._fit_and_gap(estimate, float(values.sum()), tau)
+                    if gap <= tolerance:
+                        break
+            convergence = Convergence(step, gap, tolerance)
+            yield ConvexSolution(tau, values, fit, convergence, self._basis @ left, right, self._frame)
+
+    def _fit_and_gap(self, estimate: Floats, nuclear_norm: float, tau: float) -> tuple[float, float]:
+        """With R = H_sigma - H B and c = min(1, tau / 2|H'R|_2), the dual is 2c <R, H_sigma> - c^2 |R|^2."""
+        residual = self._target - self._spectrum * estimate
+        fit = float(np.vdot(residual, residual)) + self._unreachable
+        scale = tau / max(2 * _spectral_norm(self._spectrum * residual), tau)
+        lower = 2 * scale * (float(np.vdot(residual, self._target)) + self._unreachable) - scale**2 * fit
+        objective = fit + tau * nuclear_norm
+        return fit, max(1 - lower / objective, 0.0) if objective else 0.0
+
+
+def solve_convex(
+    H: ArrayLike,
+    H_sigma: ArrayLike | sparse.csr_array,
+    tau: float,
+    tolerance: float = 1e-4,
+    most_steps: int = 2_000,
+) -> ConvexSolution:
+    """Minimise |H B - H_sigma|_F^2 + tau |B|_* to a relative duality gap of `tolerance`.
+
+    >>> solution = solve_convex(np.eye(2), np.diag([3.0, 0.5]), tau=2.0, tolerance=1e-10)
+    >>> solution.rank, solution.singular_values.round(3).tolist(), solution.convergence.converged
+    (1, [2.0], True)
+    """
+    return next(Relaxation(H, H_sigma).path([tau], tolerance, most_steps))
+
+
+def _shrunk(matrix: Floats) -> tuple[Floats, Floats, Floats]:
+    """The SVD of `matrix` with 1 taken off each singular value, and those that reach 0 dropped."""
+    gram = matrix @ matrix.T
+    if gram.trace() > 1e6:  # Squaring would blur the values near 1.
+        left, values, right = np.linalg.svd(matrix, full_matrices=False)
+        rank = int((values > 1).sum())
+        return left[:, :rank], values[:rank] - 1, right[:rank]
+    squares, vectors = np.linalg.eigh(gram)
+    rank = int((squares > 1).sum())
+    left, values = vectors[:, ::-1][:, :rank].copy(), np.sqrt(squares[::-1][:rank])
+    return left, values - 1, left.T @ matrix / values[:, None]
+
+
+def _spectral_norm(matrix: Floats) -> float:
+    return float(np.sqrt(max(np.linalg.eigvalsh(matrix @ matrix.T)[-1], 0.0)))

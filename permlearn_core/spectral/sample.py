@@ -1,0 +1,163 @@
+"""A sample of sequences, stored as one flat array of integer codes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from permlearn_core.arrays import Ints
+from permlearn_core.checks import number, whole_number
+from permlearn_core.errors import InputError
+
+String: TypeAlias = tuple[str, ...]
+Codes: TypeAlias = NDArray[np.int32]
+
+MOST_SYMBOLS = 10_000_000
+MOST_DISTINCT = 1_000
+START, END, RARE = "⟨start⟩", "⟨end⟩", "⟨rare⟩"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sample:
+    """Sequence i is `codes[offsets[i]:offsets[i + 1]]`, as indices into `alphabet`.
+
+    Beyond `MOST_DISTINCT` symbols the rarest become `RARE`, and `pooled` lists them.
+
+    >>> sample = Sample.from_sequences(["ba", "", ["a"]])
+    >>> sample.alphabet, list(sample)
+    (('a', 'b'), [('b', 'a'), (), ('a',)])
+    """
+
+    alphabet: String
+    codes: Codes
+    offsets: Ints
+    pooled: String = ()
+
+    def __post_init__(self) -> None:
+        self.codes.flags.writeable = self.offsets.flags.writeable = False
+
+    @classmethod
+    def from_sequences(cls, sequences: "Sample | Iterable[Iterable[object]]") -> "Sample":
+        """Symbols are taken as text, and a `str` as a sequence of characters. A `Sample` is kept."""
+        if isinstance(sequences, Sample):
+            return sequences
+        if isinstance(sequences, str):
+            raise InputError("sequences must be a list of sequences. Put a single sequence inside a list.")
+        code_of: dict[str, int] = {}
+        codes: list[int] = []
+        lengths = []
+        try:
+            for sequence in sequences:
+                before = len(codes)
+                codes += [code_of.setdefault(symbol, len(code_of)) for symbol in map(str, sequence)]
+                lengths.append(len(codes) - before)
+                check_size(len(codes), len(lengths))
+        except TypeError as error:
+            raise InputError("sequences must be a list of sequences, each a list of symbols.") from error
+        return cls.from_codes(codes, lengths, list(code_of))
+
+    @classmethod
+    def from_codes(cls, codes: ArrayLike, lengths: ArrayLike, alphabet: Iterable[str]) -> "Sample":
+        """From all sequences end to end, as indices into `alphabet`. The alphabet comes out sorted."""
+        symbols = list(alphabet)
+        flat, sizes = np.asarray(codes, dtype=np.intp), np.asarray(lengths, dtype=np.intp)
+        check_size(flat.size, sizes.size)
+        if flat.ndim != 1 or sizes.ndim != 1 or (sizes < 0).any() or sizes.sum() != flat.size:
+            raise InputError(f"lengths must add up to the number of codes, {flat.size:,}.")
+        if flat.size and not 0 <= flat.min() <= flat.max() < len(symbols):
+            raise InputError(f"codes must lie from 0 to {len(symbols) - 1}, the last place in the alphabet.")
+        if reserved := {START, END}.intersection(symbols):
+            raise InputError(f"The symbol {min(reserved)} is reserved for the ends of a sequence. Rename it.")
+
+        pooled: list[str] = []
+        if len(symbols) > MOST_DISTINCT:
+            by_name = np.array(sorted(range(len(symbols)), key=symbols.__getitem__))
+            counts = np.bincount(flat, minlength=len(symbols))[by_name]
+            for code in by_name[np.argsort(-counts, kind="stable")[MOST_DISTINCT - 1 :]].tolist():
+                pooled.append(symbols[code])
+                symbols[code] = RARE
+        place_of = {symbol: place for place, symbol in enumerate(sorted(set(symbols)))}
+        recoded = np.array([place_of[symbol] for symbol in symbols], dtype=np.int32)[flat]
+        return cls(tuple(place_of), recoded, offsets_of(sizes), tuple(sorted(pooled)))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __iter__(self) -> Iterator[String]:
+        symbols = np.array(self.alphabet, dtype=object)[self.codes].tolist()
+        return (tuple(symbols[start:stop]) for start, stop in pairwise(self.offsets.tolist()))
+
+    def __getitem__(self, index: int) -> String:
+        index = range(len(self))[index]
+        return tuple(
+            self.alphabet[code] for code in self.codes[self.offsets[index] : self.offsets[index + 1]]
+        )
+
+    def __repr__(self) -> str:
+        return (
+            f"<Sample: {len(self):,} sequences, {len(self.codes):,} symbols, {len(self.alphabet):,} distinct>"
+        )
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.offsets)
+
+    def take(self, indices: ArrayLike) -> "Sample":
+        """The sequences at `indices`, over the same alphabet."""
+        chosen = np.asarray(indices, dtype=np.intp)
+        lengths = self.lengths[chosen]
+        offsets = offsets_of(lengths)
+        sources = np.repeat(self.offsets[:-1][chosen] - offsets[:-1], lengths) + np.arange(offsets[-1])
+        return replace(self, codes=self.codes[sources], offsets=offsets)
+
+    def split(self, held_out: float = 0.2, seed: int = 0) -> tuple["Sample", "Sample"]:
+        """The sequences kept and those held out, chosen at random; each part has at least one."""
+        share = number(held_out, "held_out", 0, 1, above_least=True)
+        if len(self) < 2:
+            raise InputError(f"Holding some sequences out needs at least 2 of them, not {len(self)}.")
+        order = np.random.default_rng(whole_number(seed, "seed")).permutation(len(self))
+        count = min(max(round(share * len(self)), 1), len(self) - 1)
+        return self.take(np.sort(order[count:])), self.take(np.sort(order[:count]))
+
+    def with_markers(self) -> "Sample":
+        """Each sequence between `START` and `END`, which become the last two symbols of the alphabet."""
+        offsets = offsets_of(self.lengths + 2)
+        codes = np.full(offsets[-1], -1, dtype=np.int32)
+        codes[offsets[:-1]], codes[offsets[1:] - 1] = len(self.alphabet), len(self.alphabet) + 1
+        codes[codes < 0] = self.codes
+        return replace(self, alphabet=(*self.alphabet, START, END), codes=codes, offsets=offsets)
+
+    def separated(self) -> Codes:
+        """All the codes, with one that is no symbol's, the size of the alphabet, after each sequence."""
+        return np.insert(self.codes, self.offsets[1:], len(self.alphabet))
+
+
+def check_size(symbols: int, sequences: int) -> None:
+    if max(symbols, sequences) > MOST_SYMBOLS:
+        raise InputError(f"A sample may hold at most {MOST_SYMBOLS:,} symbols, and as many sequences.")
+
+
+def offsets_of(lengths: Ints) -> Ints:
+    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.intp)
+
+
+def encode(strings: Iterable[Iterable[object]], alphabet: Sequence[str]) -> list[list[int]]:
+    """Each string as indices into `alphabet`."""
+    code_of = {symbol: code for code, symbol in enumerate(alphabet)}
+    try:
+        return [[code_of[str(symbol)] for symbol in string] for string in strings]
+    except KeyError as unknown:
+        listed = ", ".join(alphabet[:20]) + ", …" * (len(alphabet) > 20)
+        raise InputError(f"The symbol {unknown} is not in the alphabet: {listed}.") from None
+
+
+def spell(string: Sequence[str]) -> str:
+    """A string for people: ε if empty, and spaced unless every symbol is one character.
+
+    >>> spell(()), spell(("a", "b")), spell(("AH", "N"))
+    ('ε', 'ab', 'AH N')
+    """
+    return ("" if all(len(symbol) == 1 for symbol in string) else " ").join(string) or "ε"

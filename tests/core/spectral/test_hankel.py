@@ -1,0 +1,69 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from permlearn_core import InputError, spectral
+from permlearn_core.spectral import Basis, Hankel
+
+
+def occurrences(sample, statistic):
+    return Counter(
+        string[start:stop]
+        for string in sample
+        for start in (range(len(string) + 1) if statistic == "substring" else [0])
+        for stop in ([len(string)] if statistic == "string" else range(start, len(string) + 1))
+    )
+
+
+@pytest.mark.parametrize("statistic", spectral.STATISTICS)
+@pytest.mark.parametrize("seed", range(4))
+def test_blocks_equal_counting_by_hand(statistic, seed):
+    rng = np.random.default_rng(seed)
+    sample = spectral.random_automaton(3, 3, rng).sample(200, rng)
+    counts = occurrences(sample, statistic)
+    for basis in (
+        spectral.full_basis("abc", 2),
+        spectral.random_basis(sample, 15, rng),
+        Basis.from_strings(["cab"], []),
+    ):
+        hankel = Hankel.from_sample(sample, basis, statistic)
+        expected = np.array(
+            [
+                [[counts[p + x + s] for s in basis.suffixes] for p in basis.prefixes]
+                for x in spectral.strings_up_to("abc", 1)
+            ]
+        )
+        np.testing.assert_array_equal(hankel.counts, expected[0])
+        np.testing.assert_allclose(hankel.H_x * 200, expected[1:])
+        np.testing.assert_allclose(hankel.H_sigma.toarray() * 200, np.hstack(expected[1:]))
+
+
+@pytest.mark.parametrize("statistic", spectral.STATISTICS)
+def test_a_sampled_block_approaches_the_exact_one_whose_rank_counts_states(statistic):
+    rng = np.random.default_rng(0)
+    target, basis = spectral.random_automaton(3, 2, rng), spectral.full_basis("ab", 2)
+    exact = Hankel.from_automaton(target, basis, statistic)
+    sampled = Hankel.from_sample(target.sample(100_000, rng), basis, statistic)
+    assert exact.rank == 3
+    np.testing.assert_allclose(sampled.H, exact.H, rtol=0.03, atol=0.003)
+    np.testing.assert_allclose(sampled.H_x, exact.H_x, rtol=0.03, atol=0.003)
+
+
+@pytest.mark.parametrize("size", [1, 2, 9, 40, 2000])
+def test_the_frequent_basis_holds_the_most_frequent_substrings(size):
+    rng = np.random.default_rng(size)
+    sample = spectral.random_automaton(3, 3, rng).sample(300, rng)
+    counts = occurrences(sample, "substring")
+    leading = sorted((count for string, count in counts.items() if len(string) <= 4), reverse=True)[:size]
+    assert [counts[string] for string in spectral.frequent_basis(sample, size).prefixes] == leading
+
+
+def test_the_cells_of_a_string_are_its_cuts():
+    hankel = Hankel.from_sample(spectral.Sample.from_sequences(["ab"]), spectral.full_basis("ab", 2))
+    np.testing.assert_array_equal(hankel.cells_of(("a", "b")), hankel.H == 1)
+
+
+def test_an_outsize_basis_is_refused_before_it_is_built():
+    with pytest.raises(InputError, match="at most 2,000 strings"):
+        spectral.full_basis("abcdefghij", 30)

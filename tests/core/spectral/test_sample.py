@@ -1,0 +1,47 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from permlearn_core import InputError, spectral
+from permlearn_core.spectral import Sample
+
+SEQUENCES = [("b", "007"), (), ("NA",), ("b", "b", "7")]
+
+
+def test_a_sample_gives_back_its_sequences_whole_or_in_part():
+    sample = Sample.from_sequences(SEQUENCES)
+    assert list(sample) == SEQUENCES
+    assert sample[-1] == SEQUENCES[-1]
+    assert list(sample.take([3, 1, 3])) == [SEQUENCES[3], (), SEQUENCES[3]]
+    assert list(sample.with_markers()) == [(spectral.START, *each, spectral.END) for each in SEQUENCES]
+
+
+def test_a_split_loses_nothing_and_leaves_neither_part_empty():
+    for share in (0.01, 0.5, 1):
+        kept, held_out = Sample.from_sequences(SEQUENCES).split(share, seed=1)
+        assert Counter([*kept, *held_out]) == Counter(SEQUENCES)
+        assert min(len(kept), len(held_out)) >= 1
+
+
+def test_the_rarest_symbols_are_pooled_beyond_the_limit():
+    common = [f"c{index}" for index in range(999)]
+    sample = Sample.from_sequences([["x", "y"], common, common])
+    assert (len(sample.alphabet), sample.pooled) == (1000, ("x", "y"))
+    assert list(sample) == [(spectral.RARE,) * 2, tuple(common), tuple(common)]
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: Sample.from_sequences("abc"), "inside a list"),
+        (lambda: Sample.from_sequences([1, 2]), "list of symbols"),
+        (lambda: Sample.from_sequences([[spectral.END]]), "reserved"),
+        (lambda: Sample.from_codes([0, 1], [3], "ab"), "add up"),
+        (lambda: Sample.from_codes([0, 2], [2], "ab"), "codes must lie"),
+        (lambda: Sample.from_codes(np.broadcast_to(0, 10**7 + 1), [10**7 + 1], "a"), "at most"),
+    ],
+)
+def test_bad_samples_are_refused(make, cause):
+    with pytest.raises(InputError, match=cause):
+        make()
