@@ -1,7 +1,14 @@
 """Spectral learning of weighted automata: by SVD, and by a convex relaxation."""
 
 from permlearn_core.spectral.automata import STATISTICS, Automaton
-from permlearn_core.spectral.bases import Basis, frequent_basis, full_basis, random_basis, strings_up_to
+from permlearn_core.spectral.bases import (
+    Basis,
+    BasisRecipe,
+    frequent_basis,
+    full_basis,
+    random_basis,
+    strings_up_to,
+)
 from permlearn_core.spectral.distance import L1Error
 from permlearn_core.spectral.hankel import Hankel
 from permlearn_core.spectral.hmm import hmm
@@ -9,7 +16,7 @@ from permlearn_core.spectral.learners.convex import convex_automaton
 from permlearn_core.spectral.learners.svd import SvdMethod, learn_svd
 from permlearn_core.spectral.local_loss import Descent, descend, local_loss
 from permlearn_core.spectral.relaxation import ConvexSolution, Relaxation, solve_convex
-from permlearn_core.spectral.sample import END, RARE, START, Sample, spell
+from permlearn_core.spectral.sample import END, RARE, START, Sample, read_string, spell
 from permlearn_core.spectral.targets import random_automaton, random_hmm
 
 __all__ = [
@@ -19,6 +26,7 @@ __all__ = [
     "STATISTICS",
     "Automaton",
     "Basis",
+    "BasisRecipe",
     "ConvexSolution",
     "Descent",
     "Hankel",
@@ -36,6 +44,7 @@ __all__ = [
     "random_automaton",
     "random_basis",
     "random_hmm",
+    "read_string",
     "solve_convex",
     "spell",
     "strings_up_to",

@@ -7,7 +7,7 @@ from string import ascii_lowercase
 import numpy as np
 from numpy.typing import ArrayLike
 
-from permlearn_core.arrays import Floats
+from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import finite_array, first_cell, one_of, whole_number
 from permlearn_core.errors import InputError, Positions
 from permlearn_core.spectral.sample import MOST_SYMBOLS, Sample, String, check_size, encode
@@ -133,7 +133,8 @@ class Automaton:
         # State q's choices fill the interval from q to q + 1, so that one search serves every state.
         edges = (choices.cumsum(axis=1) / choices.sum(axis=1, keepdims=True) + np.arange(n)[:, None]).ravel()
         state, alive = rng.choice(n, count, p=self.initial / self.initial.sum()), np.arange(count)
-        steps, lengths, total = [], np.zeros(count, dtype=np.intp), 0
+        steps: list[tuple[Ints, Ints]] = []
+        lengths, total = np.zeros(count, dtype=np.intp), 0
         while len(alive) and len(steps) < longest:
             choice = np.searchsorted(edges, state + rng.random(len(alive)), side="right") % width
             goes_on = choice < width - 1
@@ -171,7 +172,9 @@ def check_distribution(weights: Floats, name: str, noun: str = "row") -> None:
     if faulty.any():
         row = rows[faulty.argmax()]
         fault = f"include {row.min():.6g}" if row.min() < 0 else f"sum to {row.sum():.6g}"
-        where = [" of ", Positions(noun, [int(faulty.argmax())])] if weights.ndim > 1 else []
+        where: list[str | Positions] = (
+            [" of ", Positions(noun, [int(faulty.argmax())])] if weights.ndim > 1 else []
+        )
         raise InputError(name, *where, f" must be probabilities that sum to 1, but they {fault}.")
 
 

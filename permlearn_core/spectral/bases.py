@@ -6,10 +6,10 @@ from itertools import product
 
 import numpy as np
 
-from permlearn_core.checks import whole_number
+from permlearn_core.checks import one_of, whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.spectral.automata import count_strings
-from permlearn_core.spectral.sample import Sample, String
+from permlearn_core.spectral.sample import Sample, String, read_string
 
 MOST_BASIS_STRINGS = 2_000
 
@@ -36,6 +36,34 @@ class Basis:
     @property
     def most_rank(self) -> int:
         return min(len(self.prefixes), len(self.suffixes))
+
+
+@dataclass(frozen=True)
+class BasisRecipe:
+    """How to make a basis for any sample, for experiments that draw many.
+
+    `kind` is "symbols", "length" (all strings up to `size`), "frequent" (`size` substrings), "cuts"
+    (`size` random cuts) or "list" (`strings`, with commas between them).
+
+    >>> BasisRecipe("list", strings="ab, b a").make(Sample.from_sequences(["ab"])).prefixes
+    ((), ('a', 'b'), ('b', 'a'))
+    """
+
+    kind: str
+    size: int = 0
+    strings: str = ""
+
+    def make(self, sample: Sample, seed: int = 0) -> Basis:
+        match one_of(self.kind, "kind", ("symbols", "length", "frequent", "cuts", "list")):
+            case "frequent":
+                return frequent_basis(sample, self.size)
+            case "cuts":
+                return random_basis(sample, self.size, np.random.default_rng(seed))
+            case "list":
+                return Basis.from_strings(
+                    read_string(text, sample.alphabet) for text in self.strings.split(",")
+                )
+        return full_basis(sample.alphabet, self.size if self.kind == "length" else 1)
 
 
 def strings_up_to(alphabet: Sequence[str], length: int) -> Iterator[String]:

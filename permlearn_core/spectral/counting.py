@@ -29,7 +29,8 @@ def count_blocks(sample: Sample, basis: Basis, statistic: str) -> tuple[Floats, 
 
     def pairs(rows: Ints, columns: Ints, height: int) -> sparse.csr_array:
         shape = (height, to_columns.shape[0])
-        return sparse.coo_array((np.ones(len(rows)), (rows, columns)), shape=shape).tocsr() @ to_columns
+        counts = sparse.coo_array((np.ones(len(rows)), (rows, columns)), shape=shape).tocsr()
+        return sparse.csr_array(counts @ to_columns)
 
     nodes = to_rows.shape[0]
     cuts = np.flatnonzero((left >= 0) & (right >= 0))

@@ -47,7 +47,13 @@ class Hankel:
         block, shifted = count_blocks(sample, basis, statistic)
         size = len(sample)
         return cls(
-            block / size, shifted / size, basis, sample.alphabet, statistic, size, *map(np.ones, block.shape)
+            block / size,
+            shifted * (1 / size),
+            basis,
+            sample.alphabet,
+            statistic,
+            size,
+            *map(np.ones, block.shape),
         )
 
     @classmethod

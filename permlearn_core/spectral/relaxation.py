@@ -6,7 +6,6 @@ with the alphabet. ADMM finds Y; its linear step is diagonal.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -63,10 +62,10 @@ class Relaxation:
         block = finite_array(H, "H", 2)
         shifted: Floats | sparse.csr_array
         if sparse.issparse(H_sigma):
-            shifted = sparse.csr_array(cast(sparse.csr_array, H_sigma), dtype=np.float64)
+            shifted = sparse.csr_array(H_sigma).astype(np.float64)
             entries = finite_array(shifted.data, "The stored part of H_sigma", 1)
         else:
-            entries = shifted = finite_array(cast(ArrayLike, H_sigma), "H_sigma", 2)
+            entries = shifted = finite_array(H_sigma, "H_sigma", 2)
         if not block.size or not shifted.shape[1] or shifted.shape[0] != len(block):
             raise InputError(
                 f"H and H_sigma must have the same number of rows, and neither may be empty; their shapes "

@@ -161,3 +161,10 @@ def spell(string: Sequence[str]) -> str:
     ('ε', 'ab', 'AH N')
     """
     return ("" if all(len(symbol) == 1 for symbol in string) else " ").join(string) or "ε"
+
+
+def read_string(text: str, alphabet: Sequence[str]) -> String:
+    """The reverse of `spell`: a word that is not a symbol is read as characters."""
+    return tuple(
+        symbol for word in text.split() for symbol in ([word] if word in alphabet else word.strip("ε"))
+    )

@@ -1,0 +1,73 @@
+"""`solve_convex` against FISTA and CVXPY, each to a relative duality gap of 1e-4."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import cvxpy
+import numpy as np
+
+from benchmarks.timing import best_seconds, print_table
+from permlearn_core import spectral
+
+GAP = 1e-4
+MOST_FISTA_STEPS = 20_000
+STEPS_BETWEEN_GAPS = 20
+
+
+def relative_gap(H: np.ndarray, H_sigma: np.ndarray, tau: float, B: np.ndarray) -> float:
+    residual = H_sigma - H @ B
+    fit = np.vdot(residual, residual)
+    scale = min(1, tau / (2 * np.linalg.norm(H.T @ residual, 2)))
+    return 1 - (2 * scale * np.vdot(residual, H_sigma) - scale**2 * fit) / (
+        fit + tau * np.linalg.norm(B, "nuc")
+    )
+
+
+def fista(H: np.ndarray, H_sigma: np.ndarray, tau: float) -> np.ndarray:
+    gram, pull, step = H.T @ H, H.T @ H_sigma, 0.5 / np.linalg.norm(H, 2) ** 2
+    B = ahead = np.zeros_like(pull)
+    momentum = 1.0
+    for count in range(1, MOST_FISTA_STEPS + 1):
+        left, values, right = np.linalg.svd(ahead - 2 * step * (gram @ ahead - pull), full_matrices=False)
+        previous, B = B, left * np.maximum(values - step * tau, 0) @ right
+        last, momentum = momentum, (1 + np.sqrt(1 + 4 * momentum**2)) / 2
+        ahead = B + (last - 1) / momentum * (B - previous)
+        if count % STEPS_BETWEEN_GAPS == 0 and relative_gap(H, H_sigma, tau, B) <= GAP:
+            break
+    return B
+
+
+def by_cvxpy(H: np.ndarray, H_sigma: np.ndarray, tau: float) -> np.ndarray:
+    B = cvxpy.Variable((H.shape[1], H_sigma.shape[1]))
+    cvxpy.Problem(cvxpy.Minimize(cvxpy.sum_squares(H @ B - H_sigma) + tau * cvxpy.normNuc(B))).solve("SCS")
+    return B.value
+
+
+def ours(H: np.ndarray, H_sigma: np.ndarray, tau: float) -> np.ndarray:
+    return spectral.solve_convex(H, H_sigma, tau, GAP).operators
+
+
+def rows() -> Iterator[list[object]]:
+    for length, name, peer in ((2, "CVXPY (SCS)", by_cvxpy), (3, "FISTA", fista), (4, "FISTA", fista)):
+        for seed in range(3):
+            rng = np.random.default_rng(seed)
+            target = spectral.random_automaton(5, 3, rng)
+            hankel = spectral.Hankel.from_sample(
+                target.sample(20_000, rng), spectral.full_basis("abc", length)
+            )
+            # The tau that a user would want: the one with the least true error.
+            relaxation, error = spectral.Relaxation(hankel.H, hankel.H_sigma), spectral.L1Error(target)
+            path = relaxation.path(relaxation.taus())
+            tau = min(path, key=lambda solution: error(spectral.convex_automaton(hankel, solution))).tau
+            problem = (hankel.H, hankel.H_sigma.toarray(), tau)
+            seconds = best_seconds(
+                {"ours": partial(ours, *problem), "peer": partial(peer, *problem)}, repeats=2
+            )
+            gaps = [f"{relative_gap(*problem, solver(*problem)):.0e}" for solver in (ours, peer)]
+            times = [1000 * seconds["ours"], 1000 * seconds["peer"], seconds["peer"] / seconds["ours"]]
+            yield [len(hankel.H), seed, name, *times, *gaps]
+
+
+if __name__ == "__main__":
+    header = ["Basis", "Target", "Peer", "Ours, ms", "Peer, ms", "Ratio", "Our gap", "Peer's gap"]
+    print_table("The convex relaxation at the best tau", header, rows())
