@@ -15,6 +15,7 @@ from permlearn_core.spectral.hmm import hmm
 from permlearn_core.spectral.learners.convex import convex_automaton
 from permlearn_core.spectral.learners.svd import SvdMethod, learn_svd
 from permlearn_core.spectral.local_loss import Descent, descend, local_loss
+from permlearn_core.spectral.readers.sequences import inspect_sequences, read_sequences
 from permlearn_core.spectral.relaxation import ConvexSolution, Relaxation, solve_convex
 from permlearn_core.spectral.sample import END, RARE, START, Sample, read_string, spell
 from permlearn_core.spectral.targets import random_automaton, random_hmm
@@ -39,11 +40,13 @@ __all__ = [
     "frequent_basis",
     "full_basis",
     "hmm",
+    "inspect_sequences",
     "learn_svd",
     "local_loss",
     "random_automaton",
     "random_basis",
     "random_hmm",
+    "read_sequences",
     "read_string",
     "solve_convex",
     "spell",

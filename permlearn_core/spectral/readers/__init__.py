@@ -1,0 +1,1 @@
+"""Sequences from files. docs/files.md lists the formats and options."""

@@ -1,0 +1,123 @@
+"""Sequences in a table: a row for each event, or a row for each sequence."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from permlearn_core.errors import InputError
+from permlearn_core.tables import Question, Table, headings, roles
+from permlearn_core.tables.cells import Cells
+from permlearn_core.tables.reading import listed, quoted
+
+WHOLE_SEQUENCE = ("sequence", "sequences", "seq", "text", "sentence", "string", "path", "trace")
+
+_LAYOUTS = {"Each row is one event": {"layout": "events"}, "Each row is a sequence": {"layout": "wide"}}
+_ID = tuple(word for word in headings.UNIT if word not in ("round", "response"))
+
+
+@dataclass(frozen=True)
+class Found:
+    cells: Cells
+    options: Mapping[str, Any] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+
+
+def table_layout(table: Table, options: Mapping[str, Any]) -> str:
+    if "columns" in options:
+        return "wide"
+    if options.keys() & {"id", "time", "symbol"}:
+        return "events"
+    found = _event_columns(table, {})
+    if "id" not in found or "symbol" not in found or roles.distinct_share(table, found["id"]) == 1:
+        return "wide"
+    if table.has_header and headings.strength(table.names[found["symbol"]], headings.SYMBOL):
+        return "wide" if found["symbol"] in headings.numbered_series(table.names) else "events"
+    steps = roles.sharing(table, range(len(table.names)))
+    if found["symbol"] in steps and (len(steps) > 2 or found["id"] in steps):
+        return "wide"
+    if table.has_header and headings.strength(table.names[found["id"]], _ID):
+        return "events"
+    raise Question(f"With the columns {listed(table.names)}, what is a row?", _LAYOUTS)
+
+
+def events(table: Table, options: Mapping[str, Any]) -> Found:
+    """Sequences come in the order in which their ids first appear. Events at one time keep their order."""
+    found = _event_columns(table, options)
+    for role, what in (("symbol", "symbols"), ("id", "ids of the sequences")):
+        if role not in found:
+            raise roles.column_question(table, role, what, list(found.values()))
+    sequence, _ = table.keys(found["id"], "id", fold=False)
+    table.keys(found["symbol"], "symbol", fold=False)
+    moments = table.moments(found["time"]) if "time" in found else np.arange(len(table))
+    if moments is None:
+        raise InputError(
+            f"{table.cell(0, found['time'])}, which is neither a date nor a number. "
+            "Choose another column for the time."
+        )
+    order = np.lexsort((moments, sequence))
+    first_rows = np.unique(sequence, return_index=True)[1]
+    symbols = table.codes[order, found["symbol"]]
+    basis = quoted(table.names[found["time"]]) if "time" in found else "the file"
+    return Found(
+        Cells(table.texts, symbols, np.bincount(sequence), table.lines[first_rows]),
+        {role: table.names[column] for role, column in found.items()},
+        [f"Events follow the order of {basis}.", *table.left_out(found.values())],
+    )
+
+
+def sequence_columns(table: Table, options: Mapping[str, Any]) -> list[int]:
+    if "columns" in options:
+        return table.columns(options["columns"])
+    whole = [column for column, name in enumerate(table.names) if name.lower() in WHOLE_SEQUENCE]
+    if whole and table.kinds[whole[0]] == "text":
+        return whole[:1]
+    if not (columns := roles.step_columns(table, "sequences")):
+        raise InputError(f"None of the columns {listed(table.names)} seems to hold symbols. Choose some.")
+    if len(columns) == 1 and not any(len(text) > 1 for text in table.texts[table.codes[:, columns[0]]]):
+        raise Question(
+            f"Only the column {quoted(table.names[columns[0]])} holds symbols. What is a row?", _LAYOUTS
+        )
+    return columns
+
+
+def wide(table: Table, columns: Sequence[int], options: Mapping[str, Any]) -> Found:
+    codes = table.codes[:, columns]
+    filled = codes > 0
+    gaps = ~filled[:, :-1] & filled[:, 1:] & np.logical_or.accumulate(filled, axis=1)[:, :-1]
+    if gaps.any() and "gaps" not in options:
+        row, place = np.argwhere(gaps)[0]
+        raise Question(
+            f"{table.cell(row, columns[place])} in the middle of a sequence. Fill it in, or skip such gaps.",
+            {"Skip the gaps": {"gaps": "skip"}},
+        )
+    rows = filled.any(axis=1)
+    cells = Cells(table.texts, codes[filled], filled.sum(axis=1)[rows], table.lines[rows])
+    return Found(cells, {"columns": table.named(columns)}, table.left_out(columns))
+
+
+def _event_columns(table: Table, options: Mapping[str, Any]) -> dict[str, int]:
+    found = {role: table.column(options[role]) for role in ("id", "time", "symbol") if role in options}
+
+    def free(*kinds: str) -> list[int]:
+        return [column for column in roles.of_kind(table, *kinds) if column not in found.values()]
+
+    def offer(role: str, candidates: Sequence[int]) -> None:
+        if candidates:
+            found.setdefault(role, candidates[0])
+
+    offer("time", roles.by_name(table, headings.TIME, free("dates")) or free("dates"))
+    ids = roles.by_name(table, _ID, free("text", "numbers"))
+    ids = [column for column in ids if not headings.is_exactly(table.names[column], headings.SYMBOL)]
+    offer("id", sorted(ids, key=lambda column: roles.distinct_share(table, column) == 1))
+    offer("time", roles.by_name(table, headings.TIME, free("numbers")))
+    symbols = roles.by_name(table, headings.SYMBOL, free("text", "numbers"))
+    offer("symbol", sorted(symbols, key=lambda column: table.kinds[column] != "text"))
+    if len(table.names) <= 3:  # Unnamed columns come in the usual order: id, time, symbol.
+        offer("id", free("text", "numbers"))
+        offer("symbol", (free("text") or free("numbers"))[::-1])
+        offer("time", free("numbers"))
+    offer("time", roles.by_name(table, headings.TIME, free("text")))
+    offer("symbol", free("text") if len(free("text")) == 1 else [])
+    return found
