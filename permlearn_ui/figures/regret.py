@@ -22,6 +22,11 @@ def regret_range(regrets: Iterable[Floats], bounds: Iterable[Floats]) -> tuple[f
     return low - 0.03 * (top - low), top + 0.04 * (top - low)
 
 
+def trial_axis(trials: int, first: float = 0.5) -> dict[str, object]:
+    every = {"dtick": 1} if trials <= 10 else {}
+    return axis("Trial", range=[first, trials + 0.5], exponentformat="none", **every)
+
+
 def regret_panel(run: Run, colour: str, height: int) -> Panel:
     shown = thinned(len(run))
     few = {"mode": "lines+markers"} if len(run) <= 20 else {}
@@ -33,7 +38,7 @@ def regret_panel(run: Run, colour: str, height: int) -> Panel:
         traces.append(line(shown + 1, run.bound[shown], label, colour, "dash", **few))
     drawn = figure(
         *traces,
-        xaxis=axis("Trial", range=[0.5, len(run) + 0.5], **({"dtick": 1} if len(run) <= 10 else {})),
+        xaxis=trial_axis(len(run)),
         yaxis=axis("Regret so far", range=[low, high], hoverformat=".2f"),
         hovermode="x unified",
         showlegend=True,
