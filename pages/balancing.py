@@ -6,9 +6,13 @@ from permlearn_ui.shell import page
 
 LABELS = {"steps": "Step by step", "ratio": "What stays put", "eps": "Stopping early"}
 VIEWS = {"steps": views.steps, "ratio": views.ratio, "eps": views.early_stop}
-SUGGESTION = "drag the slider: mending the rows spoils the columns, a little less each time."
+SUGGESTIONS = {
+    "steps": "drag the slider: mending the rows spoils the columns, a little less each time.",
+    "ratio": "go back to the start and step forward. The entries move, but does the ratio?",
+    "eps": "drag eps, and compare the extra loss with its bound.",
+}
 
-with page("balancing", "Balancing", SUGGESTION) as controls:
+with page("balancing", "Balancing", SUGGESTIONS) as controls:
     view = controls.choice("view", "View", LABELS, tabs=True)
     with st.sidebar:
         matrix = choose_matrix(controls, TO_BALANCE)

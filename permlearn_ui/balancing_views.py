@@ -14,7 +14,7 @@ from permlearn_ui import player
 from permlearn_ui.controls import Controls
 from permlearn_ui.figures.balancing import METHODS, ratio_movie, steps_movie
 from permlearn_ui.figures.early_stop import early_stop_movie
-from permlearn_ui.figures.grid import spell_permutation
+from permlearn_ui.figures.spelling import spell_permutation
 from permlearn_ui.matrix_choice import MatrixChoice, matrix_table, note_cropping
 from permlearn_ui.takeaway import take_away
 from permlearn_ui.text import for_markdown
@@ -46,10 +46,18 @@ for eps in {ladder}:
 def steps(controls: Controls, matrix: MatrixChoice) -> None:
     method, most = _choose_steps(controls, matrix)
     histories = {name: _history(matrix, name, most) for name in METHODS}
-    movie = steps_movie((matrix.key, most), histories, method)
+    limit, refusal = None, ""
+    try:
+        limit = matrix.balanced()
+    except InputError as error:  # The steps of a matrix with no solution are worth watching all the same.
+        refusal = error.on_screen
+    movie = steps_movie((matrix.key, most), histories, method, limit)
     player.play(controls, movie, "step")
+    if limit:
+        _describe_limit(limit)
+    else:
+        st.warning(for_markdown(refusal))
     st.caption(" ".join(f"{METHODS[name]} {history.convergence}." for name, history in histories.items()))
-    limit = _describe_limit(matrix)
     note_cropping(matrix)
 
     def errors() -> pd.DataFrame:
@@ -77,13 +85,7 @@ def _history(matrix: MatrixChoice, method: str, most: int) -> BalancingHistory:
     return matrix.computed(("history", method, most), record, METHODS[method])
 
 
-def _describe_limit(matrix: MatrixChoice) -> permutations.Balanced | None:
-    """Say why the steps cannot finish, if they cannot. They are worth watching all the same."""
-    try:
-        limit = matrix.computed("balance", lambda _: permutations.balance(matrix.values), "Balancing")
-    except InputError as error:
-        st.warning(for_markdown(error.on_screen))
-        return None
+def _describe_limit(limit: permutations.Balanced) -> None:
     if not limit.convergence.converged:
         st.warning(f"Balancing in full {limit.convergence}.")
     if count := len(limit.vanished):
@@ -92,21 +94,19 @@ def _describe_limit(matrix: MatrixChoice) -> permutations.Balanced | None:
         st.info(
             f"These entries lie on no perfect matching, so they fade to 0 but never reach it: {cells}{more}."
         )
-    return limit
 
 
 def ratio(controls: Controls, matrix: MatrixChoice) -> None:
     method, most = _choose_steps(controls, matrix)
-    identity = np.arange(matrix.n)
-    swapped = np.r_[identity[:2][::-1], identity[2:]]
-    meaning = "The column of each row in turn, counted from 1. Left blank, it is {}."
+    one, other = map(spell_permutation, matrix.computed("pair", lambda _: _positive_pair(matrix), "Peeling"))
+    meaning = "The column of each row in turn, counted from 1."
     with st.sidebar:
-        first_text = controls.text("first", "First permutation", "", help=meaning.format("1 2 3 …"))
-        second_text = controls.text("second", "Second permutation", "", help=meaning.format("2 1 3 …"))
-    first = _read_permutation(first_text, identity, "The first permutation")
-    second = _read_permutation(second_text, swapped, "The second permutation")
-    given = permutations.product_ratio(matrix.values, first, second)
+        first_text = controls.text("first", "First permutation", one, help=meaning)
+        second_text = controls.text("second", "Second permutation", other, help=meaning)
+    first = _read_permutation(first_text, matrix.n, "The first permutation")
+    second = _read_permutation(second_text, matrix.n, "The second permutation")
     history = _history(matrix, method, most)
+    given = permutations.product_ratio(matrix.values, first, second)
     movie = ratio_movie((matrix.key, most), history, method, first, second)
     player.play(controls, movie, "step")
     st.caption(f"In the matrix as given, the ratio is {given:.6g}. {METHODS[method]} {history.convergence}.")
@@ -122,18 +122,26 @@ def ratio(controls: Controls, matrix: MatrixChoice) -> None:
     take_away(matrix.code + code, {"Products": products}, movie)
 
 
-def _read_permutation(text: str, blank: Ints, name: str) -> Ints:
-    if not (words := text.replace(",", " ").split()):
-        return blank
-    places = {str(place + 1): place for place in range(len(blank))}
-    return check_permutation([places.get(word, -1) for word in words], len(blank), name)
+def _positive_pair(matrix: MatrixChoice) -> list[Ints]:
+    """Two permutations that avoid the zeros: the identity and a swap, or else the heaviest two."""
+    rows = np.arange(matrix.n)
+    pair = [rows, np.r_[rows[:2][::-1], rows[2:]]]
+    if matrix.values[rows, pair].all():
+        return pair
+    heaviest = permutations.decompose(matrix.balanced().matrix, most_terms=2).permutations
+    return [heaviest[0], heaviest[-1]]
+
+
+def _read_permutation(text: str, n: int, name: str) -> Ints:
+    places = {str(place + 1): place for place in range(n)}
+    return check_permutation([places.get(word, -1) for word in text.replace(",", " ").split()], n, name)
 
 
 def early_stop(controls: Controls, matrix: MatrixChoice) -> None:
     if matrix.n > _MOST_ITEMS_STOPPED:
         raise InputError(
-            f"This view decomposes the matrix in full at every eps, so n may be at most {_MOST_ITEMS_STOPPED}, "
-            f"not {matrix.n:,}. The other views take it as it is."
+            "This view decomposes the matrix in full at every eps, so n may be at most "
+            f"{_MOST_ITEMS_STOPPED}, not {matrix.n:,}. The other views take it as it is."
         )
 
     def climb(report: Report) -> dict[float, EarlyStop]:

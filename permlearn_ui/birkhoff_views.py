@@ -9,9 +9,9 @@ from permlearn_core.permutations import RULES, Decomposition, Draws
 from permlearn_ui import games, player
 from permlearn_ui.controls import Controls
 from permlearn_ui.figures.draws import draws_movie
-from permlearn_ui.figures.grid import spell_permutation
-from permlearn_ui.figures.peeling import counts_panel, peeling_movie, weight_left_panel
+from permlearn_ui.figures.peeling import counts_panel, is_unfinished, peeling_movie, weight_left_panel
 from permlearn_ui.figures.polytope import polytope_movie
+from permlearn_ui.figures.spelling import spell_permutation
 from permlearn_ui.figures.style import colour_of
 from permlearn_ui.matrix_choice import TO_DECOMPOSE, MatrixChoice, choose_matrix, matrix_table, note_cropping
 from permlearn_ui.takeaway import take_away
@@ -19,8 +19,7 @@ from permlearn_ui.work import Report, cached
 
 _COUNTS = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1_000, 2_000, 5_000, 10_000)
 _DRAWS_WITHOUT_DECOMPOSING = 100
-_MOST_CELLS_PEELED = 5 * 10**7
-_TOLERANCE_SHOWN = 1e-9
+_MOST_CELLS_PEELED = 10**8
 
 _PEEL_CODE = """
 terms = permutations.decompose(matrix, {rule!r}{most})
@@ -45,8 +44,8 @@ drawn = [permutations.sample(matrix, rng) for _ in range({_DRAWS_WITHOUT_DECOMPO
 draws = permutations.Draws(np.array(drawn), matrix / matrix.sum(axis=1).mean())"""
 _POLYTOPE_CODE = """
 path = permutations.polytope_path(run).path
-print("The path ends at", path[-1])
-print(f"The best permutation loses {run.best_loss:,.4g}")
+print(f"The learner loses {run.expected_loss.sum():,.4g}")
+print(f"The best corner loses {run.loss_of(run.best_permutation):,.4g}")
 """
 
 
@@ -80,10 +79,11 @@ def _note_shortfalls(peelings: dict[str, Decomposition], most: int | None) -> No
     if first.repair > 1e-6 * first.scale:
         st.info(f"The sums were not quite equal, so entries were first moved by up to {first.repair:.2g}.")
     for rule, terms in peelings.items():
-        if len(terms) == most and (left := 1 - terms.weights.sum() / terms.scale) > _TOLERANCE_SHOWN:
+        if len(terms) == most and is_unfinished(terms):
+            left = 1 - terms.weights.sum() / terms.scale
             st.warning(
-                f"{RULES[rule].label} did not finish: after {most:,} terms, {left:.2g} of the weight is left. "
-                "Raise Most terms to go on."
+                f"{RULES[rule].label} did not finish: after {most:,} terms, {left:.2g} of the weight is "
+                "left. Raise Most terms to go on."
             )
 
 
@@ -167,7 +167,7 @@ def drawing(controls: Controls) -> None:
 
 def polytope(controls: Controls) -> None:
     with st.sidebar:
-        source = games.choose_source(controls, n=3, trials=60, only_n=True)
+        source = games.choose_source(controls, n=3, trials=60, only_n=True, data="switching")
         learner = games.choose_learner(controls)
         seed = controls.seed()
     game = games.played(source, learner, seed)
@@ -176,9 +176,10 @@ def polytope(controls: Controls) -> None:
     movie = polytope_movie(game.key, run, shadow, colour_of(learner.name))
     player.play(controls, movie, "trial")
     st.caption(
-        "The polytope of 3 × 3 doubly stochastic matrices has four dimensions. This is its shadow, which keeps "
-        "each item's expected position. A corner lists the positions of items 1, 2 and 3; the best in "
-        f"hindsight loses {run.best_loss:,.4g} in all."
+        "The polytope of 3 × 3 doubly stochastic matrices has four dimensions. This is its shadow, which "
+        "keeps each item's expected position. A corner lists the positions of items 1, 2 and 3. The best "
+        f"corner loses {run.loss_of(run.best_permutation):,.4g} in all, and the learner "
+        f"{'an estimated ' * run.estimated}{run.expected_loss.sum():,.4g}."
     )
     if not run.convergence.converged:
         st.warning(f"In at least one trial, balancing {run.convergence}.")

@@ -13,6 +13,7 @@ from permlearn_core import permutations
 from permlearn_core.arrays import Floats
 from permlearn_ui.controls import Controls
 from permlearn_ui.figures.matrices import MOST_DRAWN
+from permlearn_ui.uploads import uploaded_matrix
 from permlearn_ui.work import Report, cached
 
 Result = TypeVar("Result")
@@ -81,6 +82,9 @@ class MatrixChoice:
         """A result made from this matrix, cached as privately as the matrix is."""
         return cached((self.key, key), compute, label, private=self.private)
 
+    def balanced(self) -> permutations.Balanced:
+        return self.computed("balance", lambda _: permutations.balance(self.values), "Balancing")
+
 
 def choose_matrix(controls: Controls, presets: Mapping[str, Preset], balanced: bool = False) -> MatrixChoice:
     """With `balanced`, a random matrix comes balanced, and the visitor's own is balanced if they ask."""
@@ -114,6 +118,9 @@ def _from_text(text: str) -> MatrixChoice:
 
 
 def _from_file(example: str) -> MatrixChoice:
+    if own := uploaded_matrix():
+        return MatrixChoice(own.token, own.value, f"{_IMPORT}\n\nmatrix = {own.code}", private=True)
+    st.caption("Until a file is read, the first example stands in.")
     return _from_text(example)
 
 
@@ -131,7 +138,7 @@ def _random(controls: Controls) -> MatrixChoice:
 
 
 def _balanced(matrix: MatrixChoice) -> MatrixChoice:
-    result = matrix.computed("balance", lambda _: permutations.balance(matrix.values), "Balancing")
+    result = matrix.balanced()
     if not result.convergence.converged:
         st.warning(f"Balancing {result.convergence}.")
     code = f"{matrix.code}\nmatrix = permutations.balance(matrix).matrix"

@@ -13,10 +13,10 @@ from permlearn_core.permutations import LEARNERS, Heat, RateCurve, Standing
 from permlearn_core.permutations.bounds import initial_divergence
 from permlearn_ui import games, player
 from permlearn_ui.controls import Controls
-from permlearn_ui.figures.grid import spell_log, spell_permutation
 from permlearn_ui.figures.hedge import hedge_panels
 from permlearn_ui.figures.proof import proof_movie
 from permlearn_ui.figures.races import learner_label, race_panel, rate_panel
+from permlearn_ui.figures.spelling import spell_log, spell_permutation
 from permlearn_ui.games import LearnerChoice, SourceChoice
 from permlearn_ui.matrix_choice import TO_BALANCE, choose_matrix, matrix_table
 from permlearn_ui.takeaway import take_away
@@ -30,7 +30,8 @@ _RACE_CODE = """{imports}
 
 standings = permutations.race({names}, lambda seed: {source}, seeds={seeds})
 for name, standing in standings.items():
-    print(f"{{name}}: regret {{standing.mean_regret[-1]:z,.2f}}, total loss {{standing.total_loss.mean():,.2f}}")
+    regret, loss = standing.mean_regret[-1], standing.total_loss.mean()
+    print(f"{{name}}: regret {{regret:z,.2f}}, total loss {{loss:,.2f}}")
 """
 _RATE_CODE = """{imports}
 
@@ -56,7 +57,8 @@ def race(controls: Controls) -> None:
         labels = {name: entry.label for name, entry in LEARNERS.items()}
         chosen = controls.choices("learners", "Learners", labels, _RACERS, help=games.LEARNER_HELP)
         seeds = _choose_seeds(controls) if source.seeded else range(1)
-    n = cached(("items", source.key), lambda _: source.make(0).n, private=source.private)
+    losses = cached(("losses", source.key), lambda _: source.make(0), private=source.private)
+    n = losses.n
     names = [name for name in chosen if n <= LEARNERS[name].most_items]
     for entry in (LEARNERS[name] for name in chosen if name not in names):
         st.warning(
@@ -85,6 +87,8 @@ def race(controls: Controls) -> None:
         f"{spread} Rates are tuned to the losses. A bound far above the curves is left to the table. "
         f"For scale, n ln n = {initial_divergence(n):,.2f}."
     )
+    if isinstance(losses, permutations.KnockOut):
+        st.caption(f"This adversary takes at least {losses.toll:,.2f} from any learner of permutations.")
     for name in (name for name, standing in standings.items() if not standing.converged):
         st.warning(f"In at least one trial of {LEARNERS[name].label}, balancing did not converge.")
     code = _RACE_CODE.format(imports=games.IMPORTS, names=list(standings), source=source.code, seeds=played)
@@ -155,7 +159,9 @@ def rates(controls: Controls) -> None:
         f"{len(curve.etas)} rates tried, {curve.etas[best]:.3g} does best on these losses, with "
         f"**{curve.regret[best]:z,.2f}**. Self-tuning, given no rate, has **{self_tuned:z,.2f}**."
     )
-    st.caption("Tuning guards against the worst losses. Compare steady data with the trap for the leader.")
+    st.caption(
+        "The tuned rate is chosen with the worst losses in mind, so on others it need not be the best."
+    )
     code = _RATE_CODE.format(imports=games.IMPORTS, seed=seed, source=source.code, name=name)
     table = {"eta": curve.etas, "regret": curve.regret, "bound": curve.bound}
     take_away(code, {"Rates": lambda: pd.DataFrame(table)})
@@ -199,13 +205,13 @@ def hedge(controls: Controls) -> None:
     with st.sidebar:
         matrix = choose_matrix(controls, TO_BALANCE)
     marginals = permutations.hedge_marginals(matrix.values)
-    balanced = permutations.balance(matrix.values)
+    balanced = matrix.balanced()
     listed = matrix.n <= permutations.MOST_ITEMS_LISTED
     products = permutations.permutation_products(matrix.values) if listed else None
     st.markdown(
-        "Both learners hold the weights exp(−eta × loss so far). From these, item 1 takes position 1 with chance "
-        f"**{balanced.matrix[0, 0]:.4g}** under PermELearn and **{marginals[0, 0]:.4g}** under Hedge. "
-        f"No entry differs by more than {np.abs(balanced.matrix - marginals).max():z.4f}."
+        "Both learners hold the weights exp(−eta × loss so far). From these, item 1 takes position 1 with "
+        f"chance **{balanced.matrix[0, 0]:.4g}** under PermELearn and **{marginals[0, 0]:.4g}** under Hedge. "
+        f"The largest difference in any entry is {np.abs(balanced.matrix - marginals).max():z.4f}."
     )
     player.show("hedge", hedge_panels(matrix.values, balanced, marginals, products))
     if products:

@@ -6,21 +6,26 @@ from typing import Any
 import numpy as np
 
 from permlearn_core.arrays import Floats, Ints
-from permlearn_core.permutations import BalancingHistory, BalancingStep, product_ratio
-from permlearn_ui.figures.grid import Grid, Outline, spell_log
+from permlearn_core.permutations import Balanced, BalancingHistory, BalancingStep, product_ratio
+from permlearn_ui.figures.grid import Grid, Outline
+from permlearn_ui.figures.spelling import spell_log, spell_sum
 from permlearn_ui.figures.style import BLUE, GREEN, ORANGE, PINK, axis, figure, line
 from permlearn_ui.player import Frame, Logs, Movie, Panel
 
 METHODS = {"plain": "Plain half-steps", "newton": "Newton steps"}
 
 _LOOKS = {"plain": (BLUE, "circle"), "newton": (PINK, "diamond")}
-_HEIGHT = 420
+_HEIGHT = 385
 _OPENING_STEP = 2
 _LEAST_ERROR = 1e-16
+_ROUNDING = 1e-13
 _MOST_FACTORS_SPELLED = 4
 
 
-def steps_movie(key: Hashable, histories: Mapping[str, BalancingHistory], method: str) -> Movie:
+def steps_movie(
+    key: Hashable, histories: Mapping[str, BalancingHistory], method: str, limit: Balanced | None
+) -> Movie:
+    """`limit` is None if the matrix cannot be balanced."""
     history = histories[method]
     grid = Grid(history.n, 520, _HEIGHT, with_sums=True)
 
@@ -32,6 +37,7 @@ def steps_movie(key: Hashable, histories: Mapping[str, BalancingHistory], method
                 "Row sums": _span(step.row_sums),
                 "Column sums": _span(step.column_sums),
                 "Top left entry": _top_left(step),
+                "Its limit": f"{limit.matrix[0, 0]:.6g}" if limit else "no balanced limit",
             }
             changes = {"matrix": _matrix_changes(grid, history, t), "errors": {"cursor": t}}
             yield Frame(_position(history, method, t), changes, _step_caption(history, t), readouts)
@@ -46,14 +52,14 @@ def _position(history: BalancingHistory, method: str, t: int) -> str:
 
 
 def _span(sums: Floats) -> str:
-    least, most = f"{sums.min():.6g}", f"{sums.max():.6g}"
+    least, most = spell_sum(sums.min()), spell_sum(sums.max())
     return f"all {least}" if least == most else f"{least} to {most}"
 
 
 def _top_left(step: BalancingStep) -> str:
     decimal = f"{step.matrix[0, 0]:.6g}"
     exact = step.fractions[0][0] if step.fractions else None
-    return f"{exact} ≈ {decimal}" if exact is not None and 1 < exact.denominator < 10**7 else decimal
+    return f"{decimal} ({exact})" if exact is not None and 1 < exact.denominator < 10**5 else decimal
 
 
 def _step_caption(history: BalancingHistory, t: int) -> str:
@@ -64,8 +70,9 @@ def _step_caption(history: BalancingHistory, t: int) -> str:
         "columns": "Each column was divided by its sum, so the columns now sum to 1.",
         "newton": "All columns were scaled together by Newton's method, then each row divided by its sum.",
     }[step.kind]
-    if error <= history.convergence.tolerance:
-        return f"{done} Every sum is within {history.convergence.tolerance:g} of 1, so the steps stop here."
+    if error <= (tolerance := history.convergence.tolerance):
+        inexact = ", though not all are exactly 1" if error > _ROUNDING else ""
+        return f"{done} The steps stop here: every sum is within {tolerance:g} of 1{inexact}."
     others = {"start": "The sums", "columns": "But the rows"}.get(step.kind, "But the columns")
     outgrown = t and history.step(0).fractions and not step.fractions and step.kind != "newton"
     return f"{done} {others} are off by up to {error:.3g}." + (
@@ -102,13 +109,16 @@ def _errors_panel(histories: Mapping[str, BalancingHistory]) -> Panel:
     traces = []
     for method, history in histories.items():
         colour, symbol = _LOOKS[method]
-        marks = {"mode": "lines+markers", "marker": {"symbol": symbol, "size": 7, "maxdisplayed": 40}}
+        marks: dict[str, Any] = {
+            "mode": "lines+markers",
+            "marker": {"symbol": symbol, "size": 7, "maxdisplayed": 40},
+        }
         errors = np.maximum(history.errors, _LEAST_ERROR)
         traces.append(line(np.arange(len(history)), errors, METHODS[method], colour, **marks))
     drawn = figure(
         *traces,
         xaxis=_step_axis(max(map(len, histories.values()))),
-        yaxis=axis("Distance of the worst sum from 1", type="log", hoverformat=".3g"),
+        yaxis=axis("Distance of the worst sum from 1", type="log"),
         hovermode="x unified",
         showlegend=True,
     )
@@ -158,14 +168,14 @@ def _products_panel(above: Floats, below: Floats) -> Panel:
     logs = np.array([above, below, above - below])
     in_range = np.abs(logs[np.isfinite(logs)]).max() < 600
     values, steps = np.exp(logs) if in_range else logs, np.arange(len(above))
-    marks = {"mode": "lines+markers", "marker": {"size": 6, "maxdisplayed": 40}}
+    marks: dict[str, Any] = {"mode": "lines+markers", "marker": {"size": 6, "maxdisplayed": 40}}
     title = "Product of weights" if in_range else "Natural log of the product"
     drawn = figure(
         line(steps, values[0], "First", GREEN, **marks),
         line(steps, values[1], "Second", ORANGE, "dot", **marks),
         line(steps, values[2], "First ÷ second", BLUE),
         xaxis=_step_axis(len(steps)),
-        yaxis=axis(title, type="log" if in_range else "linear", hoverformat=".4g", minorloglabels="complete"),
+        yaxis=axis(title, type="log" if in_range else "linear", minorloglabels="complete"),
         hovermode="x unified",
         showlegend=True,
     )

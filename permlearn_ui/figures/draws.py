@@ -6,6 +6,7 @@ import numpy as np
 
 from permlearn_core.permutations import Draws
 from permlearn_ui.figures.grid import Grid, Outline
+from permlearn_ui.figures.spelling import counted
 from permlearn_ui.figures.style import BLUE, GREEN, GREY, axis, figure, line
 from permlearn_ui.player import Frame, Movie, Panel
 
@@ -22,7 +23,7 @@ def draws_movie(key: Hashable, draws: Draws, counts: Sequence[int]) -> Movie:
 
     def frames(first: int, stop: int) -> Iterator[Frame]:
         for count, error in zip(counts[first:stop], errors[first:stop], strict=True):
-            mean, noun = draws.mean(count), f"{count:,} draw{'s' * (count != 1)}"
+            mean, noun = draws.mean(count), counted(count, "draw")
             story = f"chosen in {{0}} of {noun}<br>= <b>{{1}}</b>, where W has {{2}}"
             shared = grid.hover(story, np.rint(mean * count), mean, target)
             shared |= grid.outline(0, draws.permutations[count - 1])
@@ -33,20 +34,20 @@ def draws_movie(key: Hashable, draws: Draws, counts: Sequence[int]) -> Movie:
             }
             readouts = {
                 "Draws": f"{count:,}",
-                "Different permutations among them": f"{len(np.unique(draws.permutations[:count], axis=0)):,}",
+                "Different permutations": f"{len(np.unique(draws.permutations[:count], axis=0)):,}",
                 "Largest difference from W": f"{error:.3g}",
             }
             caption = (
-                "Each draw is one whole permutation, a matrix of zeros and ones. Item i takes position j with "
-                f"chance W[i, j], so the mean of {noun} is a Monte Carlo estimate of W's {n * n:,} numbers."
+                "Each draw is one whole permutation, a matrix of zeros and ones. Item i takes position j "
+                f"with chance W[i, j], so the mean of {noun} is a Monte Carlo estimate of W."
             )
             yield Frame(noun, changes, caption, readouts)
 
     chart = figure(
         line(counts, errors, "Largest difference", BLUE, mode="lines+markers"),
         line(counts, np.power(counts, -0.5), "1 / √draws", GREY, "dash"),
-        xaxis=axis("Draws", type="log", dtick=1),
-        yaxis=axis("Largest difference from W", type="log", dtick=1, hoverformat=".3g"),
+        xaxis=axis("Draws", type="log", dtick=1, exponentformat="none"),
+        yaxis=axis("Largest difference from W", type="log", dtick=1),
         hovermode="x unified",
         showlegend=True,
     )

@@ -6,6 +6,7 @@ import numpy as np
 
 from permlearn_core.permutations import EarlyStop
 from permlearn_ui.figures.grid import Grid
+from permlearn_ui.figures.spelling import counted
 from permlearn_ui.figures.style import BLUE, RED, axis, figure, line
 from permlearn_ui.player import Frame, Movie, Panel
 
@@ -59,10 +60,10 @@ def _caption(eps: float, stop: EarlyStop) -> str:
     left = (
         f", with {prediction.residual:.3g} of the weight missing" if prediction.residual > _ROUNDING else ""
     )
-    count = len(prediction.weights)
+    terms = counted(len(prediction.weights), "permutation")
     return (
-        f"{reached} Divided by its smallest sum, W peels into {count:,} permutation{'s' * (count != 1)}{left}. "
-        "Draws average to a balanced matrix, which W is not quite; the worst loss charges 1 wherever they exceed W."
+        f"{reached} Divided by its smallest sum, W peels into {terms}{left}. Draws from them average to a "
+        "balanced matrix, which W is not quite. The worst loss charges 1 wherever that average exceeds W."
     )
 
 
@@ -73,14 +74,14 @@ def _charts(stops: Mapping[float, EarlyStop]) -> list[Panel]:
     bounds = np.array([prediction.bound for prediction in predictions])
     dots = {"mode": "lines+markers"}
     ends = [np.log10(asked[0]) + 0.15, np.log10(asked[-1]) - 0.15]
-    eps_axis = axis("eps, tighter to the right", type="log", range=ends, dtick=1, hoverformat=".3g")
+    eps_axis = axis("eps, tighter to the right", type="log", range=ends, dtick=1)
     # A logarithmic axis cannot show the exact zeros of a matrix that is balanced already.
     scale = "log" if extra.max() > _ROUNDING else "linear"
     cost = figure(
         line(asked, extra, "Extra loss", RED, **dots),
         line(asked, bounds, "Bound", RED, "dash"),
         xaxis=eps_axis,
-        yaxis=axis("Loss a trial", type=scale, hoverformat=".3g"),
+        yaxis=axis("Loss a trial", type=scale),
         hovermode="x unified",
         showlegend=True,
     )

@@ -8,26 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from permlearn_core.arrays import Floats, Ints
+from permlearn_core.arrays import Floats
 from permlearn_ui.figures import matrices
+from permlearn_ui.figures.spelling import spell_sum
 from permlearn_ui.figures.style import figure
 from permlearn_ui.player import Cells, Logs, Panel
 
-_MOST_BOXED = 30
+_MOST_BOXED = 12
 _CHARACTER_WIDTH = 0.56
 _PLAIN_CHARACTERS = 6
 # Steep about 1, so that a sum that is nearly right still shows on which side it lies.
 _SUM_COLOURS = [[0, "#8a5fc4"], [0.45, "#d9cbee"], [0.5, "#f3f3f3"], [0.55, "#fcdcb4"], [1, "#e2711d"]]
-
-
-def spell_log(log: float) -> str:
-    """A number given by its logarithm, however far outside the range of floats."""
-    return f"exp({log:.6g})" if 700 < abs(log) < math.inf else f"{math.exp(log):.4g}"
-
-
-def spell_permutation(permutation: Ints) -> str:
-    """Each item's position, from 1."""
-    return " ".join(str(position + 1) for position in permutation)
 
 
 @dataclass(frozen=True)
@@ -102,12 +93,18 @@ class Grid:
     def _outline_trace(self, outline: Outline) -> dict[str, Any]:
         trace = {"type": "scatter", "name": outline.name, "x": [], "y": [], "hoverinfo": "skip"}
         if self.n <= _MOST_BOXED:
-            style = {"color": outline.colour, "dash": outline.dash, "width": 3 if self.n <= 12 else 1.5}
+            style = {"color": outline.colour, "dash": outline.dash, "width": 3}
             return trace | {"mode": "lines", "line": style}
-        symbol, size = ("square", 3) if outline is self.outlines[0] else ("circle-open", 7)
+        dot = max(2.5, 0.7 * self._cell[1])
+        symbol, size = ("square", dot) if outline.dash == "solid" else ("circle-open", dot + 6)
         return trace | {
             "mode": "markers",
-            "marker": {"color": outline.colour, "symbol": symbol, "size": size},
+            "marker": {
+                "color": outline.colour,
+                "symbol": symbol,
+                "size": size,
+                "line": {"width": 2 * (symbol != "square")},
+            },
         }
 
     def crop(self, matrix: Any) -> Any:
@@ -156,7 +153,7 @@ class Grid:
         changes: dict[str, Any] = {}
         for trace, sums in enumerate((rows[: self._drawn, None], columns[None, : self._drawn]), start=first):
             changes[f"data[{trace}].z"] = np.minimum(sums, 2)
-            changes[f"data[{trace}].text"] = [[_spell_sum(value) for value in line] for line in sums]
+            changes[f"data[{trace}].text"] = [[spell_sum(value) for value in line] for line in sums]
         return changes
 
     def outline(self, place: int, columns: Any, rows: Any = None) -> dict[str, Any]:
@@ -175,11 +172,3 @@ def _spell_entry(value: float, room: float) -> str:
         if len(text := f"{value:.{digits}g}") <= room:
             return text
     return f"{value:.0e}"
-
-
-def _spell_sum(value: float) -> str:
-    """A sum that is nearly 1 is not passed off as 1."""
-    off = value - 1
-    if 1e-13 < abs(off) < 1e-3:
-        return f"1{off:+.0e}".replace("e-0", "e-").replace("-", "−", 1 if off < 0 else 0)
-    return f"{value:.4g}"

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from permlearn_core.arrays import Floats
 from permlearn_core.permutations import Balanced, Products
-from permlearn_ui.figures.grid import Grid, spell_log
+from permlearn_ui.figures.grid import Grid
+from permlearn_ui.figures.spelling import spell_log
 from permlearn_ui.player import Panel
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from permlearn_core.permutations import RULES, Decomposition, permutation_matrix
 from permlearn_ui.figures.grid import Grid, Outline
 from permlearn_ui.figures.matrices import boxes
+from permlearn_ui.figures.spelling import counted
 from permlearn_ui.figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, axis, figure, line, thinned, tint
 from permlearn_ui.player import Frame, Movie, Panel
 
@@ -19,6 +20,7 @@ _MOST_PICTURED = 10
 _PITCH = 1.3
 _MOST_LINEAR_TERMS = 20
 _MOST_HEADROOM = 5
+_FINISHED = 1e-9
 
 
 def peeling_movie(key: Hashable, terms: Decomposition, rule: str) -> Movie:
@@ -26,7 +28,7 @@ def peeling_movie(key: Hashable, terms: Decomposition, rule: str) -> Movie:
     n, count = len(terms.matrix), len(terms)
     outlines = (Outline("Matching", GREEN), Outline("Bottleneck", ORANGE, "dot", inset=0.12))
     left_grid = Grid(n, 370, _HEIGHT, terms.scale, outlines=outlines)
-    sum_grid = Grid(n, 340, _HEIGHT, terms.scale)
+    sum_grid = Grid(n, 370, _HEIGHT, terms.scale, outlines=[Outline("Just added", GREEN)])
 
     def frames(first: int, stop: int) -> Iterator[Frame]:
         for k in range(first, stop):
@@ -40,12 +42,14 @@ def peeling_movie(key: Hashable, terms: Decomposition, rule: str) -> Movie:
                 | left_grid.outline(0, matching)
                 | left_grid.outline(1, cells[:, 1], cells[:, 0]),
                 "rebuilt": sum_grid.entries(rebuilt)
+                | sum_grid.outline(0, matching)
                 | sum_grid.hover(
                     "<b>{0}</b> so far + {1} left<br>= {2} in the matrix", rebuilt, after, terms.matrix
                 ),
                 "left": {"cursor": taken},
                 "terms": _strip_changes(terms, taken, current=k < count),
             }
+            changes["remainder"]["title"] = "The remainder" if remainder.any() else "Nothing remains"
             readouts = {
                 "Terms so far": f"{taken:,}",
                 "At most, n² − 2n + 2": f"{terms.term_limit:,}",
@@ -73,7 +77,7 @@ def _spell_factorial(n: int) -> str:
 def _caption(terms: Decomposition, k: int) -> str:
     if k == len(terms):
         return (
-            f"Peeling stopped after {k:,} term{'s' * (k != 1)}. Their weighted sum differs from the matrix "
+            f"Peeling stopped after {counted(k, 'term')}. Their weighted sum differs from the matrix "
             f"by at most {terms.residual:.2g} in any entry."
         )
     row, column = terms.bottlenecks[k] + 1
@@ -81,7 +85,7 @@ def _caption(terms: Decomposition, k: int) -> str:
     return (
         f"The matching takes one positive cell from each row and column. Its smallest, the bottleneck, is "
         f"{terms.weights[k]:.4g} at row {row}, column {column}. That becomes the term's weight and is taken "
-        f"from every cell of the matching, which empties {emptied:,} cell{'s' * (emptied != 1)}."
+        f"from every cell of the matching, which empties {counted(int(emptied), 'cell')}."
     )
 
 
@@ -137,8 +141,13 @@ def weight_left_panel(peelings: Mapping[str, Decomposition], height: int) -> Pan
     end = limit if near else longest
     drawn = figure(
         *traces,
-        xaxis=axis("Terms peeled", range=[-0.03 * end, 1.04 * end], **({"dtick": 1} if end <= 6 else {})),
-        yaxis=axis("Share of the weight left", type="linear" if few else "log", hoverformat=".3g"),
+        xaxis=axis(
+            "Terms peeled",
+            exponentformat="none",
+            range=[-0.03 * end, 1.04 * end],
+            **({"dtick": 1} if end <= 6 else {}),
+        ),
+        yaxis=axis("Share of the weight left", type="linear" if few else "log"),
         shapes=[_limit_line(limit)] if near else [],
         hovermode="x unified",
         showlegend=len(peelings) > 1,
@@ -157,22 +166,32 @@ def _limit_line(limit: int) -> dict[str, Any]:
     return {"type": "line", "line": {"color": GREY, "dash": "dash", "width": 1.5}, "label": label, **place}
 
 
+def is_unfinished(terms: Decomposition) -> bool:
+    return bool(terms.weights.sum() < (1 - _FINISHED) * terms.scale)
+
+
 def counts_panel(peelings: Mapping[str, Decomposition], height: int) -> Panel:
     limit = next(iter(peelings.values())).term_limit
-    counts = [len(terms) for terms in peelings.values()] + [limit]
-    bars = {
-        "type": "bar",
-        "x": [RULES[rule].label.replace(" ", "<br>") for rule in peelings] + ["Limit,<br>n² − 2n + 2"],
-        "y": counts,
-        "text": [f"{count:,}" for count in counts],
-        "textposition": "outside",
-        "marker": {"color": [_LOOKS[rule][0] for rule in peelings] + [GREY]},
-        "hoverinfo": "skip",
-    }
-    near = limit <= _MOST_HEADROOM * max(counts[:-1])
-    if not near:
-        bars |= {part: bars[part][:-1] for part in ("x", "y", "text")}  # type: ignore[index]
-    top = limit if near else max(counts[:-1])
-    drawn = figure(bars, xaxis=axis("Rule"), yaxis=axis("Terms", range=[0, 1.1 * top]))
-    title = "Number of terms" if near else f"Number of terms (the limit, {limit:,}, is off the chart)"
+    bars = [
+        (
+            RULES[rule].label.replace(" ", "<br>"),
+            len(terms),
+            " so far" * is_unfinished(terms),
+            _LOOKS[rule][0],
+        )
+        for rule, terms in peelings.items()
+    ]
+    title = "Number of terms"
+    if limit <= _MOST_HEADROOM * max(map(len, peelings.values())):
+        bars.append(("Limit,<br>n² − 2n + 2", limit, "", GREY))
+    else:
+        title += f" (the limit, {limit:,}, is off the chart)"
+    names, counts, notes, colours = zip(*bars, strict=True)
+    texts = [f"{count:,}{note}" for count, note in zip(counts, notes, strict=True)]
+    drawn = figure(
+        {"type": "bar", "x": names, "y": counts, "text": texts, "marker": {"color": colours}}
+        | {"textposition": "outside", "hoverinfo": "skip"},
+        xaxis=axis("Rule"),
+        yaxis=axis("Terms", exponentformat="none", range=[0, 1.1 * max(counts)]),
+    )
     return Panel("counts", title, drawn, height, share=0.8)

@@ -7,12 +7,13 @@ import numpy as np
 
 from permlearn_core.arrays import Floats
 from permlearn_core.permutations import PolytopePath, Run, decompose
-from permlearn_ui.figures.grid import Grid, spell_permutation
-from permlearn_ui.figures.style import FAINT, GREEN, GREY, figure, line, thinned, tint
+from permlearn_ui.figures.grid import Grid
+from permlearn_ui.figures.spelling import spell_permutation
+from permlearn_ui.figures.style import GREEN, GREY, figure, line, thinned, tint
 from permlearn_ui.player import Frame, Movie, Panel
 
 _HEIGHT = 440
-_OPENING_TRIAL = 10
+_OPENING_TRIAL = 30
 
 
 def polytope_movie(key: Hashable, run: Run, shadow: PolytopePath, colour: str) -> Movie:
@@ -29,14 +30,14 @@ def polytope_movie(key: Hashable, run: Run, shadow: PolytopePath, colour: str) -
             so_far = shadow.path[[*shown[shown < t], t]]
             changes = {
                 "hexagon": {
-                    "data[2].marker.size": 60 * np.sqrt(shares),
+                    "data[2].marker.size": 50 * np.sqrt(shares),
                     "data[3].x": so_far[:, 0],
                     "data[3].y": so_far[:, 1],
                     "data[4].x": so_far[-1:, 0],
                     "data[4].y": so_far[-1:, 1],
                 },
                 "weights": grid.entries(weights)
-                | grid.sums(weights.sum(axis=1), weights.sum(axis=0))
+                | grid.sums(weights.sum(axis=1).round(6), weights.sum(axis=0).round(6))
                 | grid.hover("weight <b>{0}</b>", weights),
             }
             position = f"After trial {t:,} of {len(run):,}" if t else "The start"
@@ -56,7 +57,7 @@ def _corner_shares(run: Run, shadow: PolytopePath, weights: Floats) -> Floats:
 
 def _caption(run: Run, names: list[str], shares: Floats) -> str:
     if run.comparator != "permutation":
-        return "This learner balances rows only, so W need not be a mixture of permutations and can leave the hexagon."
+        return "This learner balances rows only, so W need not be a mixture of the corners at all."
     parts = [f"{shares[k]:.3f} × ({names[k]})" for k in np.argsort(-shares) if shares[k] >= 5e-4]
     return f"W = {' + '.join(parts)}, to three decimals. The point is the same mixture of the corners."
 
@@ -78,7 +79,7 @@ def _hexagon_panel(run: Run, shadow: PolytopePath, colour: str) -> Panel:
     point = {"color": colour, "size": 13, "symbol": "diamond", "line": {"color": "white", "width": 1.5}}
     drawn = figure(
         line([*x, x[0]], [*y, y[0]], "Edge", GREY, fill="toself", fillcolor=tint(GREY, 0.08), **quiet),
-        line(whole[:, 0], whole[:, 1], "The whole path", FAINT, **quiet),
+        line(whole[:, 0], whole[:, 1], "The whole path", tint(GREY, 0.45), **quiet),
         {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": "Share of W", "marker": discs}
         | {"hovertext": losses, "hoverinfo": "text"},
         line([], [], "Path so far", colour, hoverinfo="skip"),
@@ -95,13 +96,13 @@ def _hexagon_panel(run: Run, shadow: PolytopePath, colour: str) -> Panel:
             "type": "scatter",
             "mode": "text",
             "x": 1.55 * x,
-            "y": 1.28 * y,
+            "y": 1.33 * y,
             "text": labels,
             "textfont": {"size": 15},
         }
         | quiet,
         xaxis={"visible": False, "range": [-1.8, 1.8]},
-        yaxis={"visible": False, "range": [-1.45, 1.45], "scaleanchor": "x"},
+        yaxis={"visible": False, "range": [-1.5, 1.5], "scaleanchor": "x"},
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
         legend={"orientation": "v", "yanchor": "top", "itemsizing": "constant"},
         showlegend=True,

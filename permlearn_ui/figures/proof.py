@@ -8,6 +8,7 @@ import numpy as np
 
 from permlearn_core.permutations import EntropyProgress, Run
 from permlearn_core.permutations.matrices import cost_of
+from permlearn_ui.figures.regret import trial_axis
 from permlearn_ui.figures.style import BLUE, GREEN, GREY, ORANGE, SKY, axis, figure, line, thinned
 from permlearn_ui.player import Frame, Movie, Panel
 
@@ -29,10 +30,10 @@ def proof_movie(key: Hashable, run: Run, eta: float, progress: EntropyProgress) 
                 "= D(U, W) after": f"{progress.divergence[t + 1]:z.4f}",
             }
             caption = (
-                "U is the best permutation in hindsight. The lemma promises progress of at least (1 − e^−eta) W·L "
-                f"− eta U·L = {-math.expm1(-eta):.4g} × {trial.expected_loss:.4g} − {eta:.4g} × "
-                f"{cost_of(run.best_permutation, trial.loss):.4g} = {promised:z.4f}. Multiplying makes "
-                f"{multiplied:z.4f}, and balancing, which never loses ground, adds {balanced:z.4f}."
+                "U is the best permutation in hindsight. The lemma promises progress of at least "
+                f"(1 − e^−eta) W·L − eta U·L = {-math.expm1(-eta):.4g} × {trial.expected_loss:.4g} "
+                f"− {eta:.4g} × {cost_of(run.best_permutation, trial.loss):.4g} = {promised:z.4f}. "
+                f"Multiplying makes {multiplied:z.4f}; balancing, which never loses, adds {balanced:z.4f}."
             )
             bars = [*parts, multiplied + balanced]
             changes: dict[str, dict[str, Any]] = {
@@ -46,15 +47,11 @@ def proof_movie(key: Hashable, run: Run, eta: float, progress: EntropyProgress) 
     return Movie(key, rows, len(run), frames, "Trial", _OPENING_TRIAL)
 
 
-def _trial_axis(trials: int, first: float) -> dict[str, Any]:
-    return axis("Trial", range=[first, trials + 0.5], **({"dtick": 1} if trials <= 10 else {}))
-
-
 def _divergence_panel(progress: EntropyProgress) -> Panel:
     shown = thinned(len(progress.divergence))
     drawn = figure(
         line(shown, progress.divergence[shown], "D(U, W)", BLUE),
-        xaxis=_trial_axis(len(progress.total), 0),
+        xaxis=trial_axis(len(progress.total), 0),
         yaxis=axis("D(U, W)", rangemode="tozero", hoverformat=".4f"),
         hovermode="x unified",
     )
@@ -100,7 +97,7 @@ def _parts_panel(progress: EntropyProgress) -> Panel:
             mode="markers",
             marker=promise,
         ),
-        xaxis=_trial_axis(trials, 0.5),
+        xaxis=trial_axis(trials),
         yaxis=axis("Fall in D(U, W)", hoverformat=".4f"),
         barmode="relative",
         legend={"traceorder": "normal"},

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from permlearn_core.permutations import LEARNERS, RateCurve, Standing
-from permlearn_ui.figures.regret import regret_range
-from permlearn_ui.figures.style import axis, colour_of, figure, line, thinned, tint
+from permlearn_ui.figures.regret import regret_range, trial_axis
+from permlearn_ui.figures.style import GREY, axis, colour_of, figure, line, thinned, tint
 from permlearn_ui.player import Panel
 
 _SHAPES = ("circle", "square", "triangle-up", "x", "diamond", "star", "triangle-down", "cross")
@@ -45,18 +45,30 @@ def race_panel(standings: Mapping[str, Standing]) -> Panel:
         label = learner_label(name, standing)
         lines.append(line(x, standing.mean_regret[shown], label, colour, **_marked(name, 10), **group))
         if name in bounds and bounds[name].min() < high:
-            lines.append(line(x, bounds[name][shown], "its bound", colour, "dash", **group))
+            lines.append(
+                line(
+                    x,
+                    bounds[name][shown],
+                    f"Bound on {LEARNERS[name].label}",
+                    colour,
+                    "dash",
+                    showlegend=False,
+                    **group,
+                )
+            )
+    if len(lines) > len(standings):
+        lines.append(line([None], [None], "Bound, in the same colour", GREY, "dash"))
     drawn = figure(
         *bands,
         *lines,
-        xaxis=axis("Trial", range=[0.5, trials + 0.5], **({"dtick": 1} if trials <= 10 else {})),
+        xaxis=trial_axis(trials),
         yaxis=axis("Regret so far", range=[low, high], hoverformat=".2f"),
         legend={"orientation": "v", "x": 1.01, "yanchor": "top", "tracegroupgap": 4},
         hoverlabel={"namelength": -1},
         hovermode="x unified",
         showlegend=True,
     )
-    return Panel("race", "Regret against the best fixed permutation", drawn, 340, least_width=560)
+    return Panel("race", "Regret against the best in hindsight", drawn, 340, least_width=560)
 
 
 def rate_panel(curve: RateCurve, name: str, self_tuned: float) -> Panel:
@@ -72,26 +84,12 @@ def rate_panel(curve: RateCurve, name: str, self_tuned: float) -> Panel:
         traces.append(line(curve.etas, curve.bound, label, colour, "dash"))
     level = [self_tuned] * len(curve.etas)
     traces.append(line(curve.etas, level, LEARNERS["self_tuning"].label, colour_of("self_tuning"), "dot"))
-    traces.append(
-        {
-            "type": "scatter",
-            "mode": "markers+text",
-            "name": "Tuned",
-            "x": [curve.tuned_eta],
-            "y": [curve.tuned_regret],
-            "text": [f"tuned: eta = {curve.tuned_eta:.3g}"],
-            "textposition": "top right",
-            "textfont": {"size": 15},
-            "marker": {"symbol": "circle-open", "size": 20, "color": colour, "line": {"width": 3}},
-            "showlegend": False,
-            "hoverinfo": "skip",
-        }
-    )
+    quiet: dict[str, Any] = {"showlegend": False, "hoverinfo": "skip"}
+    words = {"text": ["", f" tuned: eta = {curve.tuned_eta:.3g}"], "textposition": "bottom right"}
+    traces.append(line([curve.tuned_eta] * 2, [low, high], "Tuned", GREY, mode="lines+text", **quiet) | words)
     drawn = figure(
         *traces,
-        xaxis=axis(
-            "Learning rate, eta", type="log", dtick="D2", minorloglabels="complete", hoverformat=".3g"
-        ),
+        xaxis=axis("Learning rate, eta", type="log", dtick="D2", minorloglabels="complete"),
         yaxis=axis("Regret after the last trial", range=[low, high], hoverformat=".2f"),
         hoverlabel={"namelength": -1},
         hovermode="x unified",
