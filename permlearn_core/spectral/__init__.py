@@ -15,6 +15,8 @@ from permlearn_core.spectral.hmm import hmm
 from permlearn_core.spectral.learners.convex import convex_automaton
 from permlearn_core.spectral.learners.svd import SvdMethod, learn_svd
 from permlearn_core.spectral.local_loss import Descent, descend, local_loss
+from permlearn_core.spectral.models.base import UNSEEN_PROBABILITY, Evaluation, Model
+from permlearn_core.spectral.models.spectral import SpectralModel
 from permlearn_core.spectral.readers.sequences import inspect_sequences, read_sequences
 from permlearn_core.spectral.relaxation import ConvexSolution, Relaxation, solve_convex
 from permlearn_core.spectral.sample import END, RARE, START, Sample, read_string, spell
@@ -25,15 +27,19 @@ __all__ = [
     "RARE",
     "START",
     "STATISTICS",
+    "UNSEEN_PROBABILITY",
     "Automaton",
     "Basis",
     "BasisRecipe",
     "ConvexSolution",
     "Descent",
+    "Evaluation",
     "Hankel",
     "L1Error",
+    "Model",
     "Relaxation",
     "Sample",
+    "SpectralModel",
     "SvdMethod",
     "convex_automaton",
     "descend",

@@ -44,20 +44,7 @@ class Sample:
         """Symbols are taken as text, and a `str` as a sequence of characters. A `Sample` is kept."""
         if isinstance(sequences, Sample):
             return sequences
-        if isinstance(sequences, str):
-            raise InputError("sequences must be a list of sequences. Put a single sequence inside a list.")
-        code_of: dict[str, int] = {}
-        codes: list[int] = []
-        lengths = []
-        try:
-            for sequence in sequences:
-                before = len(codes)
-                codes += [code_of.setdefault(symbol, len(code_of)) for symbol in map(str, sequence)]
-                lengths.append(len(codes) - before)
-                check_size(len(codes), len(lengths))
-        except TypeError as error:
-            raise InputError("sequences must be a list of sequences, each a list of symbols.") from error
-        return cls.from_codes(codes, lengths, list(code_of))
+        return cls.from_codes(*flatten(sequences))
 
     @classmethod
     def from_codes(cls, codes: ArrayLike, lengths: ArrayLike, alphabet: Iterable[str]) -> "Sample":
@@ -133,6 +120,24 @@ class Sample:
     def separated(self) -> Codes:
         """All the codes, with one that is no symbol's, the size of the alphabet, after each sequence."""
         return np.insert(self.codes, self.offsets[1:], len(self.alphabet))
+
+
+def flatten(sequences: Iterable[Iterable[object]]) -> tuple[Ints, Ints, String]:
+    """The codes end to end, the lengths, and the symbols in order of first appearance."""
+    if isinstance(sequences, str):
+        raise InputError("sequences must be a list of sequences. Put a single sequence inside a list.")
+    code_of: dict[str, int] = {}
+    codes: list[int] = []
+    lengths = []
+    try:
+        for sequence in sequences:
+            before = len(codes)
+            codes += [code_of.setdefault(symbol, len(code_of)) for symbol in map(str, sequence)]
+            lengths.append(len(codes) - before)
+            check_size(len(codes), len(lengths))
+    except TypeError as error:
+        raise InputError("sequences must be a list of sequences, each a list of symbols.") from error
+    return np.array(codes, dtype=np.intp), np.array(lengths, dtype=np.intp), tuple(code_of)
 
 
 def check_size(symbols: int, sequences: int) -> None:

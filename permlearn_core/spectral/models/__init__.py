@@ -1,0 +1,1 @@
+"""Probability distributions over sequences, one kind to a file."""

@@ -1,0 +1,238 @@
+"""What every sequence model does, given its way of reading a symbol and of predicting the next."""
+
+import json
+import math
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import ClassVar, NamedTuple, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from permlearn_core.arrays import Bools, Floats, Ints
+from permlearn_core.checks import whole_number
+from permlearn_core.errors import InputError
+from permlearn_core.spectral.models.prefix_tree import PrefixTree
+from permlearn_core.spectral.models.records import FORMAT, VERSION, Fields, Record
+from permlearn_core.spectral.sample import (
+    END,
+    MOST_SYMBOLS,
+    RARE,
+    Sample,
+    String,
+    check_size,
+    flatten,
+    offsets_of,
+)
+
+Sequences: TypeAlias = Sample | Iterable[Iterable[object]]
+
+UNSEEN_PROBABILITY = 1e-6
+"""The price of a symbol outside the model's alphabet. The model then reads on as if it were not there."""
+
+_CELLS_AT_ONCE = 1 << 16
+_SEQUENCES_AT_ONCE = 20_000
+
+
+class Prediction(NamedTuple):
+    """`probabilities` (m, k + 1) has the end last. The flags (m,) tell which rows were repaired."""
+
+    probabilities: Floats
+    negative: Bools | bool = False
+    floored: Bools | bool = False
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Means over `positions`: every symbol and every end.
+
+    `error` is the share at which the likeliest symbol was not the next, `negative` the share at which a
+    raw next-symbol value was below zero, `floored` the share at which one was raised to the floor, and
+    `unseen` the share taken by symbols outside the alphabet.
+    """
+
+    perplexity: float
+    error: float
+    negative: float
+    floored: float
+    unseen: float
+    positions: int
+
+
+class Model(ABC):
+    """An immutable distribution over sequences: P(x) is the product of its next-symbol probabilities."""
+
+    kind: ClassVar[str]
+    alphabet: String
+
+    @property
+    @abstractmethod
+    def start(self) -> Floats:
+        """(d,): the state before any symbol."""
+
+    @abstractmethod
+    def advance(self, states: Floats, codes: Ints) -> Floats:
+        """(m, d): each state after reading its symbol. `codes` (m,) is in ascending order."""
+
+    @abstractmethod
+    def predict(self, states: Floats) -> Prediction:
+        """Positive probabilities of what follows each state."""
+
+    @abstractmethod
+    def fields(self) -> Fields:
+        """What `from_record` needs, ready for JSON."""
+
+    @classmethod
+    @abstractmethod
+    def from_record(cls, record: Record, alphabet: String) -> Self: ...
+
+    def log_probability(self, sequences: Sequences) -> Floats:
+        """(m,): the natural log of each sequence's probability, its end included. Always finite."""
+        scores = [np.zeros(0)]
+        for tree, lengths, unseen in self._trees(sequences):
+            steps, ends = self.along(tree)
+            owners = np.repeat(np.arange(len(lengths)), lengths)
+            symbols = np.bincount(owners, np.log(steps)[tree.path], len(lengths))
+            scores.append(symbols + np.log(ends[tree.leaves]) + unseen * math.log(UNSEEN_PROBABILITY))
+        return np.concatenate(scores)
+
+    def evaluate(self, sequences: Sequences) -> Evaluation:
+        """Perplexity a symbol, exp(-log probability / positions), and the shares of `Evaluation`."""
+        log_total = right = negative = floored = unseen = positions = 0.0
+        for tree, _, skipped in self._trees(sequences):
+            steps, ends, likeliest = np.ones(len(tree)), np.empty(len(tree)), np.empty(len(tree), np.intp)
+            for nodes, prediction in self._walk(tree):
+                tree.record(nodes, prediction.probabilities, steps, ends)
+                likeliest[nodes] = prediction.probabilities.argmax(axis=1)
+                negative += (tree.visits[nodes] * prediction.negative).sum()
+                floored += (tree.visits[nodes] * prediction.floored).sum()
+            log_total += tree.log_likelihood(steps, ends)
+            right += tree.visits[1:] @ (likeliest[tree.parents] == tree.codes)[1:]
+            right += tree.stops @ (likeliest == len(self.alphabet))
+            unseen += skipped.sum()
+            positions += tree.events + skipped.sum()
+        if not positions:
+            raise InputError("sequences must hold at least one sequence to evaluate on.")
+        perplexity = math.exp(-(log_total + unseen * math.log(UNSEEN_PROBABILITY)) / positions)
+        right, negative, floored, unseen = (np.array([right, negative, floored, unseen]) / positions).tolist()
+        return Evaluation(perplexity, 1 - right, negative, floored, unseen, int(positions))
+
+    def next_symbol(self, prefix: Iterable[object] = ()) -> "pd.Series[float]":
+        """The probability of each symbol after `prefix`, and last of `END`."""
+        return self._by_symbol(self.predict(self._state_after(prefix)).probabilities[0])
+
+    def generate(self, count: int, rng: np.random.Generator, longest: int = 1_000) -> Sample:
+        """`count` sequences drawn from the model, each cut off after `longest` symbols."""
+        count, longest = whole_number(count, "count", 1, MOST_SYMBOLS), whole_number(longest, "longest")
+        owners, symbols, total = [np.zeros(0, np.intp)], [np.zeros(0, np.intp)], 0
+        for first in range(0, count, self._block):
+            alive = np.arange(first, min(first + self._block, count))
+            states = np.tile(self.start, (len(alive), 1))
+            for _ in range(longest):
+                edges = self.predict(states).probabilities[:, :-1].cumsum(axis=1)
+                codes = (edges <= rng.random((len(alive), 1))).sum(axis=1)
+                going_on = np.argsort(codes, kind="stable")[: (codes < len(self.alphabet)).sum()]
+                if not len(going_on):
+                    break
+                alive, states = alive[going_on], self.advance(states[going_on], codes[going_on])
+                owners.append(alive)
+                symbols.append(codes[going_on])
+                check_size(total := total + len(alive), count)
+        owner = np.concatenate(owners)
+        drawn = np.concatenate(symbols)[np.argsort(owner, kind="stable")]
+        return Sample.from_codes(drawn, np.bincount(owner, minlength=count), self.alphabet)
+
+    def to_json(self) -> str:
+        """The text that `save` writes."""
+        header = {"format": FORMAT, "version": VERSION, "alphabet": list(self.alphabet), "kind": self.kind}
+        return json.dumps(header | self.fields(), indent=1) + "\n"
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write versioned JSON, which `load_model` reads back exactly."""
+        Path(path).write_text(self.to_json(), encoding="ascii")
+
+    def along(self, tree: PrefixTree) -> tuple[Floats, Floats]:
+        """(nodes,) twice: the probability of each node's last symbol, and of ending at the node."""
+        steps, ends = np.ones(len(tree)), np.empty(len(tree))
+        for nodes, prediction in self._walk(tree):
+            tree.record(nodes, prediction.probabilities, steps, ends)
+        return steps, ends
+
+    def states_along(self, tree: PrefixTree) -> Iterator[Floats]:
+        """The state at every node, a level at a time."""
+        states, above = self.start[None], 0
+        yield states
+        for first, last in pairwise(tree.levels[1:].tolist()):
+            states = self.advance(states.take(tree.parents[first:last] - above, 0), tree.codes[first:last])
+            above = first
+            yield states
+
+    @property
+    def _block(self) -> int:
+        """How many states to predict from at once."""
+        return max(_CELLS_AT_ONCE // (len(self.alphabet) + 1), 256)
+
+    def _walk(self, tree: PrefixTree) -> Iterator[tuple[slice, Prediction]]:
+        """Predictions for runs of nodes. Narrow levels are pooled for speed, wide ones cut for memory."""
+        waiting, done, reached, block = [], 0, 0, self._block
+        for states in self.states_along(tree):
+            waiting.append(states)
+            reached += len(states)
+            if reached - done >= block or reached == len(tree):
+                pooled, waiting = np.concatenate(waiting), []
+                for part in np.array_split(pooled, max(len(pooled) // block, 1)):
+                    yield slice(done, done := done + len(part)), self.predict(part)
+
+    def _trees(self, sequences: Sequences) -> Iterator[tuple[PrefixTree, Ints, Ints]]:
+        """Batches without their unseen symbols, with each sequence's length and number of those."""
+        codes, offsets = self._encode(sequences)
+        kept = offsets_of((codes >= 0).astype(np.intp))[offsets]
+        codes, unseen = codes[codes >= 0], np.diff(offsets - kept)
+        for first in range(0, len(unseen), _SEQUENCES_AT_ONCE):
+            bounds = kept[first : first + _SEQUENCES_AT_ONCE + 1]
+            lengths = np.diff(bounds)
+            tree = PrefixTree.build(codes[bounds[0] : bounds[-1]], lengths)
+            yield tree, lengths, unseen[first : first + _SEQUENCES_AT_ONCE]
+
+    def _encode(self, sequences: Sequences) -> tuple[Ints, Ints]:
+        """Codes and offsets. Other symbols become `RARE` if the model has it, and otherwise -1."""
+        code_of = {symbol: code for code, symbol in enumerate(self.alphabet)}
+        other = code_of.get(RARE, -1)
+        if isinstance(sequences, Sample):
+            codes, lengths, symbols = sequences.codes.astype(np.intp), sequences.lengths, sequences.alphabet
+        else:  # Making a Sample would pool the batch's rarest symbols, and so tie one score to the others.
+            codes, lengths, symbols = flatten(sequences)
+        table = np.array([code_of.get(symbol, other) for symbol in symbols], dtype=np.intp)
+        return table[codes], offsets_of(lengths)
+
+    def _state_after(self, prefix: Iterable[object]) -> Floats:
+        codes, states = self._encode([prefix])[0], self.start[None]
+        for code in codes[codes >= 0, None]:
+            states = self.advance(states, code)
+        return states
+
+    def _by_symbol(self, values: Floats) -> "pd.Series[float]":
+        return pd.Series(values, pd.Index([*self.alphabet, END], name="symbol"), name="probability")
+
+
+def apply_operators(states: Floats, codes: Ints, operators: Floats) -> Floats:
+    """(m, n): row i is states[i] @ operators[codes[i]], for `codes` in ascending order."""
+    if codes[0] == codes[-1]:
+        return np.asarray(states @ operators[codes[0]])
+    if len(codes) * operators[0].size < 3_000 * min(len(codes), len(operators)):
+        return np.asarray(states[:, None] @ operators.take(codes, 0))[:, 0]
+    moved = np.empty_like(states)
+    bounds = codes.searchsorted(np.arange(len(operators) + 1)).tolist()
+    for code, (first, last) in enumerate(pairwise(bounds)):
+        if first < last:
+            np.dot(states[first:last], operators[code], out=moved[first:last])
+    return moved
+
+
+def freeze(*arrays: Floats | Ints) -> None:
+    for array in arrays:
+        array.flags.writeable = False

@@ -1,0 +1,103 @@
+"""Sequences merged on their common prefixes, so that a pass over them handles each prefix once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from permlearn_core.arrays import Bools, Floats, Ints
+
+# Deeper prefixes are seldom shared, and looking costs a sort for each level.
+_DEEPEST_SHARED = 100
+
+
+@dataclass(frozen=True, eq=False)
+class PrefixTree:
+    """One node for each prefix, in order of length and then of last symbol. Node 0 is the empty prefix.
+
+    `parents`, `codes` (the last symbol), `visits` and `stops` (how many sequences reach the node, and
+    end there) are (nodes,). The prefixes of length t are the nodes `levels[t]:levels[t + 1]`. `path`
+    is the node that each symbol of the input leads to, and `leaves` the last node of each sequence.
+
+    >>> tree = PrefixTree.build(np.array([0, 1, 0]), lengths=np.array([2, 1]))
+    >>> tree.parents, tree.visits, tree.stops
+    (array([0, 0, 1]), array([2., 2., 1.]), array([0., 1., 1.]))
+    """
+
+    parents: Ints
+    codes: Ints
+    visits: Floats
+    stops: Floats
+    levels: Ints
+    path: Ints
+    leaves: Ints
+
+    @classmethod
+    def build(cls, codes: Ints, lengths: Ints, ended: Bools | None = None) -> "PrefixTree":
+        """From sequences laid end to end. Those not `ended` break off, and count as no stop."""
+        codes, ends = codes.astype(np.intp), np.cumsum(lengths)
+        depths = np.arange(1, len(codes) + 1) - np.repeat(ends - lengths, lengths)
+        twins = _first_twins(codes, ends - lengths, lengths)
+        firsts = np.flatnonzero(twins == np.arange(len(codes)))
+        firsts = firsts[
+            np.argsort(depths[firsts] * (codes.max(initial=0) + 1) + codes[firsts], kind="stable")
+        ]
+        size = len(firsts) + 1
+        nodes = np.zeros(len(codes), dtype=np.intp)
+        nodes[firsts] = np.arange(1, size)
+        path = nodes[twins]
+        leaves = np.where(lengths > 0, np.append(0, path)[ends], 0)
+        return cls(
+            parents=np.append(0, np.where(depths[firsts] > 1, path[firsts - 1], 0)),
+            codes=np.append(0, codes[firsts]),
+            visits=np.append(float(len(lengths)), np.bincount(path, minlength=size)[1:]),
+            stops=np.bincount(leaves if ended is None else leaves[ended], minlength=size).astype(float),
+            levels=np.append(0, 1 + np.cumsum(np.bincount(depths[firsts], minlength=1))),
+            path=path,
+            leaves=leaves,
+        )
+
+    def __len__(self) -> int:
+        return len(self.parents)
+
+    @property
+    def events(self) -> float:
+        """The number of symbols and ends."""
+        return float(len(self.path) + self.stops.sum())
+
+    def record(self, nodes: slice, probabilities: Floats, steps: Floats, ends: Floats) -> None:
+        """Copy the predictions at `nodes`, (m, k + 1), into their `ends` and their children's `steps`."""
+        order, parents = self._by_parent
+        first, last = parents.searchsorted([nodes.start, nodes.stop])
+        children = order[first:last]
+        steps[children] = probabilities[parents[first:last] - nodes.start, self.codes[children]]
+        ends[nodes] = probabilities[:, -1]
+
+    @cached_property
+    def _by_parent(self) -> tuple[Ints, Ints]:
+        order = 1 + np.argsort(self.parents[1:], kind="stable")
+        return order, self.parents[order]
+
+    def log_likelihood(self, steps: Floats, ends: Floats) -> float:
+        """The total, given each node's probability of its last symbol and of ending there."""
+        stopped = np.flatnonzero(self.stops)
+        return float(self.visits[1:] @ np.log(steps[1:]) + self.stops[stopped] @ np.log(ends[stopped]))
+
+
+def _first_twins(codes: Ints, starts: Ints, lengths: Ints) -> Ints:
+    """For each position, the first position that ends the same prefix."""
+    twins = np.arange(len(codes))
+    width = codes.max(initial=0) + 1
+    groups = np.zeros(len(starts), dtype=np.intp)
+    for depth in range(_DEEPEST_SHARED):
+        alive = lengths > depth
+        starts, lengths, groups = starts[alive], lengths[alive], groups[alive]
+        if len(starts) < 2:
+            break
+        positions = starts + depth
+        _, first, groups, counts = np.unique(
+            groups * width + codes[positions], return_index=True, return_inverse=True, return_counts=True
+        )
+        twins[positions] = positions[first[groups]]
+        lengths = np.where(counts[groups] > 1, lengths, 0)
+    return twins

@@ -1,0 +1,45 @@
+"""The scoring recipe, against the automaton that generated the statistics."""
+
+import numpy as np
+import pytest
+
+from permlearn_core import InputError, spectral
+from permlearn_core.spectral import END, Hankel, SpectralModel
+
+
+def learned(sample, rank, floor=1e-3):
+    marked = sample.with_markers()
+    hankel = Hankel.from_sample(marked, spectral.frequent_basis(marked, 60), "substring").scaled()
+    return SpectralModel.from_marked(spectral.learn_svd(hankel, rank), floor)
+
+
+def test_a_large_sample_gives_nearly_the_true_probabilities():
+    rng = np.random.default_rng(0)
+    target = spectral.random_automaton(3, 2, rng)
+    model = learned(target.sample(100_000, rng), rank=5)
+    strings = list(spectral.strings_up_to(target.alphabet, 4))
+    np.testing.assert_allclose(np.exp(model.log_probability(strings)), target.values(strings), atol=4e-3)
+    np.testing.assert_allclose(model.raw_values(strings), target.values(strings), atol=4e-3)
+
+
+def test_negative_values_are_counted_and_floored():
+    rng = np.random.default_rng(1)
+    target = spectral.random_automaton(4, 3, rng)
+    model, test = learned(target.sample(60, rng), rank=20), target.sample(40, rng)
+    prefixes = [string[:cut] for string in test for cut in range(len(string) + 1)]
+    lowest = np.array([model.raw_next_symbol(prefix).min() for prefix in prefixes])
+    result = model.evaluate(test)
+    assert 0 < result.negative == pytest.approx((lowest < -1e-12).mean())
+    assert result.floored == pytest.approx((lowest < 1e-3 / 4).mean())
+    assert all(model.next_symbol(prefix).min() > 0 for prefix in prefixes)
+
+
+def test_the_zero_automaton_predicts_uniformly():
+    alphabet = ("a", spectral.START, END)
+    zero = spectral.Automaton.from_arrays([0], np.zeros((3, 1, 1)), [0], alphabet, "substring")
+    np.testing.assert_allclose(SpectralModel.from_marked(zero).log_probability(["aa"]), 3 * np.log(0.5))
+
+
+def test_an_automaton_without_markers_is_refused():
+    with pytest.raises(InputError, match="with_markers"):
+        SpectralModel.from_marked(spectral.random_automaton(2, 2, np.random.default_rng(0)))
