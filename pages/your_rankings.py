@@ -58,12 +58,12 @@ with page(
 
     order, order_table = findings.order_in_words(found), findings.order_table(found, reading)
     st.markdown(f"**Best order:** {for_markdown(order)}")
+    drift = compute((key, seed), lambda _: permutations.drift(found.rankings, seed) if is_timed else None)
     order_place, weights_place = st.columns([4, 5])
     learners_place, drift_place = st.columns(2)
     with order_place:
-        show_table(order_table, height=355)
+        show_table(order_table)
     with drift_place:
-        drift = compute((key, seed), lambda _: permutations.drift(found.rankings, seed) if is_timed else None)
         drift_words, drift_panels = (
             findings.drift_in_words(drift, is_timed),
             [drift_panel(drift)] if drift else [],
@@ -80,13 +80,15 @@ with page(
         weights = weights_panel(found, first.weights, able[learners[0]])
         player.show("weights", [weights])
     with learners_place:
-        with st.container(gap=None):
+        chart, progress = st.container(), st.container(gap=None)
+        with progress:
             outcomes = {name: outcome_of(name) for name in learners}
         standings, learners_words = found.standings(outcomes), findings.learners_in_words(outcomes)
         bars = standings_panel(standings, learners)
-        player.show("standings", [bars])
-        show_table(standings)
-        st.caption(learners_words)
+        with chart:
+            player.show("standings", [bars])
+            show_table(standings)
+            st.caption(learners_words)
 
     def sections() -> Sections:
         return {

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import pandas as pd
 import plotly.io
@@ -14,6 +14,8 @@ from permlearn_ui.player import Panel
 Part: TypeAlias = str | pd.DataFrame | Panel
 Sections: TypeAlias = Mapping[str, Sequence[Part]]
 
+_ROWS_IN_VIEW = 12
+_SCROLLING_PIXELS = 355
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 56rem; margin: 2rem auto; padding: 0 1rem; }
@@ -25,10 +27,11 @@ pre { background: #f4f5f7; padding: 1rem; white-space: pre-wrap; }
 """
 
 
-def show_table(table: pd.DataFrame, height: int | Literal["content"] = "content", digits: int = 2) -> None:
+def show_table(table: pd.DataFrame, digits: int = 2) -> None:
     """On the page. Streamlit's grid draws cells as plain text."""
     fractional = st.column_config.NumberColumn(format=f"%.{digits}f")
     formats = dict.fromkeys(table.select_dtypes(float).columns, fractional)
+    height: Any = "content" if len(table) <= _ROWS_IN_VIEW else _SCROLLING_PIXELS
     st.dataframe(table, hide_index=True, column_config=formats, height=height, row_height=26, placeholder="")
 
 

@@ -1,10 +1,11 @@
 """Rows of text cells, held as codes, so that all work on text is done once for each distinct cell."""
 
+import unicodedata
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from typing import TypeAlias
 
 import numpy as np
@@ -16,6 +17,8 @@ from permlearn_core.errors import InputError
 
 Codes: TypeAlias = NDArray[np.int32]
 Texts: TypeAlias = NDArray[np.object_]
+Batch: TypeAlias = tuple[list[int], Sequence[Sequence[str]]]
+"""Some rows' line numbers, and their cells."""
 
 MOST_TABLE_CELLS = 50_000_000
 
@@ -32,13 +35,18 @@ class Cells:
     @classmethod
     def of(cls, rows: Iterable[tuple[int, Sequence[str]]]) -> "Cells":
         """From each row's line number and cells."""
+        return cls.of_batches(([line], [row]) for line, row in rows)
+
+    @classmethod
+    def of_batches(cls, batches: Iterable[Batch]) -> "Cells":
+        """Short rows are quicker many at a time."""
         code_of = defaultdict(count(1).__next__, {"": 0})
         look_up = code_of.__getitem__
         codes, lengths, lines = array("i"), array("i"), array("i")
-        for line, row in rows:
-            codes.extend(map(look_up, row))
-            lengths.append(len(row))
-            lines.append(line)
+        for numbers, rows in batches:
+            codes.fromlist(list(map(look_up, chain.from_iterable(rows))))
+            lengths.fromlist(list(map(len, rows)))
+            lines.fromlist(numbers)
         merged, texts = pd.factorize(np.array([text.strip() for text in code_of], dtype=object))
         return cls(
             texts, merged.astype(np.int32)[codes], np.array(lengths, np.intp), np.array(lines, np.intp)
@@ -46,16 +54,17 @@ class Cells:
 
     def grid(self) -> tuple[Codes, Ints]:
         """The rows that hold something, padded with blanks to one length, and their line numbers."""
-        height, width = len(self.lengths), int(self.lengths.max(initial=0))
+        lengths, lines = self.lengths[self.lengths > 0], self.lines[self.lengths > 0]
+        height, width = len(lengths), int(lengths.max(initial=0))
         if height * width > MOST_TABLE_CELLS:
             raise InputError(
-                f"Line {self.lines[self.lengths.argmax()]} has {width:,} cells, which makes a table of "
+                f"Line {lines[lengths.argmax()]} has {width:,} cells, which makes a table of "
                 f"{height:,} rows larger than the limit of {MOST_TABLE_CELLS:,} cells. Shorten or split it."
             )
         grid = np.zeros((height, width), np.int32)
-        grid[np.arange(width) < self.lengths[:, None]] = self.codes
+        grid[np.arange(width) < lengths[:, None]] = self.codes
         filled = grid.any(axis=1)
-        return grid[filled], self.lines[filled]
+        return grid[filled], lines[filled]
 
 
 def distinct(codes: Codes, texts: Texts, fold: bool = False) -> tuple[Ints, list[str]]:
@@ -70,3 +79,8 @@ def distinct(codes: Codes, texts: Texts, fold: bool = False) -> tuple[Ints, list
 
 def folded(text: str) -> str:
     return " ".join(text.casefold().split())
+
+
+def look_of(text: str) -> str:
+    """The same for texts that differ only by a slip: letter case, a stray full stop, full-width letters."""
+    return folded(unicodedata.normalize("NFKC", text)).rstrip(".,;") or text

@@ -4,14 +4,17 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from itertools import accumulate, islice
 
 from clevercsv import Detector
 
 from permlearn_core.errors import InputError
+from permlearn_core.tables.cells import Batch
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", ">": "arrows", " ": "spaces"}
 
 _EXCEL_HINT = re.compile(r'\s*"?sep=(.)"?[ \t,;]*$', re.MULTILINE | re.IGNORECASE)
+_BATCH_ROWS = 256
 _SAMPLE_LINES = 50
 _SAMPLE_WIDTH = 400
 
@@ -19,7 +22,7 @@ _SAMPLE_WIDTH = 400
 def first_lines(text: str) -> list[str]:
     """The first lines that are not blank: enough to tell a file's format by."""
     lines = re.finditer(r"^.*\S.*", text.lstrip()[:200_000], re.MULTILINE)
-    return [line[0].strip(" ") for _, line in zip(range(_SAMPLE_LINES), lines, strict=False)]
+    return [line[0].strip(" ") for line in islice(lines, _SAMPLE_LINES)]
 
 
 def find_delimiter(text: str) -> str:
@@ -39,21 +42,27 @@ def find_delimiter(text: str) -> str:
     return dialect.delimiter if dialect and dialect.delimiter in present else max(present, key=sample.count)
 
 
-def split_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row's first line number and its cells."""
+def split_rows(text: str, delimiter: str) -> Iterator[Batch]:
     if hint := _EXCEL_HINT.match(text):
         text = "\n" * hint[0].count("\n") + text[hint.end() :]
     if delimiter == " ":
         text = re.sub(r"^ | $", "", re.sub(r"[^\S\n]+", " ", text), flags=re.MULTILINE)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for row in reader:
-            if row:
-                yield line, row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"Line {line} cannot be split into cells ({error}). "
-            "Check that each opening quotation mark is closed right before a separator."
-        ) from error
+    while True:
+        first, rows = reader.line_num + 1, list[list[str]]()
+        try:
+            rows.extend(islice(reader, _BATCH_ROWS))
+        except csv.Error as error:
+            raise InputError(
+                f"Line {_starts(first, rows)[-1]} cannot be split into cells ({error}). "
+                "Check that each opening quotation mark is closed right before a separator."
+            ) from error
+        if not rows:
+            return
+        lines = range(first, reader.line_num + 1)
+        yield list(lines) if len(lines) == len(rows) else _starts(first, rows)[:-1], rows
+
+
+def _starts(first: int, rows: list[list[str]]) -> list[int]:
+    """The line on which each row starts, and the next would. A quoted cell can span lines."""
+    return list(accumulate((1 + "".join(row).count("\n") for row in rows), initial=first))

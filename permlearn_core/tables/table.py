@@ -24,6 +24,7 @@ from permlearn_core.tables.workbooks import read_sheet
 Kind = Literal["empty", "numbers", "dates", "text"]
 
 MOST_COLUMNS = 20_000
+_LONGEST_ID = 100
 _SAMPLE_ROWS = 200
 
 
@@ -125,12 +126,13 @@ class Table:
         cells, texts = self.keys(column, "date or number", fold=False)
         if self.kinds[column] == "dates":
             moments = date_ranks(texts, self.options.get("day_first"))[cells]
-        elif (ranks := label_numbers(texts)) is not None and all(map(str.isdecimal, texts)):
-            moments = ranks[cells]
+        elif all(map(str.isdecimal, texts)) and max(map(len, texts)) <= _LONGEST_ID:
+            whole = np.array(list(map(int, texts)), dtype=object)  # A float would merge long ids.
+            moments = pd.factorize(whole, sort=True)[0].astype(np.float64)[cells]
         elif self.kinds[column] == "numbers":
             moments = self.numbers_and_words([column])[0][:, 0]
         else:
-            return None if ranks is None else ranks[cells]
+            return None if (ranks := label_numbers(texts)) is None else ranks[cells]
         if np.isnan(moments).any():
             raise InputError(
                 f"{self.cell(int(np.isnan(moments).argmax()), column)}, which does not fit the "
@@ -197,12 +199,11 @@ def whole_table(file: File, options: Mapping[str, Any], text: str | None = None)
     sheets: tuple[str, ...] = ()
     if file.is_workbook:
         sheet = read_sheet(file.data, own.get("sheet"))
-        rows, sheets, own["sheet"] = sheet.rows, sheet.all_names, sheet.name
+        cells, sheets, own["sheet"] = Cells.of(sheet.rows), sheet.all_names, sheet.name
     else:
         text = file.text(own.get("encoding")) if text is None else text
         own["delimiter"] = own.get("delimiter") or find_delimiter(text)
-        rows = split_rows(text, own["delimiter"])
-    cells = Cells.of(rows)
+        cells = Cells.of_batches(split_rows(text, own["delimiter"]))
     grid, lines = cells.grid()
     if not len(grid):
         raise InputError("The file is empty.")

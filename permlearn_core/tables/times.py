@@ -77,7 +77,9 @@ def _ranks(texts: list[str]) -> Floats:
 
 def label_numbers(texts: Sequence[str]) -> Floats | None:
     """The ranks of labels that differ only in their numbers, such as "Week 9" and "Week 10"."""
-    if len({_DIGITS.sub("#", text).casefold() for text in texts}) != 1 or not _DIGITS.search(texts[0]):
+    shapes = (_DIGITS.sub("#", text).casefold() for text in texts)
+    first = next(shapes)
+    if not _DIGITS.search(texts[0]) or any(shape != first for shape in shapes):
         return None
     numbers = [tuple(map(int, _DIGITS.findall(text))) for text in texts]
     rank = {key: place for place, key in enumerate(sorted(set(numbers)))}

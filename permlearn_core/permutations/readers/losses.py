@@ -149,7 +149,9 @@ def _from_table(table: Table, options: Mapping[str, Any]) -> _Raw:
     values.ravel()[cells] = numbers
     settled = {role: table.names[columns[0]] for role, columns in {**keys, "value": [value]}.items()}
     labels = [(order.labels or ())[trial] for trial in order.order]
-    notes = [*table.notes, order.note, *table.left_out(used)]
+    ratio = f" divided by {quoted(table.names[used[-1]])}" if "divide_by" in options else ""
+    source = f"The values are {quoted(table.names[value])}{ratio}."
+    notes = [*table.notes, order.note, source, *table.left_out(used)]
     return _Raw(values, items, positions, labels, {**table.options, **settled}, notes)
 
 

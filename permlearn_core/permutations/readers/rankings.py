@@ -1,6 +1,5 @@
 """Rankings from a table or a PrefLib file."""
 
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Unpack
@@ -24,7 +23,7 @@ from permlearn_core.tables import (
     open_file,
     roles,
 )
-from permlearn_core.tables.cells import Cells, distinct, folded
+from permlearn_core.tables.cells import Cells, distinct, folded, look_of
 from permlearn_core.tables.reading import given, quoted
 from permlearn_core.tables.table import table_of
 
@@ -87,8 +86,7 @@ def inspect_rankings(source: FileSource, **options: Unpack[RankingOptions]) -> R
 
 
 def _without_lookalikes(entries: Entries, merge: bool) -> Entries:
-    """A stray full stop or full-width letters would otherwise split an item in two."""
-    plain = [folded(unicodedata.normalize("NFKC", name)).rstrip(".,;") or name for name in entries.items]
+    plain = [look_of(name) for name in entries.items]
     merged = pd.factorize(np.array(plain, dtype=object))[0]
     firsts = np.unique(merged, return_index=True)[1].tolist()
     if len(firsts) < len(plain) and not merge:

@@ -77,16 +77,14 @@ def counted(text: str) -> Rows:
 
 def conllu(text: str, field: str) -> Rows:
     """A sentence a sequence. Ranges (1-2) and empty nodes (1.1) are not words, and are left out."""
-    first, symbols = 0, list[str]()
+    first, symbols, place = 0, list[str](), CONLLU_FIELDS[field]
     for number, line in numbered_lines(text):
         if line.startswith("#"):
             continue
         fields = line.split("\t")
-        if (
-            len(fields) != _CONLLU_WIDTH
-            or not _TOKEN_ID.fullmatch(fields[0])
-            or not all(map(str.strip, fields))
-        ):
+        is_word = fields[0].isdecimal()
+        is_whole = len(fields) == _CONLLU_WIDTH and fields[place].strip()
+        if not (is_whole and (is_word or _TOKEN_ID.fullmatch(fields[0]))):
             raise InputError(
                 f"Line {number}, {quoted(line)}, is not a CoNLL-U word: ten fields separated by tabs, "
                 "the first a number, with _ for a blank."
@@ -94,11 +92,11 @@ def conllu(text: str, field: str) -> Rows:
         if fields[0] == "1" and symbols:
             yield first, symbols
             symbols = []
-        if fields[0].isdecimal():
+        if is_word:
             if fields[0] != str(len(symbols) + 1):
                 raise InputError(f"Line {number} should hold word {len(symbols) + 1} of its sentence.")
             first = first if symbols else number
-            symbols.append(fields[CONLLU_FIELDS[field]])
+            symbols.append(fields[place])
     if symbols:
         yield first, symbols
 

@@ -1,6 +1,7 @@
 """Sequences from text, from the formats of the field, or from a table."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Unpack
@@ -9,8 +10,8 @@ from permlearn_core.errors import InputError
 from permlearn_core.spectral.readers import formats, tabular
 from permlearn_core.spectral.readers.tabular import Found
 from permlearn_core.spectral.sample import MOST_DISTINCT, MOST_SYMBOLS, RARE, Sample
-from permlearn_core.tables import File, FileSource, Question, Reading, TableOptions, open_file
-from permlearn_core.tables.cells import Cells, distinct
+from permlearn_core.tables import File, FileSource, Question, Reading, TableOptions, headings, open_file
+from permlearn_core.tables.cells import Cells, distinct, look_of
 from permlearn_core.tables.delimited import DELIMITERS, find_delimiter, first_lines
 from permlearn_core.tables.reading import given, listed
 from permlearn_core.tables.table import table_of
@@ -73,6 +74,9 @@ def inspect_sequences(source: FileSource, **options: Unpack[SequenceOptions]) ->
         notes.append(
             f"The {len(sample.pooled):,} rarest symbols are pooled as {RARE}, to leave {MOST_DISTINCT:,}."
         )
+    looks = Counter(map(look_of, sample.alphabet))
+    if alike := sorted((symbol for symbol in sample.alphabet if looks[look_of(symbol)] > 1), key=look_of):
+        notes.append(f"Symbols that look alike stay different: {listed(alike, 4)}.")
     return Reading(sample, summary, {**found.options, **chosen}, notes)
 
 
@@ -84,17 +88,28 @@ def _is_table(file: File, text: str, options: Mapping[str, Any]) -> bool:
     if (delimiter := find_delimiter(text)) == " ":
         return is_named_table and lines[0].strip('"').lower() in tabular.WHOLE_SEQUENCE
     cells = [[cell.strip() for cell in line.split(delimiter)] for line in lines]
-    if is_named_table or not any(" " in cell for row in cells for cell in row):
+    if is_named_table or any(_is_header(row) for row in cells[:5]):
         return True
+    has_spaces = any(" " in cell for row in cells for cell in row)
     widths = [len(row) for row in cells[len(cells) // 4 :]]  # The first lines may be titles.
-    if min(widths) == max(widths) > 1 and (len(widths) > 2 or delimiter == "\t"):
+    is_even = min(widths) == max(widths) > 1 and (len(widths) > 2 or delimiter == "\t")
+    if delimiter in ",;" and f" {delimiter} " in text:  # As in tokenised text, where it is a symbol.
+        if has_spaces or 1 in widths:
+            return False
+    elif is_even or not has_spaces:
         return True
-    if 4 * widths.count(1) >= len(widths) or f" {delimiter} " in text:
+    elif 4 * widths.count(1) >= len(widths):
         return False
     raise Question(
         f"The lines hold both spaces and {DELIMITERS[delimiter]}. Which separate the symbols?",
         {"The spaces": {"split": "words"}, f"The {DELIMITERS[delimiter]}": {"delimiter": delimiter}},
     )
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    names = [cell.strip('"') for cell in cells if cell]
+    are_short = len(names) > 1 and all(len(name.split()) <= 2 for name in names)
+    return are_short and (headings.sound_like_headings(names) or len(headings.numbered_series(names)) > 2)
 
 
 def _from_text(text: str, layout: str, options: Mapping[str, Any]) -> Found:

@@ -39,6 +39,8 @@ def table_layout(table: Table, options: Mapping[str, Any]) -> str:
         return "wide"
     if table.has_header and headings.strength(table.names[found["id"]], _ID):
         return "events"
+    if not table.has_header and not table.codes.all():
+        return "wide"
     raise Question(f"With the columns {listed(table.names)}, what is a row?", _LAYOUTS)
 
 

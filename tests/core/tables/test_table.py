@@ -107,6 +107,7 @@ def test_a_cell_that_is_no_number_is_named(text):
         ["01/02/2026", "02/02/2026", "03/02/2026"],
         ["Week 2", "week 9", "Week 10"],
         ["9", "10", "10.5"],
+        ["99", "12345678901234567890", "12345678901234567891"],
         ["9:05", "10:00", "13:30"],
     ],
 )
@@ -152,6 +153,7 @@ def bomb():
         (lambda: typed(""), "empty"),
         (lambda: typed("trial,item,rank\n"), "no rows of data"),
         (lambda: typed('a,b\n1,"2\n3,4'), "Line 2 cannot be split"),
+        (lambda: typed('a,b\n"x\ny",1\n\n1,"2"3'), "Line 5 cannot be split"),
         (lambda: typed("a,b\n1,\0"), "Line 2 holds a NUL"),
         (lambda: io.BytesIO(bytes(MOST_BYTES + 1)), "limit of 50 MB"),
         (lambda: typed("," * 10_000 + "\na" * 10_000), "Line 1 has 10,001 cells"),
