@@ -121,7 +121,6 @@ def filling(
     Until all have come, a progress bar and a Stop button show and the page runs again as soon as it is
     drawn. What was finished is kept when the visitor stops or leaves. Keys and privacy are as in `cached`.
     """
-    row = st.empty()
     store = _store(private)
     entry = store.get(key)
     partial: _Partial[Result] = entry[0] if entry and entry[0] else _Partial(iter(produce()))
@@ -134,6 +133,7 @@ def filling(
             raise
         store.put(key, partial)
     results = list(partial.results)
+    row = st.empty()  # Only now, so that the last bar and its button stay up during the work.
     if not partial.finished and len(results) < total:
         with row.container(horizontal=True, vertical_alignment="center"):
             paused = key in stopped
