@@ -88,7 +88,10 @@ class Grid:
             layout["xaxis2"] = label | {"domain": [1 - across, 1], "anchor": "y"}
             layout["yaxis2"] = label | {"domain": [0, down], "anchor": "x"}
         drawn = figure(*traces, **layout, showlegend=bool(self.outlines), margin={"l": 42, "r": 4, "t": 6})
-        return Panel(name, title, drawn, self.height, share=self.width / 340, least_width=260)
+        # On a narrow screen the panel scrolls, rather than let the entries run into each other.
+        written = self._numbered * n * self._font_size * _PLAIN_CHARACTERS * _CHARACTER_WIDTH
+        least = round(max(260, min(written + 50 + 60 * self.with_sums, 0.85 * self.width)))
+        return Panel(name, title, drawn, self.height, share=self.width / 340, least_width=least)
 
     def _outline_trace(self, outline: Outline) -> dict[str, Any]:
         trace = {"type": "scatter", "name": outline.name, "x": [], "y": [], "hoverinfo": "skip"}

@@ -7,6 +7,7 @@ from pathlib import Path
 from unittest.mock import patch
 from urllib.parse import parse_qsl
 
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from permlearn_ui import balancing_views, birkhoff_views, player, regret_views
@@ -31,6 +32,8 @@ class Screen:
         self.frames, self.panels, self.code, self.tables = [], {}, "", {}
         with ExitStack() as patches:
             patches.enter_context(patch.multiple(player, play=self._play, show=self._show))
+            # Looking through every installed package for components would take most of each test's time.
+            patches.enter_context(patch.object(BidiComponentManager, "discover_and_register_components"))
             for views in (balancing_views, birkhoff_views, regret_views):
                 patches.enter_context(patch.object(views, "take_away", self._take_away))
             self.app.run()

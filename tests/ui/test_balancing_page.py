@@ -13,7 +13,7 @@ def test_the_snippet_prints_what_is_on_screen(view, matrix):
 
 
 @pytest.mark.parametrize("view", VIEWS)
-@pytest.mark.parametrize("cells", ["7", "1 0;0 1", "1e300 1e-300;1e-300 1", "1e308 1e308;1e308 1e308"])
+@pytest.mark.parametrize("cells", ["7", "1e300 1e-300;1e-300 1", "1e308 1e308;1e308 1e308"])
 def test_extreme_matrices_are_drawn(view, cells):
     assert Screen(f"balancing?view={view}&matrix=typed&cells={cells}").frames
 

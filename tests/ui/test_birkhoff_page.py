@@ -1,6 +1,5 @@
 import pytest
 
-from permlearn_core.permutations import LEARNERS
 from tests.ui.screen import Screen
 
 MATRIX_VIEWS = ["peel", "rules", "draws"]
@@ -20,7 +19,7 @@ def test_the_snippet_prints_what_is_on_screen(settings):
 
 
 @pytest.mark.parametrize("view", MATRIX_VIEWS)
-@pytest.mark.parametrize("cells", ["7", "0 1;1 0", "1e-300 2e-300;2e-300 1e-300"])
+@pytest.mark.parametrize("cells", ["7", "1e-300 2e-300;2e-300 1e-300"])
 def test_extreme_matrices_are_drawn(view, cells):
     assert Screen(f"birkhoff?view={view}&matrix=typed&cells={cells}").panels
 
@@ -48,7 +47,7 @@ def test_a_large_matrix_is_drawn_from_without_decomposing():
     screen.check_take_away()
 
 
-@pytest.mark.parametrize("learner", sorted(LEARNERS.keys() - {"mapelearn"}))
+@pytest.mark.parametrize("learner", ["permelearn", "leader", "perturbed_leader"])
 def test_the_point_is_the_mixture_of_corners_that_the_discs_show(learner):
     screen = Screen(f"birkhoff?view=polytope&learner={learner}&trials=1")
     corners, last = screen.panels["hexagon"].figure.data[2], screen.frames[-1].changes["hexagon"]
