@@ -148,3 +148,8 @@ def filling(
 def take_unfinished() -> bool:
     """Whether this run left something to fill in."""
     return bool(st.session_state.pop("unfinished_work", False))
+
+
+def drop_private() -> None:
+    """Forget everything made from this visitor's own data."""
+    st.session_state.pop("private_results", None)
