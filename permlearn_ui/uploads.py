@@ -15,6 +15,7 @@ from permlearn_core.tables.reading import as_arguments
 from permlearn_ui.own_data import Kind, OwnData, keep
 from permlearn_ui.shell import show_error
 from permlearn_ui.text import for_markdown, shortened
+from permlearn_ui.work import drop_private
 
 Data = TypeVar("Data")
 Options: TypeAlias = Mapping[str, Any]
@@ -141,6 +142,7 @@ def share(intake: Intake[Any], kind: Kind, pages: Mapping[str, str]) -> None:
     def forget() -> None:
         intake.forget()
         keep(kind, None)
+        drop_private()
 
     if intake.loaded:
         keep(kind, intake.loaded.own)
