@@ -1,4 +1,8 @@
-"""`solve_convex` against FISTA and CVXPY, each to a relative duality gap of 1e-4."""
+"""`solve_convex` against FISTA and CVXPY, each to a relative duality gap of 1e-4.
+
+FISTA is stopped after 2,000 steps, so where its gap is still larger the ratio is a lower bound. CVXPY runs
+at the loosest tolerance that reaches the gap.
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -10,7 +14,7 @@ from benchmarks.timing import best_seconds, print_table
 from permlearn_core import spectral
 
 GAP = 1e-4
-MOST_FISTA_STEPS = 20_000
+MOST_FISTA_STEPS = 2_000
 STEPS_BETWEEN_GAPS = 20
 
 
@@ -37,9 +41,11 @@ def fista(H: np.ndarray, H_sigma: np.ndarray, tau: float) -> np.ndarray:
     return B
 
 
-def by_cvxpy(H: np.ndarray, H_sigma: np.ndarray, tau: float) -> np.ndarray:
+def by_cvxpy(H: np.ndarray, H_sigma: np.ndarray, tau: float, eps: float) -> np.ndarray:
     B = cvxpy.Variable((H.shape[1], H_sigma.shape[1]))
-    cvxpy.Problem(cvxpy.Minimize(cvxpy.sum_squares(H @ B - H_sigma) + tau * cvxpy.normNuc(B))).solve("SCS")
+    cvxpy.Problem(cvxpy.Minimize(cvxpy.sum_squares(H @ B - H_sigma) + tau * cvxpy.normNuc(B))).solve(
+        "SCS", eps=eps
+    )
     return B.value
 
 
@@ -49,7 +55,7 @@ def ours(H: np.ndarray, H_sigma: np.ndarray, tau: float) -> np.ndarray:
 
 def rows() -> Iterator[list[object]]:
     for length, name, peer in ((2, "CVXPY (SCS)", by_cvxpy), (3, "FISTA", fista), (4, "FISTA", fista)):
-        for seed in range(3):
+        for seed in range(2):
             rng = np.random.default_rng(seed)
             target = spectral.random_automaton(5, 3, rng)
             hankel = spectral.Hankel.from_sample(
@@ -60,10 +66,18 @@ def rows() -> Iterator[list[object]]:
             path = relaxation.path(relaxation.taus())
             tau = min(path, key=lambda solution: error(spectral.convex_automaton(hankel, solution))).tau
             problem = (hankel.H, hankel.H_sigma.toarray(), tau)
+            if peer is by_cvxpy:
+                for eps in np.logspace(-4, -12, 9):
+                    rival = partial(by_cvxpy, eps=eps)
+                    if relative_gap(*problem, rival(*problem)) <= GAP:
+                        break
+            else:
+                rival = peer
             seconds = best_seconds(
-                {"ours": partial(ours, *problem), "peer": partial(peer, *problem)}, repeats=2
+                {"ours": partial(ours, *problem), "peer": partial(rival, *problem)},
+                repeats=5 if length == 2 else 1,
             )
-            gaps = [f"{relative_gap(*problem, solver(*problem)):.0e}" for solver in (ours, peer)]
+            gaps = [f"{relative_gap(*problem, solver(*problem)):.0e}" for solver in (ours, rival)]
             times = [1000 * seconds["ours"], 1000 * seconds["peer"], seconds["peer"] / seconds["ours"]]
             yield [len(hankel.H), seed, name, *times, *gaps]
 

@@ -1,7 +1,7 @@
 """The convex relaxation: minimise |H B - H_sigma|_F^2 + tau |B|_*. A larger tau regularises more.
 
 With H = U diag(s) V' and U' H_sigma = L Q', the optimum is V Y Q' for a square Y, so no step's cost grows
-with the alphabet. ADMM finds Y; its linear step is diagonal.
+with the alphabet. ADMM finds Y; its linear step is diagonal, and Anderson mixing speeds it up.
 """
 
 from collections.abc import Iterable, Iterator
@@ -19,6 +19,7 @@ from permlearn_core.spectral.hankel import numerical_rank
 
 _OVER_RELAXATION = 1.7
 _STEPS_BETWEEN_GAPS = 3
+_MEMORY = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +79,8 @@ class Relaxation:
         self._frame, self._target = frame.T, triangle.T
         self._total = float(np.vdot(entries, entries))
         self._unreachable = max(self._total - float(np.vdot(triangle, triangle)), 0.0)
+        # The size of B's leading part, so that the number of steps does not depend on units.
+        self._threshold = float(np.linalg.norm(triangle) / (np.linalg.norm(spectrum) or 1.0)) or 1.0
         self.tau_max = 2 * _spectral_norm(self._spectrum * self._target)
         """From here upward, B = 0."""
 
@@ -92,24 +95,28 @@ class Relaxation:
         """A solution for each tau, lazily, each started from the one before."""
         tolerance = number(tolerance, "tolerance", 0, 1, above_least=True)
         most_steps = whole_number(most_steps, "most_steps", 1)
-        estimate, multiplier = np.zeros_like(self._target), np.zeros_like(self._target)
+        # ADMM's whole state is the estimate plus its multiplier. With the penalty in step with tau, one
+        # fixed shrinkage parts the two, and it carries over from one tau to the next.
+        state = np.zeros_like(self._target)
         for given in taus:
             tau = number(given, "tau", above_least=True)
-            # With the penalty equal to tau, the threshold is 1 and the multiplier carries over between taus.
-            denominator = 2 * self._spectrum**2 + tau
-            pull, keep = 2 * self._spectrum * self._target / denominator, tau / denominator
+            if tau >= self.tau_max:
+                state = np.zeros_like(state)
+            penalty = tau / self._threshold
+            denominator = 2 * self._spectrum**2 + penalty
+            pull, keep = 2 * self._spectrum * self._target / denominator, penalty / denominator
+            mixer = _Anderson(state.size)
             for step in range(1, most_steps + 1):
-                if tau < self.tau_max:
-                    multiplier += estimate + _OVER_RELAXATION * (
-                        pull + keep * (estimate - multiplier) - estimate
-                    )
-                left, values, right = _shrunk(multiplier if tau < self.tau_max else 0 * multiplier)
+                left, values, right = _shrunk(state / self._threshold)
+                values *= self._threshold
                 estimate = (left * values) @ right
-                multiplier -= estimate
                 if step % _STEPS_BETWEEN_GAPS == 1 or step == most_steps:
                     fit, gap = self._fit_and_gap(estimate, float(values.sum()), tau)
                     if gap <= tolerance:
                         break
+                state = mixer.step(
+                    state, _OVER_RELAXATION * (pull + keep * (2 * estimate - state) - estimate)
+                )
             convergence = Convergence(step, gap, tolerance)
             yield ConvexSolution(tau, values, fit, convergence, self._basis @ left, right, self._frame)
 
@@ -121,6 +128,32 @@ class Relaxation:
         lower = 2 * scale * (float(np.vdot(residual, self._target)) + self._unreachable) - scale**2 * fit
         objective = fit + tau * nuclear_norm
         return fit, max(1 - lower / objective, 0.0) if objective else 0.0
+
+
+class _Anderson:
+    """Extrapolates from the last few steps. Plain ADMM crawls when H has tiny singular values."""
+
+    def __init__(self, size: int) -> None:
+        self._points, self._moves = np.empty((2, _MEMORY, size))
+        self._gram = np.empty((_MEMORY, _MEMORY))
+        self._count, self._last_size = 0, np.inf
+
+    def step(self, point: Floats, move: Floats) -> Floats:
+        """The mixture of recent points + moves whose moves most nearly cancel."""
+        size = float(np.vdot(move, move))
+        if self._count > 1 and not size <= self._last_size:
+            # A plain step never lengthens the move, so take the one that this mixture replaced.
+            plain = self._points[(self._count - 1) % _MEMORY].reshape(point.shape).copy()
+            self._count = 0
+            return plain
+        self._last_size = size
+        slot, kept = self._count % _MEMORY, min(self._count + 1, _MEMORY)
+        self._count += 1
+        self._points[slot], self._moves[slot] = (point + move).ravel(), move.ravel()
+        self._gram[slot, :kept] = self._gram[:kept, slot] = self._moves[:kept] @ self._moves[slot]
+        gram = self._gram[:kept, :kept] / (size or 1.0)
+        weights = np.linalg.solve(gram + 1e-10 * np.diag(gram.diagonal() + 1), np.ones(kept))
+        return np.asarray(weights / weights.sum() @ self._points[:kept]).reshape(point.shape)
 
 
 def solve_convex(
