@@ -1,5 +1,6 @@
 """One look for every figure. It suits light and dark themes alike; the player supplies the text colour."""
 
+import math
 import zlib
 from typing import Any
 
@@ -82,6 +83,25 @@ def axis(title: str, **more: Any) -> dict[str, Any]:
 def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", **more: Any) -> dict[str, Any]:
     style = {"color": colour, "dash": dash, "width": 2.5 if dash == "solid" else 1.5}
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "line": style, **more}
+
+
+def log_axis(title: str, low: float | None = None, high: float | None = None) -> dict[str, Any]:
+    """Fixed from `low` to `high`, if they are given."""
+    if low is None or high is None:
+        return axis(title, type="log", minorloglabels="complete")
+    ticks = {"dtick": -(-math.log10(high / low) // 7)} if high > 100 * low else {"minorloglabels": "complete"}
+    return axis(title, type="log", range=[math.log10(low), math.log10(high)], **ticks)
+
+
+def dots(x: Any, y: Any, name: str, marker: dict[str, Any], **more: Any) -> dict[str, Any]:
+    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "marker": marker, **more}
+
+
+def band(x: Any, low: Any, high: Any, colour: str, **more: Any) -> dict[str, Any]:
+    """The spread around a line."""
+    outline = {"x": np.concatenate([x, x[::-1]]), "y": np.concatenate([low, high[::-1]])}
+    fill = {"mode": "none", "fill": "toself", "fillcolor": tint(colour, 0.16)}
+    return {"type": "scatter", "hoverinfo": "skip", "showlegend": False, **outline, **fill, **more}
 
 
 def colour_of(method: str) -> str:
