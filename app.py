@@ -12,5 +12,8 @@ route(
             st.Page("pages/regret.py", title="Regret"),
             st.Page("pages/your_rankings.py", title="Your rankings"),
         ],
+        "Spectral": [
+            st.Page("pages/svd_vs_convex.py", title="SVD or convex?"),
+        ],
     }
 )

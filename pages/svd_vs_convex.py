@@ -1,0 +1,27 @@
+from permlearn_ui import svd_vs_convex_views as views
+from permlearn_ui.shell import page
+
+LABELS = {
+    "tau": "Drag tau",
+    "targets": "Many targets",
+    "sizes": "Sample size",
+    "loss": "Local loss",
+    "baselines": "EM and n-grams",
+}
+VIEWS = {
+    "tau": views.tau_path,
+    "targets": views.targets,
+    "sizes": views.sizes,
+    "loss": views.local_loss,
+    "baselines": views.baselines,
+}
+SUGGESTIONS = {
+    "tau": "drag Tau to the right, and watch the singular values of B drop out one by one.",
+    "targets": "click a point to open that target.",
+    "sizes": "change the basis to single symbols, and see where more data stops helping.",
+    "loss": "compare the two charts: a lower local loss need not mean a lower error.",
+    "baselines": "change the target to English phonemes, where simple baselines are strong.",
+}
+
+with page("svd_vs_convex", "SVD or convex?", SUGGESTIONS) as controls:
+    VIEWS[controls.choice("view", "View", LABELS, tabs=True)](controls)
