@@ -17,7 +17,18 @@ from permlearn_ui.uploads import Intake, Options
 from permlearn_ui.work import cached
 
 _SHAPING = ("encoding", "delimiter", "sheet", "header")
-_ABOUT_COLUMNS = ("columns", "trial", "item", "position", "value", "divide_by", "id", "time", "symbol")
+_ABOUT_COLUMNS = (
+    "columns",
+    "count",
+    "trial",
+    "item",
+    "position",
+    "value",
+    "divide_by",
+    "id",
+    "time",
+    "symbol",
+)
 _MOST_VALUES_OFFERED = 2_000
 _ENCODINGS = {
     "utf_8": "UTF-8",

@@ -99,7 +99,9 @@ def _choose_columns(fix: Corrections, table: Table, layout: str | None) -> None:
         fix.pick_many("columns", "Columns of the ranking", table.names)
     with control_row():
         fix.pick("trial", "Trial or date", table.names)
-        if layout not in ("orders", "ranks"):
+        if layout in ("orders", "ranks"):
+            fix.pick("count", "Times given", table.names)
+        else:
             fix.pick("item", "Item", table.names)
             fix.pick("value", "Loss" if layout == "losses" else "Rank or score", table.names)
         if layout == "losses":

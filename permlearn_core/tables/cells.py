@@ -1,5 +1,6 @@
 """Rows of text cells, held as codes, so that all work on text is done once for each distinct cell."""
 
+import re
 import unicodedata
 from array import array
 from collections import defaultdict
@@ -21,6 +22,8 @@ Batch: TypeAlias = tuple[list[int], Sequence[Sequence[str]]]
 """Some rows' line numbers, and their cells."""
 
 MOST_TABLE_CELLS = 50_000_000
+
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,4 +86,4 @@ def folded(text: str) -> str:
 
 def look_of(text: str) -> str:
     """The same for texts that differ only by a slip: letter case, a stray full stop, full-width letters."""
-    return folded(unicodedata.normalize("NFKC", text)).rstrip(".,;") or text
+    return folded(unicodedata.normalize("NFKC", _COLOUR_CODE.sub("", text))).rstrip(".,;") or text

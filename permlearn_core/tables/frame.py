@@ -43,10 +43,14 @@ def find_frame(grid: Codes, texts: Texts, lines: Ints, header_line: int | None) 
     is_data[:first] = False
     if header is not None and top.is_labels(header):
         is_data &= (grid != grid[header]).any(axis=1)  # Files joined end to end repeat their header.
-    last = grid[-1][grid[-1] > 0]
-    if any(_TOTAL.fullmatch(texts[code]) and (grid == code).sum() == 1 for code in last[[0, -1]]):
-        is_data[-1] = False
+    is_data[-1] &= not ends_in_totals(grid, texts)
     return Frame(header, is_data)
+
+
+def ends_in_totals(grid: Codes, texts: Texts) -> bool:
+    last = grid[-1][grid[-1] > 0]
+    labels = [code for code in last[[0, -1]] if _TOTAL.fullmatch(texts[code]) and (grid == code).sum() == 1]
+    return bool(labels) and all(code in labels or is_number(texts[code]) for code in last)
 
 
 class _Top:
@@ -70,8 +74,6 @@ class _Top:
     def header_and_first_row(self) -> tuple[int | None, int]:
         rows = range(min(_MOST_ROWS_ABOVE, len(self.cells) - 1))
         titles = next((row for row in rows if not self._is_title(row)), 0)
-        if titles + 1 == len(self.cells) and not sound_like_headings(self._names(titles)):
-            return None, titles
         if not self.is_labels(titles):
             return None, titles
         first = self.first_row_after(titles)
@@ -85,7 +87,8 @@ class _Top:
 
     def is_labels(self, row: int) -> bool:
         if row + 1 >= len(self.cells):
-            return row + 1 == len(self.cells) and sound_like_headings(self._names(row))
+            names = self._names(row) if row < len(self.cells) else []
+            return sound_like_headings(names) or any(name.lower() in ("id", "timestamp") for name in names)
         words_over_values = self.is_word[row] & self._value_columns(row)
         if not self._is_new(row):
             return bool(words_over_values[0] or words_over_values.sum() > 1)

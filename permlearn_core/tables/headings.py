@@ -4,8 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
+from permlearn_core.arrays import Floats
 from permlearn_core.tables.numbers import ORDINALS
-from permlearn_core.tables.times import MONTH, is_date, label_numbers
+from permlearn_core.tables.times import MONTH, label_numbers
 
 
 def _vocabulary(words: str) -> tuple[str, ...]:
@@ -24,7 +27,9 @@ ITEM = _vocabulary("item candidate alternative option driver player team product
 RANK = _vocabulary("rank ranking place position pos order finish placing preference")
 SCORE = _vocabulary("score points rating votes gain reward profit utility")
 SYMBOL = _vocabulary("symbol event action activity state token tag page word label item type")
+COUNT = _vocabulary("count frequency freq voters ballots votes")
 
+_MONTHS = _vocabulary("jan feb mar apr may jun jul aug sep oct nov dec")
 _KNOWN = frozenset(TIME + UNIT + ITEM + RANK + SCORE + SYMBOL + ORDINALS + ("choice", "loss", "value"))
 _ORDINAL = re.compile(rf"\b({'|'.join(ORDINALS)})\b|(?<=\d)(?:st|nd|rd|th)\b")
 
@@ -67,10 +72,21 @@ def numbered_series(names: Sequence[str]) -> list[int]:
     series = max(groups.values(), key=len, default=[])
     if len(series) < 2:
         return []
-    members = [plain[index] for index in series]
-    one_number = all(len(re.findall(r"\d+", name)) == 1 and not is_date(name) for name in members)
-    ranks = label_numbers(members) if one_number else None
+    ranks = _ranks([plain[index] for index in series])
     return series if ranks is None else [series[place] for place in ranks.argsort(kind="stable")]
+
+
+def _ranks(names: Sequence[str]) -> Floats | None:
+    """None where the names do not tell their order beyond doubt, which leaves that of the file."""
+    months = [_MONTHS.index(found[0][:3]) for name in names if (found := re.search(rf"\b{MONTH}", name))]
+    if len(months) == len(names):  # Jul.93 could be a day or a year, so only the months' steps count.
+        return (
+            -np.arange(len(names), dtype=np.float64)
+            if len(names) > 2 and (np.diff(months) % 12 == 11).all()
+            else None
+        )
+    is_year_first = all(re.match(r"\d{4}\D", name) for name in names)
+    return label_numbers(names) if is_year_first or len(re.findall(r"\d+", names[0])) == 1 else None
 
 
 def _ordinal_digits(match: re.Match[str]) -> str:

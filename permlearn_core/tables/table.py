@@ -181,6 +181,7 @@ def table_of(file: File, options: Mapping[str, Any], text: str | None = None) ->
     header_line = 0 if frame.header is None else int(whole.lines[frame.header])
     skipped = [str(line) for line in whole.lines[~frame.is_data] if line != header_line]
     notes = [f"Skipped as titles, units or totals: line {', '.join(skipped[:20])}."] if skipped else []
+    notes += [f"Line {header_line} names the columns."] if header_line else []
     table = replace(
         whole,
         names=_unique([whole.texts[headings[column]] or whole.names[column] for column in kept]),

@@ -39,6 +39,7 @@ def targets():
                 b"Title\n\nTimestamp;A;B;C\n2026-01-02 09:00;1;2;3\n2026-01-01 10:00;2;;1\n",
                 b"date,item,score\n13/01/2026,A,1.5\n13/01/2026,B,2\n3 Feb 2026,B,1\n3 Feb 2026,A,7\n",
                 b"id,order\n1,A;B;C\n2,B;A;C\n",
+                b"count,1st,2nd\n2,A,B\n1,B,A\n",
                 b"2,3,1\n1,3,2\n",
                 b"# NUMBER ALTERNATIVES: 3\n# ALTERNATIVE NAME 1: A\n2: 1,{2,3}\n1: 3,1\n",
                 workbook({"S": [["A", "B"], [1, 2], [2, 1]]}).getvalue(),

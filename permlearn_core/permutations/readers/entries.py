@@ -38,15 +38,15 @@ class Entries:
 def assemble(entries: Entries, options: Mapping[str, Any]) -> Reading[Rankings]:
     """Apply `trials`, `most_items` and `repeats`, and check the limits before the rankings take memory."""
     notes = list(entries.notes)
-    size = int(entries.schedule.max(initial=0)) + 1
+    size = int(max(entries.schedule.max(initial=0), entries.ranking.max(initial=0))) + 1
     placed = ~np.isnan(entries.place)
-    if not placed.any():
-        raise InputError("The file ranks nothing: every place is blank.")
     schedule = entries.schedule[np.bincount(entries.ranking[placed], minlength=size)[entries.schedule] > 0]
+    if not len(schedule):
+        raise InputError("The file ranks nothing: every place is blank.")
     if empty := len(entries.schedule) - len(schedule):
         notes.append(f"Trials that rank nothing were skipped: {empty:,}.")
     schedule = schedule[trial_span(options.get("trials"), len(schedule))]
-    showings = np.bincount(schedule, minlength=max(size, int(entries.ranking.max()) + 1))
+    showings = np.bincount(schedule, minlength=size)
     kept = placed & (showings[entries.ranking] > 0)
 
     appearances = np.bincount(entries.item[kept], showings[entries.ranking[kept]], len(entries.items))

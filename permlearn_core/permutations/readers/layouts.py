@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from permlearn_core.arrays import Bools, Floats
-from permlearn_core.permutations.readers.trials import trial_columns
+from permlearn_core.permutations.readers.trials import count_columns, trial_columns
 from permlearn_core.tables import Question, Table, headings, roles
 from permlearn_core.tables.numbers import ORDINALS
 from permlearn_core.tables.reading import listed, quoted
@@ -133,8 +133,8 @@ def look_like_ranks(values: Floats) -> bool:
 
 
 def _numeric(table: Table) -> list[int]:
-    labels = roles.row_labels(table)
-    return [column for column in roles.of_kind(table, "numbers") if column not in labels]
+    others = [*roles.row_labels(table), *count_columns(table)]
+    return [column for column in roles.of_kind(table, "numbers") if column not in others]
 
 
 def _sample(table: Table, columns: Sequence[int]) -> Floats:
@@ -146,7 +146,9 @@ def _rank_block(table: Table, columns: Sequence[int]) -> list[int]:
     if len(columns) < 2:
         return []
     values = _sample(table, columns)
-    fits = 2 * ((values > len(columns)) | (values % 0.5 > 0)).sum(axis=0) <= (~np.isnan(values)).sum(axis=0)
+    fits = 2 * ((values > 2 * len(columns)) | (values % 0.5 > 0)).sum(axis=0) <= (~np.isnan(values)).sum(
+        axis=0
+    )
     is_block = fits.sum() > 1 and look_like_ranks(values[:, fits])
     return [column for column, good in zip(columns, fits, strict=True) if good] if is_block else []
 

@@ -28,7 +28,7 @@ from permlearn_core.tables import (
     roles,
 )
 from permlearn_core.tables.cells import folded
-from permlearn_core.tables.reading import given, quoted
+from permlearn_core.tables.reading import given, listed, quoted
 from permlearn_core.tables.table import table_of
 
 _POSITION = ("position", "slot", "dest", "destination", "to", "column", "col", "task", "place", "pos")
@@ -112,7 +112,8 @@ def holds_losses(table: Table) -> bool:
 def _from_array(data: bytes) -> _Raw:
     values = read_array(data, ("trials", "items", "positions"))
     count, n, positions = values.shape
-    _check_square(n, positions)
+    if n != positions:
+        raise InputError(f"The array has {n:,} items and {positions:,} positions; it needs as many of each.")
     check_size(n, count)
     numbers = [str(each + 1) for each in range(max(n, count))]
     return _Raw(values, item_names(None, n), numbers[:n], numbers[:count], {}, [])
@@ -128,7 +129,7 @@ def _from_table(table: Table, options: Mapping[str, Any]) -> _Raw:
     order = trials.grouped(table, keys["trial"])
     item, items = table.keys(keys["item"][0], "item")
     position, positions = _positions(table, keys["position"][0], items)
-    _check_square(len(items), len(positions))
+    _check_square(items, positions)
     n, count = check_size(len(items), len(order.order))
     check_stored(count * n * n)
 
@@ -210,11 +211,12 @@ def _positions(table: Table, column: int, items: Sequence[str]) -> tuple[Ints, l
     return cells, names
 
 
-def _check_square(items: int, positions: int) -> None:
-    if items != positions or items < 2:
+def _check_square(items: Sequence[str], positions: Sequence[str]) -> None:
+    if len(items) != len(positions) or len(items) < 2:
         raise InputError(
-            f"There are {items:,} items and {positions:,} positions. A permutation needs as many of one as "
-            "of the other, and at least two. Check the columns, or filter the rows."
+            f"There are {len(items):,} items and {len(positions):,} positions, but a permutation needs as "
+            f"many of each, and at least two. The items are {listed(items, 12)}; the positions are "
+            f"{listed(positions, 12)}. Check the spelling and the columns, or filter the rows."
         )
 
 

@@ -13,6 +13,7 @@ from permlearn_core.permutations.matrices import square
 from permlearn_core.permutations.readers.arrays import read_array, read_matrix_market
 from permlearn_core.tables import FileSource, Table, TableOptions, open_file
 from permlearn_core.tables.delimited import find_delimiter
+from permlearn_core.tables.frame import ends_in_totals
 from permlearn_core.tables.reading import given
 from permlearn_core.tables.table import whole_table
 
@@ -49,6 +50,8 @@ def _as_lines(text: str) -> str:
 
 
 def _numbers(table: Table) -> Floats:
+    if len(table) > 1 and ends_in_totals(table.codes, table.texts):
+        table = table.first(len(table) - 1)
     values, _ = table.numbers_and_words(range(len(table.names)))
     is_number, filled = ~np.isnan(values), table.codes > 0
     if not is_number.any():

@@ -36,6 +36,7 @@ class RankingOptions(TableOptions, total=False):
     layout: Literal["orders", "ranks", "long", "preflib"] | None
     columns: Sequence[str] | None
     trial: str | Sequence[str] | None
+    count: str | None
     item: str | None
     value: str | None
     better: Literal["lower", "higher"] | None

@@ -1,7 +1,7 @@
 """The trials of a table: which rows belong together, and in what order they happened."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
@@ -9,8 +9,11 @@ import numpy as np
 import pandas as pd
 
 from permlearn_core.arrays import Ints
+from permlearn_core.checks import whole_number
+from permlearn_core.errors import InputError
+from permlearn_core.permutations.limits import MOST_TRIALS
 from permlearn_core.tables import Table, headings, roles
-from permlearn_core.tables.reading import listed
+from permlearn_core.tables.reading import listed, quoted
 
 _MOST_CANDIDATES = 20
 
@@ -33,7 +36,27 @@ def one_per_row(table: Table, options: Mapping[str, Any], taken: Sequence[int]) 
     else:
         labels = [column for column in roles.row_labels(table) if column not in taken]
         columns = [column for column in labels if table.kinds[column] in ("dates", "numbers")][:1]
-    return _in_order(table, rows, columns, columns)
+    found = _in_order(table, rows, columns, columns)
+    counted = [table.column(options["count"])] if "count" in options else count_columns(table)
+    counted = [column for column in counted if column not in taken]
+    return _repeated(table, found, counted[0]) if counted else found
+
+
+def count_columns(table: Table) -> list[int]:
+    """Those that say how many times each row's ranking was given."""
+    names = {column: table.names[column] for column in roles.of_kind(table, "numbers")}
+    return [column for column, name in names.items() if name.lower() in headings.COUNT]
+
+
+def _repeated(table: Table, trials: Trials, column: int) -> Trials:
+    counts = table.numbers([column])[:, 0]
+    if (faulty := ~((counts >= 0) & (counts <= MOST_TRIALS) & (counts % 1 == 0))).any():
+        where = table.cell(int(faulty.argmax()), column)
+        raise InputError(f"{where}, but a count is a whole number up to {MOST_TRIALS:,}.")
+    whole_number(int(counts.sum()), f"The total of {quoted(table.names[column])}", 1, MOST_TRIALS)
+    order = np.repeat(trials.order, counts[trials.order].astype(np.intp))
+    note = f"{trials.note} Each row counts as often as {quoted(table.names[column])} says."
+    return replace(trials, order=order, columns=[*trials.columns, column], note=note)
 
 
 def grouped(table: Table, columns: Sequence[int]) -> Trials:

@@ -55,6 +55,7 @@ def test_what_surrounds_the_data_is_set_aside(text):
 def test_skipped_lines_are_reported_and_the_header_can_be_overridden():
     assert read_table(typed("Title\n" + CLEAN + "Total,,30")).notes == (
         "Skipped as titles, units or totals: line 1, 7.",
+        "Line 2 names the columns.",
     )
     assert cells(read_table(typed(CLEAN), header=0))[0] == ["day", "drink", "score"]
     assert read_table(typed("a,b\nc,d\ne,f"), header=2).names == ("c", "d")

@@ -36,6 +36,7 @@ def test_matrices_round_trip(seed):
         "0,5;0,25\n1;2",
         "0,5 0,25\n1 2",
         "Weights\n,left,right\nA,50%,25%\nB,1,2",
+        "item,x,y\nA,0.5,0.25\nB,1,2\nTotal,1.5,2.25",
         "left,right\n0.5,0.25\n1,2",
         ",0,1\n0,0.5,0.25\n1,1,2",
         "0,1\n0.5,0.25\n1,2",

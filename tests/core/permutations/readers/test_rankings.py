@@ -100,6 +100,11 @@ def test_an_item_that_always_comes_last_is_still_an_item():
     assert positions("Oak,Elm,Fir\nElm,Oak,Fir\nOak,Elm,Fir")["Fir"] == [3, 3, 3]
 
 
+@pytest.mark.parametrize("text", ["Count,1st,2nd\n2,A,B\n0,A,B\n1,B,A", "A,B,voters\n1,2,2\n2,1,1"])
+def test_a_row_can_stand_for_several_ballots(text):
+    assert positions(text) == {"A": [1, 1, 2], "B": [2, 2, 1]}
+
+
 def test_a_short_first_ballot_is_not_a_title():
     assert positions("Elm\nOak,Elm,Fir\nFir,Oak,Elm")["Elm"] == [1, 2, 3]
 
@@ -171,6 +176,8 @@ def test_the_summary_names_the_first_winner():
         ("# NUMBER ALTERNATIVES: 999999999999\n1: 1,2", "number of items"),
         ("# NUMBER ALTERNATIVES: 2000\n900000: 1,2", "may hold at most 33 items"),
         ("trial,item,rank\n1,A,1\n,B,2\n1,C,3", "Line 3, column “trial”, is blank"),
+        ("count,1st,2nd\n1e12,A,B\n1,B,A", "Line 2, column “count”.*a count is a whole number"),
+        ("Timestamp,Oak,Elm", "no rows of data"),
         ("trial,item\n1,A\n1,B\n2,A\n2,B", "Is a column missing"),
         ("Oak,Elm,oak\n1,2,3\n2,1,3", "Two columns are named “oak”"),
     ],

@@ -94,6 +94,7 @@ def test_sequences_round_trip(save, alphabet, shortest, seed):
         "id,sequence\n1,in NA out\n2,in out\n3,NA NA in",
         "id,path\n1,in-NA-out\n2,in-out\n3,NA-NA-in",
         "id,weight,male,local,Nov.93,Dec.93,Jan.94\n1,0.3,no,yes,in,NA,out\n2,1.5,yes,no,in,out,\n3,1,no,no,NA,NA,in",
+        "Jan.94,Dec.93,Nov.93\nout,NA,in\n,out,in\nin,NA,NA",
         "t10,t9,t8\nout,NA,in\n,out,in\nin,NA,NA",
         "case,activity\nx,in\nx,NA\ny,in\nx,out\ny,out\nz,NA\nz,NA\nz,in",
         "event_id,session_id,event_type,timestamp\n1,x,out,13/01/26 10:00\n2,x,in,13/01/26 9:00\n"
