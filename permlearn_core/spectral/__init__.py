@@ -9,21 +9,31 @@ from permlearn_core.spectral.bases import (
     random_basis,
     strings_up_to,
 )
+from permlearn_core.spectral.baum_welch import Training, baum_welch
 from permlearn_core.spectral.distance import L1Error
+from permlearn_core.spectral.fitting import fit
 from permlearn_core.spectral.hankel import Hankel
 from permlearn_core.spectral.hmm import hmm
+from permlearn_core.spectral.learners import METHODS
 from permlearn_core.spectral.learners.convex import convex_automaton
+from permlearn_core.spectral.learners.ngram import learn_ngram
 from permlearn_core.spectral.learners.svd import SvdMethod, learn_svd
 from permlearn_core.spectral.local_loss import Descent, descend, local_loss
 from permlearn_core.spectral.models.base import UNSEEN_PROBABILITY, Evaluation, Model
+from permlearn_core.spectral.models.hidden import HiddenStateModel
+from permlearn_core.spectral.models.mixture import Mixture
+from permlearn_core.spectral.models.ngram import NgramModel
 from permlearn_core.spectral.models.spectral import SpectralModel
 from permlearn_core.spectral.readers.sequences import inspect_sequences, read_sequences
 from permlearn_core.spectral.relaxation import ConvexSolution, Relaxation, solve_convex
 from permlearn_core.spectral.sample import END, RARE, START, Sample, read_string, spell
+from permlearn_core.spectral.selection import Curve, Fit
+from permlearn_core.spectral.storage import load_model
 from permlearn_core.spectral.targets import random_automaton, random_hmm
 
 __all__ = [
     "END",
+    "METHODS",
     "RARE",
     "START",
     "STATISTICS",
@@ -32,22 +42,32 @@ __all__ = [
     "Basis",
     "BasisRecipe",
     "ConvexSolution",
+    "Curve",
     "Descent",
     "Evaluation",
+    "Fit",
     "Hankel",
+    "HiddenStateModel",
     "L1Error",
+    "Mixture",
     "Model",
+    "NgramModel",
     "Relaxation",
     "Sample",
     "SpectralModel",
     "SvdMethod",
+    "Training",
+    "baum_welch",
     "convex_automaton",
     "descend",
+    "fit",
     "frequent_basis",
     "full_basis",
     "hmm",
     "inspect_sequences",
+    "learn_ngram",
     "learn_svd",
+    "load_model",
     "local_loss",
     "random_automaton",
     "random_basis",

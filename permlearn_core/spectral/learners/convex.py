@@ -1,10 +1,19 @@
 """The convex method: the automaton that a solution of the relaxation stands for."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from permlearn_core.spectral.automata import Automaton
 from permlearn_core.spectral.hankel import Hankel
-from permlearn_core.spectral.relaxation import ConvexSolution
+from permlearn_core.spectral.learners.marked import basis_sizes, floor_curve, marked_hankel, most_states
+from permlearn_core.spectral.models.spectral import SpectralModel
+from permlearn_core.spectral.pieces import Pieces
+from permlearn_core.spectral.relaxation import ConvexSolution, Relaxation, solve_convex
+from permlearn_core.spectral.selection import Curve, Fit, Study, scan
+
+_BASIS_SIZES = (30, 100, 250)
+_TAUS, _DECADES = 36, 7
 
 
 def convex_automaton(hankel: Hankel, solution: ConvexSolution) -> Automaton:
@@ -24,3 +33,50 @@ def convex_automaton(hankel: Hankel, solution: ConvexSolution) -> Automaton:
     right = solution.right.reshape(solution.rank, len(hankel.alphabet), suffixes).transpose(1, 0, 2)
     operators = (span.T @ solution.left * solution.singular_values) @ (right @ span)
     return hankel.automaton(hankel.H[0] @ span, operators, span[0])
+
+
+def fit_convex(study: Study) -> Fit:
+    """Follows the path of tau downward on each of several bases, and then scans the floor."""
+    sizes, trials = basis_sizes(_BASIS_SIZES, study.budget), []
+    for below, size in zip([0, *sizes], sizes, strict=False):
+        stage = study.stage(0.9 * below / sizes[-1], 0.9 * size / sizes[-1])
+        hankel = marked_hankel(study.training, size)
+        trials.append((*_tau_curve(stage, hankel), hankel))
+        if hankel.basis.most_rank < size:
+            break
+    taus, automaton, hankel = min(trials, key=lambda trial: trial[0].lowest)
+    floors = floor_curve(study, automaton)
+    final = marked_hankel(Pieces.whole(study.sample), hankel.basis.most_rank)
+    # Scaled entries are counts over the roots of two counts, divided by the number of sequences. So their
+    # squared noise, which tau has to match, falls with the square of that number and with the counts.
+    tau = taus.best * (len(study.training) / len(study.sample)) ** 2 * study.training.events / study.events
+    solution = solve_convex(final.H, final.H_sigma, tau)
+    return Fit(
+        "convex",
+        SpectralModel.from_marked(convex_automaton(final, solution), floors.best),
+        {"basis_size": hankel.basis.most_rank, "tau": tau, "rank": solution.rank, "floor": floors.best},
+        floors.lowest,
+        SpectralModel.from_marked(automaton, floors.best),
+        (*(trial[0] for trial in trials), floors),
+        spectrum=final.singular_values,
+        convergence=solution.convergence,
+    )
+
+
+def _tau_curve(study: Study, hankel: Hankel) -> tuple[Curve, Automaton]:
+    """With the automaton at the best tau."""
+    relaxation, automata = Relaxation(hankel.H, hankel.H_sigma), dict[float, Automaton]()
+
+    def path() -> Iterator[float]:
+        for done, solution in enumerate(
+            relaxation.path(relaxation.taus(_TAUS, _DECADES)[1:], tolerance=1e-3)
+        ):
+            if automata and solution.rank >= most_states(study):
+                return
+            automata[solution.tau] = convex_automaton(hankel, solution)
+            study.report(done / _TAUS)
+            yield solution.tau
+
+    scores = scan(path(), lambda tau: study.perplexity(SpectralModel.from_marked(automata[tau])), patience=4)
+    curve = Curve.of("tau", scores.items(), f"basis of {hankel.basis.most_rank}")
+    return curve, automata[curve.best]

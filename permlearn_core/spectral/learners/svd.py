@@ -6,6 +6,13 @@ from permlearn_core.checks import whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.spectral.automata import Automaton
 from permlearn_core.spectral.hankel import Hankel, numerical_rank
+from permlearn_core.spectral.learners.marked import basis_sizes, floor_curve, marked_hankel, most_states
+from permlearn_core.spectral.models.spectral import SpectralModel
+from permlearn_core.spectral.pieces import Pieces
+from permlearn_core.spectral.selection import Curve, Fit, Study, scan
+
+_BASIS_SIZES = (30, 100, 300, 800)
+_RANKS = (*range(1, 24), *range(24, 40, 2), *range(40, 64, 4), *range(64, 121, 8))
 
 
 class SvdMethod:
@@ -46,6 +53,40 @@ def learn_svd(hankel: Hankel, rank: int) -> Automaton:
     True
     """
     return SvdMethod(hankel, rank).automaton(rank)
+
+
+def fit_svd(study: Study) -> Fit:
+    """Scans the ranks on each of several bases, and then the floor."""
+    sizes, trials = basis_sizes(_BASIS_SIZES, study.budget), []
+    for below, size in zip([0, *sizes], sizes, strict=False):
+        stage = study.stage(0.9 * below / sizes[-1], 0.9 * size / sizes[-1])
+        hankel = marked_hankel(study.training, size)
+        method = SvdMethod(hankel, min(hankel.basis.most_rank, most_states(study), _RANKS[-1]))
+        trials.append((_rank_curve(stage, method), method))
+        if hankel.basis.most_rank < size:
+            break
+    ranks, method = min(trials, key=lambda trial: trial[0].lowest)
+    size, rank = method.hankel.basis.most_rank, int(ranks.best)
+    floors = floor_curve(study, method.automaton(rank))
+    final = SvdMethod(marked_hankel(Pieces.whole(study.sample), size), rank)
+    return Fit(
+        "svd",
+        SpectralModel.from_marked(final.automaton(rank), floors.best),
+        {"basis_size": size, "rank": rank, "floor": floors.best},
+        floors.lowest,
+        SpectralModel.from_marked(method.automaton(rank), floors.best),
+        (*(curve for curve, _ in trials), floors),
+        spectrum=final.singular_values,
+    )
+
+
+def _rank_curve(study: Study, method: SvdMethod) -> Curve:
+    def score(rank: int) -> float:
+        study.report(rank / method.most_rank)
+        return study.perplexity(SpectralModel.from_marked(method.automaton(rank)))
+
+    scores = scan((rank for rank in _RANKS if rank <= method.most_rank), score, patience=8)
+    return Curve.of("rank", scores.items(), f"basis of {method.hankel.basis.most_rank}")
 
 
 def check_rank(rank: int, hankel: Hankel) -> int:

@@ -189,7 +189,7 @@ class Model(ABC):
 
     def _trees(self, sequences: Sequences) -> Iterator[tuple[PrefixTree, Ints, Ints]]:
         """Batches without their unseen symbols, with each sequence's length and number of those."""
-        codes, offsets = self._encode(sequences)
+        codes, offsets = self.encode(sequences)
         kept = offsets_of((codes >= 0).astype(np.intp))[offsets]
         codes, unseen = codes[codes >= 0], np.diff(offsets - kept)
         for first in range(0, len(unseen), _SEQUENCES_AT_ONCE):
@@ -198,7 +198,7 @@ class Model(ABC):
             tree = PrefixTree.build(codes[bounds[0] : bounds[-1]], lengths)
             yield tree, lengths, unseen[first : first + _SEQUENCES_AT_ONCE]
 
-    def _encode(self, sequences: Sequences) -> tuple[Ints, Ints]:
+    def encode(self, sequences: Sequences) -> tuple[Ints, Ints]:
         """Codes and offsets. Other symbols become `RARE` if the model has it, and otherwise -1."""
         code_of = {symbol: code for code, symbol in enumerate(self.alphabet)}
         other = code_of.get(RARE, -1)
@@ -210,7 +210,7 @@ class Model(ABC):
         return table[codes], offsets_of(lengths)
 
     def _state_after(self, prefix: Iterable[object]) -> Floats:
-        codes, states = self._encode([prefix])[0], self.start[None]
+        codes, states = self.encode([prefix])[0], self.start[None]
         for code in codes[codes >= 0, None]:
             states = self.advance(states, code)
         return states
@@ -220,7 +220,12 @@ class Model(ABC):
 
 
 def apply_operators(states: Floats, codes: Ints, operators: Floats) -> Floats:
-    """(m, n): row i is states[i] @ operators[codes[i]], for `codes` in ascending order."""
+    """(m, n): row i is states[i] @ operators[codes[i]], for `codes` in ascending order.
+
+    A lone operator serves every symbol.
+    """
+    if len(operators) == 1:
+        return np.asarray(states @ operators[0])
     if codes[0] == codes[-1]:
         return np.asarray(states @ operators[codes[0]])
     if len(codes) * operators[0].size < 3_000 * min(len(codes), len(operators)):

@@ -2,7 +2,8 @@
 
 import base64
 import math
-from typing import Any, TypeAlias
+from collections.abc import Mapping
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from permlearn_core.errors import InputError
 FORMAT, VERSION = "permlearn-model", 1
 
 Fields: TypeAlias = dict[str, object]
+Choice = TypeVar("Choice")
 
 _LARGEST_VALUE = 1e50
 
@@ -41,6 +43,12 @@ class Record:
             return number(self.get(name), name, least, most)
         except (InputError, OverflowError):
             raise damaged(name, f"a number from {least:g} to {most:g}") from None
+
+    def choice(self, name: str, choices: Mapping[str, Choice]) -> Choice:
+        key = self.get(name)
+        if not isinstance(key, str) or key not in choices:
+            raise damaged(name, f"one of {', '.join(choices)}")
+        return choices[key]
 
     def records(self, name: str, most: int) -> list["Record"]:
         items = self.get(name)

@@ -21,6 +21,8 @@ LEAST_FLOOR = 1e-12
 # A state whose weights cancel to within this share of its size says nothing any more.
 _LOST = 1e-9
 _ROUNDING = 1e-12
+# A negative weight measures the noise, and a true probability of that order could hide in it.
+_REFLECTED = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +30,8 @@ class SpectralModel(Model):
     """Scores symbol by symbol with an automaton for the substring counts of `sample.with_markers()`.
 
     The state starts at initial' A[START]. The raw weight of x is state' A[x] final, divided by the sum over
-    the symbols and the end. Weights below `floor` / (k + 1) are raised to it, and the rest shrink to fit.
+    the symbols and the end. A negative weight is replaced by half its size, one below `floor` / (k + 1) is
+    raised to that, and the whole is scaled to sum to 1.
 
     >>> from permlearn_core.spectral import Hankel, Sample, frequent_basis, learn_svd
     >>> marked = Sample.from_sequences(["ab", "ab", "ab", "a"]).with_markers()
@@ -73,7 +76,7 @@ class SpectralModel(Model):
     def predict(self, states: Floats) -> Prediction:
         raw, least = states @ self._readout, self.floor / (len(self.alphabet) + 1)
         lowest = raw.min(axis=1)
-        raised = np.maximum(raw, least)
+        raised = np.maximum(raw, np.maximum(-_REFLECTED * raw, least))
         return Prediction(raised / raised.sum(axis=1, keepdims=True), lowest < -_ROUNDING, lowest < least)
 
     @cached_property

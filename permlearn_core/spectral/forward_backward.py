@@ -1,0 +1,112 @@
+"""The expectation step of Baum-Welch, for all the prefixes of one length at a time."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from permlearn_core.arrays import Floats, Ints
+from permlearn_core.spectral.models.base import apply_operators
+from permlearn_core.spectral.models.hidden import HiddenStateModel
+from permlearn_core.spectral.models.prefix_tree import PrefixTree
+
+
+class Counts(NamedTuple):
+    """How often each parameter of a `HiddenStateModel` is expected to be used, in its own shape."""
+
+    initial: Floats
+    emissions: Floats
+    transitions: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class _Level:
+    """`gather` sums the nodes' rows into the level `above`; it is None if no two share a parent."""
+
+    nodes: slice
+    above: slice
+    parents: Ints
+    codes: Ints
+    gather: sparse.csr_array | None
+
+
+class ForwardBackward:
+    """One batch of sequences, laid out once for any number of passes.
+
+    Sequences with a common prefix share its forward vector, and their backward vectors add up, so each node
+    of the prefix tree is visited once in each direction. With `single`, the passes use 32-bit floats.
+    """
+
+    def __init__(self, tree: PrefixTree, symbols: int, single: bool = False) -> None:
+        self.tree = tree
+        self._dtype: np.dtype[Any] = np.dtype(np.float32 if single else np.float64)
+        # Products of three parameters must stay clear of the subnormal numbers, which are very slow.
+        self._least = 1e-10 if single else 1e-90
+        self._levels = []
+        spans = [slice(first, last) for first, last in pairwise(tree.levels.tolist())]
+        branching = np.bincount(tree.parents[1:], minlength=len(tree)) > 1
+        for above, nodes in pairwise(spans):
+            parents = tree.parents[nodes]
+            gather = None
+            if branching[above].any():
+                gather = self._summing(parents - above.start, above.stop - above.start)
+            self._levels.append(_Level(nodes, above, parents, tree.codes[nodes], gather))
+        self._by_symbol = self._summing(tree.codes[1:], symbols)
+        self._stopped = np.flatnonzero(tree.stops)
+        cuts = np.bincount(tree.leaves, minlength=len(tree)) - tree.stops
+        self._cut, self._cuts = np.flatnonzero(cuts), cuts[cuts > 0]
+
+    def counts(self, model: HiddenStateModel) -> tuple[Counts, float]:
+        """The expected counts under `model`, and the log-likelihood."""
+        initial, emitting, moves = (
+            np.maximum(array, self._least).astype(self._dtype, order="C")
+            for array in (model.initial, model.emissions.T, model.transitions)
+        )
+        tree = self.tree
+        # Given a node's prefix, `emitted` is the state that emitted its last symbol and `forward` the next.
+        forward, emitted = np.empty((2, len(tree), model.states), self._dtype)
+        chances, steps = emitting.take(tree.codes, 0), np.ones(len(tree), self._dtype)
+        forward[0] = initial
+        for level in self._levels:
+            chance, own = chances[level.nodes], emitted[level.nodes]
+            before = forward.take(level.parents, 0)
+            steps[level.nodes] = step = np.einsum("ij,ij->i", before, chance)
+            chance /= step[:, None]
+            np.multiply(before, chance, out=own)
+            forward[level.nodes] = apply_operators(own, level.codes, moves)
+
+        last, ends = forward[self._stopped], np.ones(len(tree))
+        ends[self._stopped] = last @ emitting[-1]
+        backward = np.zeros_like(forward)
+        backward[self._stopped] = np.outer(tree.stops[self._stopped] / ends[self._stopped], emitting[-1])
+        stopping = np.einsum("ij,ij->j", last, backward[self._stopped])
+        backward[self._cut] += self._cuts[:, None]
+        returns, occupancy = moves.transpose(0, 2, 1).copy(), forward
+        for level in reversed(self._levels):
+            passed = apply_operators(backward[level.nodes], level.codes, returns)
+            if not model.by_symbol:
+                np.multiply(passed, emitted[level.nodes], out=occupancy[level.nodes])
+            passed *= chances[level.nodes]
+            if level.gather is None:
+                backward[level.parents] += passed
+            else:
+                backward[level.above] += level.gather @ passed
+
+        if model.by_symbol:
+            rows = np.split(1 + self._by_symbol.indices, self._by_symbol.indptr[1:-1])
+            transitions = moves * np.array([emitted.take(own, 0).T @ backward.take(own, 0) for own in rows])
+            emissions = transitions.sum(axis=2)
+        else:
+            transitions, emissions = moves * (emitted[1:].T @ backward[1:]), self._by_symbol @ occupancy[1:]
+        counts = (initial * backward[0], np.vstack([emissions, stopping]).T, transitions)
+        return Counts(*(array.astype(float) for array in counts)), tree.log_likelihood(
+            steps.astype(float), ends
+        )
+
+    def _summing(self, groups: Ints, count: int) -> sparse.csr_array:
+        """(count, m): adds up the rows of each group."""
+        bounds = np.append(0, np.bincount(groups, minlength=count).cumsum())
+        parts = (np.ones(len(groups), self._dtype), np.argsort(groups, kind="stable"), bounds)
+        return sparse.csr_array(parts, shape=(count, len(groups)))

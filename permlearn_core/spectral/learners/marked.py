@@ -1,0 +1,33 @@
+"""What the SVD and convex methods share: the block that they learn from, and the choice of the floor."""
+
+import math
+
+from permlearn_core.spectral.automata import Automaton
+from permlearn_core.spectral.bases import MOST_BASIS_STRINGS, frequent_basis
+from permlearn_core.spectral.hankel import Hankel
+from permlearn_core.spectral.models.spectral import SpectralModel
+from permlearn_core.spectral.pieces import Pieces
+from permlearn_core.spectral.selection import Curve, Study
+
+_FLOORS = (1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0)
+_MOST_OPERATOR_CELLS = 1_000_000
+
+
+def marked_hankel(pieces: Pieces, size: int) -> Hankel:
+    """Scaled substring counts, with start and end markers, on the `size` most frequent substrings."""
+    return Hankel.from_sample(pieces.marked, frequent_basis(pieces.marked, size), "substring").scaled()
+
+
+def basis_sizes(usual: tuple[int, ...], budget: float) -> list[int]:
+    """Factorising takes work in proportion to the cube of the size."""
+    return sorted({min(math.ceil(size * budget ** (1 / 3)), MOST_BASIS_STRINGS) for size in usual})
+
+
+def most_states(study: Study) -> int:
+    """The most states whose operators stay small enough to score with quickly and to save."""
+    return math.isqrt(_MOST_OPERATOR_CELLS // (len(study.sample.alphabet) + 2))
+
+
+def floor_curve(study: Study, automaton: Automaton) -> Curve:
+    models = (SpectralModel.from_marked(automaton, floor) for floor in _FLOORS)
+    return Curve.of("floor", ((model.floor, study.perplexity(model)) for model in models))

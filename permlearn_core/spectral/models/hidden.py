@@ -1,0 +1,119 @@
+"""Hidden Markov models, and the probabilistic automata that generalise them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from permlearn_core.arrays import Floats, Ints
+from permlearn_core.checks import finite_array, whole_number
+from permlearn_core.errors import InputError
+from permlearn_core.spectral.automata import Automaton, check_distribution
+from permlearn_core.spectral.models.base import Model, Prediction, apply_operators, freeze
+from permlearn_core.spectral.models.records import Fields, Record, pack
+from permlearn_core.spectral.sample import String
+
+MOST_STATES = 500
+
+# Keeps the score of an impossible sequence finite.
+_LEAST_EMISSION = 1e-30
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class HiddenStateModel(Model):
+    """State q emits x with probability `emissions[q, x]` (n, k + 1; the end is last), and then moves on.
+
+    `transitions` is (1, n, n) for an HMM, or (k, n, n) if the move depends on the symbol.
+
+    >>> coin = HiddenStateModel.from_arrays([1], [[0.25, 0.25, 0.5]], [[[1]]], "ab")
+    >>> np.exp(coin.log_probability(["", "ab"])).round(5).tolist()
+    [0.5, 0.03125]
+    """
+
+    kind = "hidden"
+
+    alphabet: String
+    initial: Floats
+    emissions: Floats
+    transitions: Floats
+
+    def __post_init__(self) -> None:
+        freeze(self.initial, self.emissions, self.transitions)
+
+    @classmethod
+    def from_arrays(
+        cls, initial: ArrayLike, emissions: ArrayLike, transitions: ArrayLike, alphabet: Iterable[object]
+    ) -> Self:
+        """Checks and copies its arguments."""
+        symbols, start = tuple(map(str, alphabet)), finite_array(initial, "initial", 1)
+        emits, moves = finite_array(emissions, "emissions", 2), finite_array(transitions, "transitions", 3)
+        n, k = len(start), len(set(symbols))
+        if k != len(symbols) or emits.shape != (n, k + 1) or moves.shape not in ((1, n, n), (k, n, n)):
+            raise InputError(
+                f"With {n} states and {k} different symbols, emissions must be ({n}, {k + 1}) and "
+                f"transitions (1, {n}, {n}) or ({k}, {n}, {n}), not {emits.shape} and {moves.shape}."
+            )
+        check_distribution(start, "The initial weights")
+        check_distribution(emits, "The emissions", "state")
+        check_distribution(moves.reshape(-1, n), "The transitions")
+        return cls(symbols, *map(normalised, (start, emits, moves)))
+
+    @classmethod
+    def random(cls, alphabet: String, states: int, rng: np.random.Generator, by_symbol: bool = False) -> Self:
+        """Each distribution is uniform on its simplex. With `by_symbol`, moves depend on the symbol."""
+        n, k = whole_number(states, "states", 1, MOST_STATES), len(alphabet)
+        shapes = ((n,), (n, k + 1), (k if by_symbol else 1, n, n))
+        return cls(tuple(alphabet), *(normalised(rng.standard_exponential(shape)) for shape in shapes))
+
+    def __repr__(self) -> str:
+        family = "automaton" if self.by_symbol else "HMM"
+        return f"<HiddenStateModel: {family}, {self.states} states, {len(self.alphabet)} symbols>"
+
+    @property
+    def states(self) -> int:
+        return len(self.initial)
+
+    @property
+    def by_symbol(self) -> bool:
+        return len(self.transitions) > 1
+
+    @property
+    def automaton(self) -> Automaton:
+        """The same distribution, with A[x] = diag(emissions[:, x]) transitions[x]."""
+        operators = self.emissions.T[:-1, :, None] * self.transitions
+        return Automaton(self.initial, operators, self.emissions[:, -1], self.alphabet)
+
+    @property
+    def start(self) -> Floats:
+        return self.initial
+
+    def advance(self, states: Floats, codes: Ints) -> Floats:
+        emitted = states * self._emitting.take(codes, 0)
+        return apply_operators(emitted / emitted.sum(axis=1, keepdims=True), codes, self.transitions)
+
+    def predict(self, states: Floats) -> Prediction:
+        return Prediction(states @ self._emitting.T)
+
+    @cached_property
+    def _emitting(self) -> Floats:
+        return np.maximum(self.emissions.T, _LEAST_EMISSION, order="C")
+
+    def fields(self) -> Fields:
+        return {name: pack(getattr(self, name)) for name in ("initial", "emissions", "transitions")}
+
+    @classmethod
+    def from_record(cls, record: Record, alphabet: String) -> Self:
+        initial = record.distributions("initial", None)
+        n, k = len(initial), len(alphabet)
+        transitions = record.distributions("transitions", None, n, n)
+        if len(transitions) != 1:
+            transitions = record.distributions("transitions", k, n, n)
+        return cls(alphabet, initial, record.distributions("emissions", n, k + 1), transitions)
+
+
+def normalised(weights: Floats) -> Floats:
+    """Scaled to sum to 1 along the last axis."""
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))

@@ -1,0 +1,78 @@
+"""A weighted mean of several models' next-symbol distributions."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from permlearn_core.arrays import Floats, Ints
+from permlearn_core.spectral.models.base import Model, Prediction, freeze
+from permlearn_core.spectral.models.hidden import HiddenStateModel
+from permlearn_core.spectral.models.ngram import NgramModel
+from permlearn_core.spectral.models.records import Fields, Record, pack
+from permlearn_core.spectral.models.spectral import SpectralModel
+from permlearn_core.spectral.sample import String
+
+MOST_COMPONENTS = 32
+COMPONENT_KINDS: Mapping[str, type[Model]] = {
+    model.kind: model for model in (HiddenStateModel, NgramModel, SpectralModel)
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture(Model):
+    """P(x | prefix) = the sum of weights[i] P_i(x | prefix). The components share an alphabet.
+
+    A position counts as negative or floored if it is so for any component.
+
+    >>> coins = [HiddenStateModel.from_arrays([1], [[p, 1 - p]], [[[1]]], "a") for p in (0.2, 0.6)]
+    >>> Mixture(("a",), tuple(coins), np.array([0.75, 0.25])).next_symbol().round(3).tolist()
+    [0.3, 0.7]
+    """
+
+    kind = "mixture"
+
+    alphabet: String
+    components: tuple[Model, ...]
+    weights: Floats
+
+    def __post_init__(self) -> None:
+        freeze(self.weights)
+
+    @property
+    def start(self) -> Floats:
+        return np.concatenate([model.start for model in self.components])
+
+    def advance(self, states: Floats, codes: Ints) -> Floats:
+        return np.concatenate([model.advance(own, codes) for model, own in self._split(states)], axis=1)
+
+    def predict(self, states: Floats) -> Prediction:
+        probabilities = np.zeros((len(states), len(self.alphabet) + 1))
+        negative, floored = np.zeros((2, len(states)), dtype=np.bool_)
+        for weight, (model, own) in zip(self.weights, self._split(states), strict=True):
+            prediction = model.predict(own)
+            probabilities += weight * prediction.probabilities
+            negative |= prediction.negative
+            floored |= prediction.floored
+        return Prediction(probabilities, negative, floored)
+
+    def _split(self, states: Floats) -> Iterator[tuple[Model, Floats]]:
+        return ((model, states[:, own]) for model, own in zip(self.components, self._columns, strict=True))
+
+    @cached_property
+    def _columns(self) -> list[slice]:
+        bounds = np.cumsum([0, *(len(model.start) for model in self.components)]).tolist()
+        return [slice(first, last) for first, last in pairwise(bounds)]
+
+    def fields(self) -> Fields:
+        components = [{"kind": model.kind} | model.fields() for model in self.components]
+        return {"weights": pack(self.weights), "components": components}
+
+    @classmethod
+    def from_record(cls, record: Record, alphabet: String) -> Self:
+        parts = record.records("components", MOST_COMPONENTS)
+        components = (part.choice("kind", COMPONENT_KINDS).from_record(part, alphabet) for part in parts)
+        return cls(alphabet, tuple(components), record.distributions("weights", len(parts)))

@@ -1,0 +1,63 @@
+"""Training data in pieces short enough to hold out and to process side by side."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from permlearn_core.arrays import Bools, Ints
+from permlearn_core.spectral.models.prefix_tree import PrefixTree
+from permlearn_core.spectral.sample import Sample, offsets_of
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    """Sequences of which only those `ended` (m,) reach a true end; the others were cut.
+
+    >>> pieces = Pieces.cut(Sample.from_sequences(["abcde", ""]), longest=3)
+    >>> ["".join(piece) for piece in pieces.sample], pieces.ended.tolist()
+    (['abc', 'de', ''], [False, True, True])
+    """
+
+    sample: Sample
+    ended: Bools
+
+    @classmethod
+    def whole(cls, sample: Sample) -> "Pieces":
+        return cls(sample, np.ones(len(sample), dtype=np.bool_))
+
+    @classmethod
+    def cut(cls, sample: Sample, longest: int) -> "Pieces":
+        counts = np.maximum(-(-sample.lengths // longest), 1)
+        firsts = offsets_of(counts)
+        within = np.arange(firsts[-1]) - np.repeat(firsts[:-1], counts)
+        starts = np.repeat(sample.offsets[:-1], counts) + within * longest
+        ended = within == np.repeat(counts - 1, counts)
+        return cls(replace(sample, offsets=np.append(starts, sample.offsets[-1])), ended)
+
+    def __len__(self) -> int:
+        return len(self.sample)
+
+    @property
+    def events(self) -> int:
+        """The number of symbols and true ends."""
+        return len(self.sample.codes) + int(self.ended.sum())
+
+    def take(self, indices: Ints) -> "Pieces":
+        return Pieces(self.sample.take(indices), self.ended[indices])
+
+    def parts(self, events: int) -> list["Pieces"]:
+        """Consecutive runs of about `events` symbols and ends."""
+        count = min(max(round(self.events / events), 1), len(self))
+        return [self.take(indices) for indices in np.array_split(np.arange(len(self)), count)]
+
+    @cached_property
+    def tree(self) -> PrefixTree:
+        return PrefixTree.build(self.sample.codes.astype(np.intp), self.sample.lengths, self.ended)
+
+    @cached_property
+    def marked(self) -> Sample:
+        """As `Sample.with_markers`, with no `END` at a cut."""
+        marked = self.sample.with_markers()
+        codes = np.delete(marked.codes, marked.offsets[1:][~self.ended] - 1)
+        return replace(marked, codes=codes, offsets=offsets_of(marked.lengths - ~self.ended))

@@ -1,0 +1,52 @@
+"""Reading a saved model back."""
+
+import json
+
+from permlearn_core.errors import InputError
+from permlearn_core.spectral.models.base import Model
+from permlearn_core.spectral.models.mixture import COMPONENT_KINDS, Mixture
+from permlearn_core.spectral.models.records import FORMAT, VERSION, Record, damaged
+from permlearn_core.spectral.sample import END, MOST_DISTINCT, START, String
+from permlearn_core.tables.files import FileSource, open_file
+
+_KINDS: dict[str, type[Model]] = {**COMPONENT_KINDS, Mixture.kind: Mixture}
+
+
+def load_model(source: FileSource) -> Model:
+    """The model that `Model.save` wrote, from a path or a file object. Any fault is an `InputError`.
+
+    >>> import io
+    >>> from permlearn_core.spectral import learn_ngram
+    >>> load_model(io.BytesIO(learn_ngram(["ab", "b"], order=2).to_json().encode()))
+    <NgramModel: order 2, 2 symbols>
+    """
+    data = open_file(source).data
+    try:
+        fields = json.loads(data)
+    except (ValueError, RecursionError):
+        raise InputError("This is not a saved model: it is not JSON, or it is cut short.") from None
+    if not isinstance(fields, dict) or fields.get("format") != FORMAT:
+        raise InputError(f'This is not a saved model: it lacks "format": "{FORMAT}".')
+    if (version := fields.get("version")) != VERSION:
+        raise InputError(
+            f"The model file has version {version!r:.20}, and this PermLearn reads version {VERSION}. "
+            "Upgrade PermLearn."
+        )
+    record = Record(fields)
+    return record.choice("kind", _KINDS).from_record(record, _alphabet(record.get("alphabet")))
+
+
+def _alphabet(symbols: object) -> String:
+    if (
+        not isinstance(symbols, list)
+        or not 1 <= len(symbols) <= MOST_DISTINCT
+        or not all(isinstance(symbol, str) and _is_text(symbol) for symbol in symbols)
+        or len(set(symbols) - {START, END}) != len(symbols)
+    ):
+        raise damaged("alphabet", f"a list of 1 to {MOST_DISTINCT:,} different symbols")
+    return tuple(symbols)
+
+
+def _is_text(symbol: str) -> bool:
+    """JSON can spell half of a surrogate pair, which nothing can display."""
+    return symbol.encode(errors="replace").decode() == symbol
