@@ -14,7 +14,9 @@ from permlearn_ui.own_data import OwnData, kept
 from permlearn_ui.spectral_controls import choose_basis, choose_statistic
 from permlearn_ui.work import cached
 
-IMPORTS = "from permlearn_core import examples, spectral\nfrom permlearn_core.spectral import BasisRecipe, experiments"
+IMPORTS = """from permlearn_core import examples, spectral
+from permlearn_core.spectral import BasisRecipe, experiments
+from permlearn_core.spectral.experiments import Setup"""
 
 _FAMILIES = {"automaton": "Random automaton", "hmm": "Random HMM"}
 _TARGET_HELP = "What makes the strings. A random target is known, so errors are exact; real data is held out."
@@ -45,7 +47,7 @@ def choose_problem(controls: Controls) -> Problem:
             controls, OwnData(examples.phonemes(), "examples.phonemes()", token=target), private=False
         )
     setup = choose_setup(controls, target)
-    code = f"{IMPORTS}\n\ncomparison = experiments.{setup!r}.comparison()"
+    code = f"{IMPORTS}\n\ncomparison = {setup!r}.comparison()"
     return Problem(setup, cached(("comparison", setup), lambda _: limited(setup).comparison()), code)
 
 
@@ -80,8 +82,8 @@ def limited(setup: Setup) -> Setup:
         and (size := count_strings(setup.symbols, setup.basis.size)) > _MOST_BASIS
     ):
         raise InputError(
-            f"There are {size:,} strings of {setup.symbols} symbols up to length {setup.basis.size}, and this "
-            f"page takes a basis of up to {_MOST_BASIS}. Lower the length, or take the most frequent substrings."
+            f"There are {size:,} strings of {setup.symbols} symbols up to length {setup.basis.size}. "
+            f"This page takes up to {_MOST_BASIS}. Lower the length, or take the most frequent substrings."
         )
     return setup
 

@@ -65,8 +65,9 @@ def local_loss(controls: Controls) -> None:
         return
     player.show("losses", figures.loss_panels(points, problem.comparison.judge.measure))
     pairs = list(zip(points["svd"], points["descent"], strict=False))
-    lower_loss = sum(after.local_loss < 0.999 * before.local_loss for before, after in pairs)
-    lower_error = sum(after.score.error < 0.999 * before.score.error for before, after in pairs)
+    moved = [(before, after) for before, after in pairs if after.convergence and after.convergence.steps]
+    lower_loss = sum(after.local_loss < before.local_loss for before, after in moved)
+    lower_error = sum(after.score.error < before.score.error for before, after in moved)
     least = ", ".join(
         f"{NAMES[method]} {in_hindsight(path).score.error:.4g}" for method, path in points.items()
     )
@@ -81,7 +82,7 @@ def local_loss(controls: Controls) -> None:
     ]:
         st.caption(f"Joint descent had not converged when it stopped at rank {', '.join(stopped)}.")
     st.caption(
-        "SVD and descent are measured on their own V, with a column for each state; the relaxation takes V = I."
+        "SVD and descent are measured on their own V, a column for each state; the relaxation takes V = I."
     )
     take_away(problem.code + _LOSS_CODE, {"Models": partial(_points_table, points)})
 
@@ -156,7 +157,7 @@ def targets(controls: Controls) -> None:
         f"hindsight, as in the paper, and on **{validated}** when they are chosen on validation data."
     )
     code = (
-        f"{IMPORTS}\n\nsetups = experiments.many_targets(experiments.{setup!r}, {count}, {varied})\n"
+        f"{IMPORTS}\n\nsetups = experiments.many_targets({setup!r}, {count}, {varied})\n"
         f"results = experiments.contests(setups, draws={draws})\n"
         'print(sum(each.hindsight["convex"] < each.hindsight["svd"] for each in results), "of", len(results))'
     )
@@ -172,10 +173,12 @@ def sizes(controls: Controls) -> None:
     largest = max(each.setup.size for each in results)
     means = pd.DataFrame(each.hindsight for each in results if each.setup.size == largest).mean()
     st.markdown(
-        f"With {largest:,} strings, the mean errors in hindsight are {means['svd']:.4g} for SVD and {means['convex']:.4g} for convex."
+        f"With {largest:,} strings, the mean errors in hindsight are {means['svd']:.4g} for SVD "
+        f"and {means['convex']:.4g} for convex."
     )
     code = (
-        f"{IMPORTS}\n\nresults = experiments.contests(experiments.many_sizes(experiments.{setup!r}, {draws}))\n"
+        f"{IMPORTS}\n\nsetups = experiments.many_sizes({setup!r}, {draws})\n"
+        "results = experiments.contests(setups)\n"
         f'errors = [each.hindsight["convex"] for each in results if each.setup.size == {setup.size}]\n'
         'print(f"{sum(errors) / len(errors):.4g}")'
     )
@@ -215,7 +218,7 @@ def _explain_measure(problem: Problem) -> None:
     if isinstance(judge, TruthJudge):
         st.caption(
             f"The L1 error sums |learned − true| over all strings up to length {judge.l1.length}, which hold "
-            f"{judge.l1.mass:.1%} of the probability. The validation data is a further sample, a quarter the size."
+            f"{judge.l1.mass:.1%} of the probability. Validation is on a second sample, 1/4 the size."
         )
     else:
         st.caption(

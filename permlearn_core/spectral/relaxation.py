@@ -143,7 +143,7 @@ class _Anderson:
         size = float(np.vdot(move, move))
         if self._count > 1 and not size <= self._last_size:
             # A plain step never lengthens the move, so take the one that this mixture replaced.
-            plain = self._points[(self._count - 1) % _MEMORY].reshape(point.shape).copy()
+            plain: Floats = self._points[(self._count - 1) % _MEMORY].reshape(point.shape).copy()
             self._count = 0
             return plain
         self._last_size = size

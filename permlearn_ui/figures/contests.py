@@ -67,6 +67,11 @@ def target_panels(results: Sequence[Contest]) -> list[Panel]:
 def size_panel(results: Sequence[Contest]) -> Panel:
     sizes = sorted({result.setup.size for result in results})
     groups = [[result for result in results if result.setup.size == size] for size in sizes]
+    errors = [
+        max(error, 1e-9)
+        for each in results
+        for error in (*each.hindsight.values(), *each.validation.values())
+    ]
     traces = []
     for method in ("svd", "convex"):
         colour = colour_of(method)
@@ -86,8 +91,8 @@ def size_panel(results: Sequence[Contest]) -> Panel:
         ]
     drawn = figure(
         *traces,
-        xaxis=log_axis("Strings in the sample"),
-        yaxis=log_axis("L1 error") | {"hoverformat": ".4f"},
+        xaxis=log_axis("Strings in the sample", sizes[0] / 1.2, sizes[-1] * 1.2),
+        yaxis=log_axis("L1 error", min(errors) / 1.2, max(errors) * 1.2) | {"hoverformat": ".4f"},
         hovermode="x unified",
     )
     return Panel("sizes", "Error against sample size: the mean, and the range over the samples", drawn, 440)

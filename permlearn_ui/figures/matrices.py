@@ -61,7 +61,14 @@ def _grid_axis(ticks: Sequence[int]) -> dict[str, Any]:
 def colour_bar() -> dict[str, Any]:
     return {
         "showscale": True,
-        "colorbar": {"thickness": 8, "outlinewidth": 0, "xpad": 4, "ypad": 0, "tickvals": [0, 0.5, 1]},
+        "colorbar": {
+            "thickness": 8,
+            "outlinewidth": 0,
+            "xpad": 4,
+            "ypad": 0,
+            "tickvals": [0, 0.5, 1],
+            "ticklabeloverflow": "allow",
+        },
     }
 
 

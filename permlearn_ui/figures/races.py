@@ -7,7 +7,7 @@ import numpy as np
 
 from permlearn_core.permutations import LEARNERS, RateCurve, Standing
 from permlearn_ui.figures.regret import regret_range, trial_axis
-from permlearn_ui.figures.style import GREY, axis, colour_of, figure, line, thinned, tint
+from permlearn_ui.figures.style import GREY, axis, band, colour_of, figure, line, thinned
 from permlearn_ui.player import Panel
 
 _SHAPES = ("circle", "square", "triangle-up", "x", "diamond", "star", "triangle-down", "cross")
@@ -38,10 +38,7 @@ def race_panel(standings: Mapping[str, Standing]) -> Panel:
     for name, standing in standings.items():
         colour, group = colour_of(name), {"legendgroup": name}
         least, most = (edge[shown] for edge in standing.regret_range)
-        band = {"fill": "toself", "fillcolor": tint(colour, 0.16), "mode": "none", "hoverinfo": "skip"}
-        bands.append(
-            line(np.r_[x, x[::-1]], np.r_[most, least[::-1]], "", colour, showlegend=False) | band | group
-        )
+        bands.append(band(x, least, most, colour, **group))
         label = learner_label(name, standing)
         lines.append(line(x, standing.mean_regret[shown], label, colour, **_marked(name, 10), **group))
         if name in bounds and bounds[name].min() < high:

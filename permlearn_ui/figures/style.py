@@ -85,12 +85,19 @@ def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", **more: An
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "line": style, **more}
 
 
-def log_axis(title: str, low: float | None = None, high: float | None = None) -> dict[str, Any]:
-    """Fixed from `low` to `high`, if they are given."""
-    if low is None or high is None:
-        return axis(title, type="log", minorloglabels="complete")
-    ticks = {"dtick": -(-math.log10(high / low) // 7)} if high > 100 * low else {"minorloglabels": "complete"}
-    return axis(title, type="log", range=[math.log10(low), math.log10(high)], **ticks)
+def log_axis(title: str, low: float, high: float) -> dict[str, Any]:
+    """Fixed from `low` to `high`, with few enough ticks to write each in full."""
+    ends = [math.log10(low), math.log10(high)]
+    decades = ends[1] - ends[0]
+    powers = range(math.floor(ends[0]), math.ceil(ends[1]) + 1, max(math.ceil(decades / 8), 1))
+    digits = (1,) if decades > 2.5 else (1, 2, 5) if decades > 0.9 else (1, 1.5, 2, 3, 4, 5, 7)
+    ticks = [float(f"{digit}e{power}") for power in powers for digit in digits]
+    texts = [
+        f"{tick:,.10g}" if 1e-3 <= tick <= 1e6 else f"{tick:.1e}".replace(".0e", "e").replace("e-0", "e-")
+        for tick in ticks
+    ]
+    written = {"tickvals": ticks, "ticktext": texts} if decades > 0.4 else {"minorloglabels": "complete"}
+    return axis(title, type="log", range=ends, **written)
 
 
 def dots(x: Any, y: Any, name: str, marker: dict[str, Any], **more: Any) -> dict[str, Any]:

@@ -75,17 +75,18 @@ def _error_panel(comparison: Comparison, svd: Sequence[Point], convex: Sequence[
     errors = [point.score.error for point in convex]
     # A rank far too high can be wrong by any amount; the chart ends at the error of learning nothing.
     top = 1.2 * max(errors[0], svd[0].score.error)
-    bottom = max(min(best.score.error, *errors), 1e-6 * top) / 1.15
+    bottom = max(min(best.score.error, *errors), 1e-6 * top)
+    bottom /= max(top / bottom, 1.2) ** 0.08
     traces = []
     for place, point in enumerate(svd):
         # Each label has a place of its own along its line, since good ranks lie close together.
-        xs = [taus[-1], float(taus[0] * (taus[-1] / taus[0]) ** (0.02 + 0.5 * place / len(svd))), taus[0]]
+        xs = [taus[-1], float(taus[0] * (taus[-1] / taus[0]) ** (0.04 + 0.62 * place / len(svd))), taus[0]]
         style = {"color": SVD, "width": 2.5} if point is best else {"color": tint(SVD, 0.55), "width": 1}
         traces.append(
             line(xs, [point.score.error] * 3, "SVD, a line for each rank", SVD, legendgroup="svd")
             | {"line": style, "showlegend": point is best, "mode": "lines+text", "textposition": "top center"}
             | {
-                "text": ["", f"{point.rank}", ""],
+                "text": ["", f"rank {point.rank}", ""],
                 "hovertemplate": f"SVD rank {point.rank}: %{{y:.4g}}<extra></extra>",
             }
         )
@@ -113,10 +114,10 @@ def _error_panel(comparison: Comparison, svd: Sequence[Point], convex: Sequence[
     drawn = figure(
         *traces,
         xaxis=log_axis("Tau (larger regularises more)", taus[-1], taus[0]),
-        yaxis=log_axis(comparison.judge.measure, bottom, top),
+        yaxis=log_axis(comparison.judge.measure, bottom, top) | {"showgrid": False},
     )
     hidden = [str(point.rank) for point in svd if point.score.error > top]
-    note = f" (SVD at rank {', '.join(hidden)} is above the chart)" if hidden else ""
+    note = f" (SVD rank {', '.join(hidden)} is above the chart)" if hidden else ""
     return Panel("error", f"{comparison.judge.measure} against tau{note}", drawn, height=265)
 
 

@@ -67,7 +67,7 @@ def many_targets(setup: Setup, count: int, vary_shape: bool = False) -> list[Set
 
 
 def many_sizes(setup: Setup, draws: int, count: int = 6) -> list[Setup]:
-    """One target at sample sizes spanning a factor of 100 up to `setup.size`, one whole curve after another."""
+    """One target at sizes from a hundredth of `setup.size` up to it, one whole curve after another."""
     sizes = np.unique(np.geomspace(max(setup.size / 100, 1), setup.size, count).round().astype(int)).tolist()
     return [
         replace(setup, size=size, draw=draw)

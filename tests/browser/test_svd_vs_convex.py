@@ -1,0 +1,72 @@
+import numpy as np
+from playwright.sync_api import expect
+
+from permlearn_core import examples
+from permlearn_core.spectral import BasisRecipe, experiments
+from permlearn_core.spectral.experiments import Comparison, Setup
+
+
+def test_tau_repaints_during_the_drag_with_the_engines_numbers(visitor):
+    visitor.open("/svd_vs_convex")
+    comparison = Setup().comparison()
+    path, best = list(comparison.convex_points())[::-1], experiments.in_hindsight(comparison.svd_points())
+    tau, mouse = visitor.scrubber("Tau"), visitor.page.mouse
+    box = tau.bounding_box()
+    mouse.move(box["x"] + 0.4 * box["width"], box["y"] + box["height"] / 2)
+    mouse.down()
+    ranks = []
+    for share in (0.15, 0.5, 0.85):
+        mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2, steps=4)
+        frame = int(tau.input_value())
+        visitor.expect_frame("Tau", frame)
+        point = path[frame - 1]
+        assert visitor.readouts() == {
+            "L1 error: convex": f"{point.score.error:.4g}",
+            f"Best SVD, rank {best.rank}": f"{best.score.error:.4g}",
+            "Rank of B": str(point.rank),
+            "Duality gap": f"{point.convergence.error:.1e}",
+        }
+        np.testing.assert_allclose(visitor.plotted("spectrum", 0, "y")[:-1], point.singular_values, rtol=1e-5)
+        expect(visitor.page.locator("[data-panel=spectrum] .scatterlayer .point")).to_have_count(point.rank)
+        learned = np.fmax(visitor.plotted("values", 2, "y"), -visitor.plotted("values", 3, "y"))
+        np.testing.assert_allclose(learned, point.score.learned, rtol=1e-5)
+        ranks.append(point.rank)
+    mouse.up()
+    assert ranks[0] > ranks[1] > ranks[2]
+
+
+def test_phonemes_are_scored_on_held_out_words(visitor):
+    visitor.open("/svd_vs_convex?target=phonemes&substrings=30&tau=20")
+    point = list(Comparison.on_data(examples.phonemes(), 30, 14_000).convex_points())[-20]
+    assert visitor.readouts()["Held-out perplexity: convex"] == f"{point.score.error:.4g}"
+    assert visitor.readouts()["Next-symbol error"].startswith(f"{point.score.next_symbol_error:.1%}")
+
+
+def test_a_sweep_can_be_stopped_and_a_click_opens_a_target(visitor):
+    visitor.page.goto(visitor.url + "/svd_vs_convex?view=targets&targets=200")
+    visitor.page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
+    visitor.settle()
+    errors = visitor.plotted("errors", "Convex", "y")
+    assert f"{len(errors)} of 200, stopped" in visitor.text()
+    place = int(errors.argmax())
+    setup = experiments.many_targets(Setup(basis=BasisRecipe("symbols")), 200, vary_shape=True)[place]
+    result = experiments.contest(setup)
+    assert f"seed {setup.seed}" in visitor.hover("errors", result.least_singular_value, errors[place])
+    visitor.page.mouse.down()
+    visitor.page.mouse.up()
+    expect(visitor.scrubber("Tau")).to_be_visible(timeout=30_000)
+    visitor.settle()
+    assert f"Convex {result.hindsight['convex']:.4g} at rank" in visitor.text()
+
+
+def test_the_home_page_leads_to_real_data_and_settings_survive_a_change_of_page(visitor):
+    visitor.open("/")
+    expect(visitor.page.locator(".js-plotly-plot")).to_have_count(2)
+    visitor.click("Watch it learn", role="link")
+    assert "Trial 1 of 365" in visitor.text()
+    visitor.type("Seed", 4)
+    visitor.click("PermLearn", role="link")
+    visitor.page.get_by_test_id("stHeader").get_by_text("Permutations").click()
+    visitor.page.get_by_text("Trials", exact=True).click()
+    visitor.settle()
+    assert visitor.link() == {"data": "airlines", "trial": "1", "seed": "4"}
