@@ -27,6 +27,14 @@ from permlearn_core.spectral.models.spectral import SpectralModel
 from permlearn_core.spectral.readers.sequences import inspect_sequences, read_sequences
 from permlearn_core.spectral.relaxation import ConvexSolution, Relaxation, solve_convex
 from permlearn_core.spectral.sample import END, RARE, START, Sample, read_string, spell
+from permlearn_core.spectral.scorecard import (
+    Scored,
+    hold_out,
+    most_surprising,
+    score,
+    scorecard,
+    symbol_counts,
+)
 from permlearn_core.spectral.selection import Curve, Fit
 from permlearn_core.spectral.storage import load_model
 from permlearn_core.spectral.targets import random_automaton, random_hmm
@@ -54,6 +62,7 @@ __all__ = [
     "NgramModel",
     "Relaxation",
     "Sample",
+    "Scored",
     "SpectralModel",
     "SvdMethod",
     "Training",
@@ -64,17 +73,22 @@ __all__ = [
     "frequent_basis",
     "full_basis",
     "hmm",
+    "hold_out",
     "inspect_sequences",
     "learn_ngram",
     "learn_svd",
     "load_model",
     "local_loss",
+    "most_surprising",
     "random_automaton",
     "random_basis",
     "random_hmm",
     "read_sequences",
     "read_string",
+    "score",
+    "scorecard",
     "solve_convex",
     "spell",
     "strings_up_to",
+    "symbol_counts",
 ]
