@@ -14,6 +14,7 @@ route(
         ],
         "Spectral": [
             st.Page("pages/svd_vs_convex.py", title="SVD or convex?"),
+            st.Page("pages/your_sequences.py", title="Your sequences"),
         ],
     }
 )

@@ -33,7 +33,7 @@ with page(
         if not loaded:
             st.caption(EXAMPLE)
     with sharing:
-        share(intake, "rankings", {"trials": "Trials", "regret": "Regret"})
+        share(intake, "rankings", {"trials": "Trials", "regret": "Regret"}, "data")
 
     reading = loaded.reading if loaded else None
     data = (
@@ -92,9 +92,7 @@ with page(
 
     def sections() -> Sections:
         return {
-            "The data": [f"{loaded.file.name}: {reading.summary}", *reading.notes]
-            if loaded and reading
-            else [EXAMPLE],
+            "The data": [loaded.in_words if loaded else EXAMPLE],
             "Best order": [order, order_table, weights],
             "Learners": [bars, standings, learners_words],
             "Drift": [drift_words, *drift_panels],

@@ -135,12 +135,15 @@ class Corrections:
             box = partial(st.multiselect, "Values to keep", choices, accept_new_options=True)
             self._bind("where", box, values, lambda picked: {column: picked} if picked else None)
 
-    def file_format(self, table: Table | None) -> None:
+    def file_format(self, table: Table | None, is_table: bool = True) -> None:
         """What decides the cells and the header. Changing it undoes the choice of columns."""
         if table and table.sheets:
             self.pick("sheet", "Sheet", table.sheets)
         else:
             self.pick("encoding", "Encoding", _ENCODINGS)
+        if not is_table:
+            return
+        if not (table and table.sheets):
             self.pick("delimiter", "Separator", DELIMITERS)
         self.number(
             "header", "Line of column names (0 for none)", f"Automatic: {self.understood.get('header', 0)}", 0

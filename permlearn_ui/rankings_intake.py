@@ -89,9 +89,9 @@ def _correct(fix: Corrections, file: File) -> None:
         fix.span("trials", ("From trial", "To trial"), permutations.MOST_TRIALS)
         if table:
             fix.row_filter(table)
-    if not file.is_array and layout != "preflib":
+    if not file.is_array:
         with control_row():
-            fix.file_format(table)
+            fix.file_format(table, is_table=layout != "preflib")
 
 
 def _choose_columns(fix: Corrections, table: Table, layout: str | None) -> None:

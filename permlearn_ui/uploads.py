@@ -41,6 +41,10 @@ class Loaded(Generic[Data]):
     def own(self) -> OwnData[Data]:
         return OwnData(self.reading.value, self.code)
 
+    @property
+    def in_words(self) -> str:
+        return " ".join([f"{self.file.name}:", self.reading.summary, *self.reading.notes])
+
 
 @dataclass(eq=False)
 class Intake(Generic[Data]):
@@ -136,11 +140,17 @@ class Intake(Generic[Data]):
             self.file, self.options = self.loaded.file, self.loaded.options
 
 
-def share(intake: Intake[Any], kind: Kind, pages: Mapping[str, str]) -> None:
-    """Offer the data to the other `pages`, by name and title, until the visitor has it forgotten."""
+def share(
+    intake: Intake[Any], kind: Kind, pages: Mapping[str, str], setting: str, *others: Intake[Any]
+) -> None:
+    """Offer the data to the other `pages`, by name and title, whose `setting` picks their source.
+
+    A button forgets it again, along with the `others`.
+    """
 
     def forget() -> None:
-        intake.forget()
+        for each in (intake, *others):
+            each.forget()
         keep(kind, None)
         drop_private()
 
@@ -148,7 +158,7 @@ def share(intake: Intake[Any], kind: Kind, pages: Mapping[str, str]) -> None:
         keep(kind, intake.loaded.own)
         for name, title in pages.items():
             label, icon = f"Open it in {title}", ":material/arrow_forward:"
-            st.page_link(f"pages/{name}.py", label=label, icon=icon, query_params={"data": "own"})
+            st.page_link(f"pages/{name}.py", label=label, icon=icon, query_params={setting: "own"})
     if intake.file and intake.file.name == PASTED:
         meaning = f"The code at the foot of the page reads it as {PASTED}."
         st.download_button("Save what I pasted", intake.file.data, PASTED, help=meaning, on_click="ignore")

@@ -1,0 +1,96 @@
+"""What /your_sequences says about a data set, in words, tables and code."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import pandas as pd
+
+from permlearn_core.spectral import METHODS, RARE, UNSEEN_PROBABILITY, Evaluation, Fit, Sample, Scored, spell
+from permlearn_core.tables.reading import listed
+from permlearn_ui.text import shortened
+
+GENERATED, LONGEST_GENERATED = 10, 200
+
+_LONGEST_SHOWN = 1_000
+
+
+def read_prefix(text: str, alphabet: Sequence[str]) -> tuple[str, ...]:
+    """Symbols typed as `spelled` writes them."""
+    if "␣" in alphabet:
+        return tuple(text.replace(" ", "␣"))
+    if _has_spaces(alphabet):
+        return tuple(filter(None, map(str.strip, text.split(">"))))
+    are_characters = all(len(symbol) == 1 or symbol == RARE for symbol in alphabet)
+    return tuple("".join(text.split()) if are_characters else text.split())
+
+
+def spelled(sequences: Iterable[Sequence[str]], alphabet: Sequence[str]) -> list[str]:
+    write = " > ".join if _has_spaces(alphabet) else spell if max(map(len, alphabet)) == 1 else " ".join
+    return [shortened(write(sequence[:_LONGEST_SHOWN]), _LONGEST_SHOWN) or "ε" for sequence in sequences]
+
+
+def _has_spaces(alphabet: Sequence[str]) -> bool:
+    return any(" " in symbol for symbol in alphabet)
+
+
+def unknown_in_words(prefix: Sequence[str], alphabet: Sequence[str]) -> str:
+    unknown = list(dict.fromkeys(symbol for symbol in prefix if symbol not in alphabet))
+    fate = f"read as {RARE}" if RARE in alphabet else "skipped"
+    return f"Not in the model's alphabet, and so {fate}: {listed(unknown)}." if unknown else ""
+
+
+def scores_in_words(scores: Mapping[str, Scored], train: Sample, test: Sample) -> str:
+    words = [
+        f"Learned from {len(train.codes):,} symbols and tested on {len(test.codes):,} others; lower is better.",
+        "Settings were chosen on a validation part of the training data.",
+    ]
+    if unseen := next(iter(scores.values())).test.unseen:
+        words.append(
+            f"{unseen:.1%} of the test symbols are not in the alphabet, and each costs a probability of "
+            f"{UNSEEN_PROBABILITY:g}."
+        )
+    if unfinished := [
+        name for name, each in scores.items() if each.fit.convergence and not each.fit.convergence.converged
+    ]:
+        words.append(
+            f"Stopped at its budget before converging: {', '.join(METHODS[name].label for name in unfinished)}."
+        )
+    return " ".join(words)
+
+
+def saved_in_words(name: str, test: Evaluation) -> str:
+    if test.unseen > 0.5:
+        return f"The saved model {name} does not know most of these symbols. Upload sequences like its own."
+    return (
+        f"The saved model {name} has perplexity {test.perplexity:,.2f} and next-symbol error {test.error:.1%} "
+        "on the test data, which it may have been trained on."
+    )
+
+
+def curves_table(fits: Mapping[str, Fit]) -> pd.DataFrame:
+    frames = {METHODS[method].label: fitted.curves_frame() for method, fitted in fits.items()}
+    return pd.concat(frames, names=["method"]).reset_index(level="method")
+
+
+def spectrum_table(fits: Mapping[str, Fit]) -> pd.DataFrame:
+    spectra = {
+        METHODS[name].label: pd.Series(each.spectrum)
+        for name, each in fits.items()
+        if each.spectrum is not None
+    }
+    return pd.DataFrame(spectra)
+
+
+def snippet(data: str, methods: Sequence[str], model: str, prefix: Sequence[str], seed: int) -> str:
+    """`data` makes `train` and `test`; `model` is an expression."""
+    return f"""import numpy as np
+
+from permlearn_core import examples, spectral
+
+{data}
+scores = {{method: spectral.score(train, test, method, seed={seed}) for method in {list(methods)!r}}}
+model = {model}
+print(spectral.scorecard(scores))
+print(model.next_symbol({list(prefix)!r}))
+print(spectral.most_surprising(model, test))
+print(list(model.generate({GENERATED}, np.random.default_rng({seed}), longest={LONGEST_GENERATED})))
+"""

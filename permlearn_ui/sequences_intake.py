@@ -1,0 +1,113 @@
+"""A visitor's sequences, test file and saved model: the upload boxes, the previews and their corrections."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+import streamlit as st
+
+from permlearn_core import spectral
+from permlearn_core.spectral import Model, Sample
+from permlearn_core.spectral.readers.formats import CONLLU_FIELDS
+from permlearn_core.spectral.readers.sequences import LAYOUTS, SPLITS, TABLE_LAYOUTS
+from permlearn_core.tables import File, Reading
+from permlearn_ui.corrections import Corrections, control_row, preview, table_in
+from permlearn_ui.uploads import Intake, Loaded, Options, call_code
+
+TEMPLATE = """home search item cart
+home item item
+search item cart pay
+home search search item
+home item cart pay
+"""
+
+_FORMATS = (
+    "A sequence on each line; CSV or xlsx with a row for each event or for each sequence; PAutomaC, SPiCe, "
+    "CoNLL-U or FASTA. It stays in this session's memory."
+)
+
+
+@dataclass(frozen=True)
+class SequenceFiles:
+    sample: Intake[Sample] = field(default_factory=lambda: Intake.named("sequences"))
+    test: Intake[Sample] = field(default_factory=lambda: Intake.named("test"))
+    model: Intake[Model] = field(default_factory=lambda: Intake.named("model"))
+
+    def ask_for_sample(self) -> None:
+        self.sample.upload_box("Sequences", TEMPLATE, _FORMATS, "txt")
+        self.sample.paste_box("home search cart\nhome cart")
+
+    def ask_for_others(self) -> None:
+        with st.expander("A test file or a saved model", key="more-files"):
+            meaning = (
+                "It takes the place of the split, and is read like the sequences where its type is theirs."
+            )
+            self.test.upload_box("Test sequences", TEMPLATE, meaning, "txt")
+            if self.test.file:
+                st.button("Remove the test file", on_click=self.test.forget)
+            template = spectral.learn_ngram(map(str.split, TEMPLATE.splitlines()), order=2).to_json()
+            self.model.upload_box("Saved model", template, "The JSON file from Save this model.", "json")
+            if self.model.file:
+                st.button("Remove the saved model", on_click=self.model.forget)
+
+    def load(self) -> None:
+        """Read the newest files, and show how they were understood."""
+        loaded = self.sample.read(_read_sequences)
+        _preview(self.sample, "Check or correct how it was read")
+        if loaded:
+            self.test.read(partial(_read_test, loaded), loaded.own.token)
+            _preview(self.test, "Check or correct how the test file was read")
+        elif self.test.file:
+            st.info("The test file waits for sequences to learn from.")
+        self.model.read(_read_model)
+        self.model.show_fault()
+
+
+def _read_sequences(file: File, options: Options) -> tuple[Reading[Sample], str]:
+    return spectral.inspect_sequences(file, **options), call_code("spectral.read_sequences", file, options)
+
+
+def _read_test(training: Loaded[Sample], file: File, options: Options) -> tuple[Reading[Sample], str]:
+    """Left to itself, a test file of one-word lines would be read as characters."""
+    if file.suffix != training.file.suffix or "layout" in options:
+        return _read_sequences(file, options)
+    inferred = {
+        name: value for name, value in training.reading.options.items() if name in ("layout", "split")
+    }
+    chosen = {name: value for name, value in training.options.items() if name not in ("where", "sheet")}
+    return _read_sequences(file, {**inferred, **chosen, **options})
+
+
+def _read_model(file: File, options: Options) -> tuple[Reading[Model], str]:
+    return Reading(spectral.load_model(file), "", options), call_code("spectral.load_model", file, options)
+
+
+def _preview(intake: Intake[Sample], label: str) -> None:
+    if intake.file:
+        with preview(intake, label) as corrections:
+            _correct(corrections, intake.file)
+
+
+def _correct(fix: Corrections, file: File) -> None:
+    layout = fix.understood.get("layout")
+    table = table_in(file, fix.intake.options) if layout in (None, *TABLE_LAYOUTS) else None
+    if table:
+        st.dataframe(table.head(), row_height=26)
+    with control_row():
+        fix.pick("layout", "Layout", LAYOUTS)
+        if layout == "conllu":
+            fix.pick("field", "Field", list(CONLLU_FIELDS))
+        if layout == "lines" or "split" in fix.understood:
+            fix.pick(
+                "split", "Symbols", {split: split if split[1:] else f"between {split}" for split in SPLITS}
+            )
+        if table:
+            fix.row_filter(table)
+    with control_row():
+        if table and layout == "wide":
+            fix.column_range(table.names)
+        elif table:
+            fix.pick("id", "Sequence id", table.names)
+            fix.pick("time", "Time", table.names)
+            fix.pick("symbol", "Symbol", table.names)
+    with control_row():
+        fix.file_format(table, is_table=layout in (None, *TABLE_LAYOUTS))
