@@ -13,7 +13,6 @@ from permlearn_ui.shell import page
 from permlearn_ui.takeaway import take_away
 from permlearn_ui.text import for_markdown
 from permlearn_ui.uploads import share
-from permlearn_ui.work import cached
 
 METHODS = {name: method.label for name, method in spectral.METHODS.items()}
 USUAL_METHODS = ["svd", "convex", "em", "ngram"]
@@ -48,15 +47,12 @@ with page("your_sequences", "Your sequences", SUGGESTION) as controls:
         scores = views.show_scores(data, methods, seed)
         remarks = [findings.scores_in_words(scores, data.train, data.test)]
         if saved := files.model.loaded:
-            test = cached(
-                (data.key, saved.own.token), lambda _: saved.own.value.evaluate(data.test), private=True
-            )
-            remarks.append(findings.saved_in_words(saved.file.name, test))
+            remarks.append(views.judge_saved(saved, data))
         st.caption(for_markdown(" ".join(remarks)))
     with model_place:
         with st.container(horizontal=True):
             explored = views.choose_model(controls, data, scores, saved, seed)
-            prefix = views.ask_for_prefix(explored)
+            prefix = views.ask_for_prefix(explored, files)
         prediction, next_symbols = views.show_prediction(explored, prefix)
 
     fits = {method: scored.fit for method, scored in scores.items()}

@@ -40,29 +40,26 @@ def unknown_in_words(prefix: Sequence[str], alphabet: Sequence[str]) -> str:
 
 def scores_in_words(scores: Mapping[str, Scored], train: Sample, test: Sample) -> str:
     words = [
-        f"Learned from {len(train.codes):,} symbols and tested on {len(test.codes):,} others; lower is better.",
-        "Settings were chosen on a validation part of the training data.",
+        f"Learned from {len(train.codes):,} symbols and tested on {len(test.codes):,} others.",
+        "Lower is better. Settings were chosen on a validation part of the training data.",
     ]
     if unseen := next(iter(scores.values())).test.unseen:
         words.append(
-            f"{unseen:.1%} of the test symbols are not in the alphabet, and each costs a probability of "
+            f"{unseen:.1%} of the test symbols are not in the alphabet, and each gets a probability of "
             f"{UNSEEN_PROBABILITY:g}."
         )
-    if unfinished := [
-        name for name, each in scores.items() if each.fit.convergence and not each.fit.convergence.converged
-    ]:
-        words.append(
-            f"Stopped at its budget before converging: {', '.join(METHODS[name].label for name in unfinished)}."
-        )
+    for method, scored in scores.items():
+        if scored.fit.convergence and not scored.fit.convergence.converged:
+            words.append(f"{METHODS[method].label} stopped at its budget, before converging.")
     return " ".join(words)
 
 
 def saved_in_words(name: str, test: Evaluation) -> str:
     if test.unseen > 0.5:
-        return f"The saved model {name} does not know most of these symbols. Upload sequences like its own."
+        return f"The saved model {name} lacks most of these symbols. Upload sequences like its own."
     return (
-        f"The saved model {name} has perplexity {test.perplexity:,.2f} and next-symbol error {test.error:.1%} "
-        "on the test data, which it may have been trained on."
+        f"The saved model {name} has perplexity {test.perplexity:,.3f} and next-symbol error "
+        f"{test.error:.1%} on the test data, which it may have been trained on."
     )
 
 

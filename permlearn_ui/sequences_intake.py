@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from permlearn_core import spectral
+from permlearn_core import InputError, spectral
 from permlearn_core.spectral import Model, Sample
 from permlearn_core.spectral.readers.formats import CONLLU_FIELDS
 from permlearn_core.spectral.readers.sequences import LAYOUTS, SPLITS, TABLE_LAYOUTS
@@ -20,6 +20,7 @@ home search search item
 home item cart pay
 """
 
+_LEAST_SYMBOLS = 5
 _FORMATS = (
     "A sequence on each line; CSV or xlsx with a row for each event or for each sequence; PAutomaC, SPiCe, "
     "CoNLL-U or FASTA. It stays in this session's memory."
@@ -51,7 +52,7 @@ class SequenceFiles:
 
     def load(self) -> None:
         """Read the newest files, and show how they were understood."""
-        loaded = self.sample.read(_read_sequences)
+        loaded = self.sample.read(_read_training)
         _preview(self.sample, "Check or correct how it was read")
         if loaded:
             self.test.read(partial(_read_test, loaded), loaded.own.token)
@@ -64,6 +65,15 @@ class SequenceFiles:
 
 def _read_sequences(file: File, options: Options) -> tuple[Reading[Sample], str]:
     return spectral.inspect_sequences(file, **options), call_code("spectral.read_sequences", file, options)
+
+
+def _read_training(file: File, options: Options) -> tuple[Reading[Sample], str]:
+    reading, code = _read_sequences(file, options)
+    if (symbols := len(reading.value.codes)) < _LEAST_SYMBOLS:
+        raise InputError(
+            f"Learning and testing take at least {_LEAST_SYMBOLS} symbols, not {symbols}. Add more."
+        )
+    return reading, code
 
 
 def _read_test(training: Loaded[Sample], file: File, options: Options) -> tuple[Reading[Sample], str]:

@@ -28,6 +28,7 @@ Result = TypeVar("Result")
 EXAMPLE = f"Example: 2,000 English words as sequences of sounds. {examples.CREDITS['phonemes']}"
 
 _EXAMPLE_WORDS = range(0, 20_000, 10)
+_LONGEST_PREFIX = 2_000
 _EXAMPLE_PREFIX = "S T"
 
 
@@ -87,7 +88,7 @@ def show_scores(data: Data, methods: Sequence[str], seed: int) -> dict[str, Scor
 
     def draw() -> None:
         with table:
-            show_table(spectral.scorecard(scores))
+            show_table(spectral.scorecard(scores), digits=3)
 
     def score(method: str, report: Report) -> Scored:
         draw()
@@ -101,6 +102,11 @@ def show_scores(data: Data, methods: Sequence[str], seed: int) -> dict[str, Scor
             )
     draw()
     return scores
+
+
+def judge_saved(saved: Loaded[Model], data: Data) -> str:
+    test = cached((data.key, saved.own.token), lambda _: saved.own.value.evaluate(data.test), private=True)
+    return findings.saved_in_words(saved.file.name, test)
 
 
 def choose_model(
@@ -119,16 +125,12 @@ def choose_model(
     )
 
 
-def ask_for_prefix(explored: Explored) -> tuple[str, ...]:
+def ask_for_prefix(explored: Explored, files: SequenceFiles) -> tuple[str, ...]:
     alphabet = explored.model.alphabet
-    key = "prefix" if explored.private else "example-prefix"
-    opening = st.session_state.get(f"typed:{key}", "" if explored.private else _EXAMPLE_PREFIX)
-    st.session_state.setdefault(key, opening)  # Streamlit forgets a widget on another page.
     hint = f"such as {findings.spelled([alphabet[:2]], alphabet)[0]}"
-    text = st.session_state[f"typed:{key}"] = st.text_input(
-        "Prefix", key=key, placeholder=hint, max_chars=2_000
-    )
-    return findings.read_prefix(text, alphabet)
+    box = partial(st.text_input, "Prefix", placeholder=hint, max_chars=_LONGEST_PREFIX)
+    name, opening = ("prefix", "") if explored.private else ("example prefix", _EXAMPLE_PREFIX)
+    return findings.read_prefix(files.sample.text_box(name, box, opening), alphabet)
 
 
 def show_prediction(explored: Explored, prefix: Sequence[str]) -> tuple[Panel, pd.DataFrame]:

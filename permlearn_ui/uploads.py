@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import streamlit as st
@@ -55,7 +55,7 @@ class Intake(Generic[Data]):
     options: Options = field(default_factory=dict)
     loaded: Loaded[Data] | None = None
     error: InputError | None = None
-    pasted: str = ""
+    _typed: dict[str, str] = field(default_factory=dict)
     _tried: object = None
     _boxes: int = 0
 
@@ -83,15 +83,31 @@ class Intake(Generic[Data]):
         )
 
     def paste_box(self, example: str) -> None:
-        key = f"{self.name}:paste:{self._boxes}"
+        def receive(text: str) -> None:
+            if text.strip():
+                self.file, self.options = File(text.encode(errors="replace"), PASTED), {}
 
-        def receive() -> None:
-            self.pasted = st.session_state[key]
-            if self.pasted.strip():
-                self.file, self.options = File(self.pasted.encode(errors="replace"), PASTED), {}
+        self.text_box(
+            "paste", partial(st.text_area, "Or paste it", placeholder=example, height=104), "", receive
+        )
 
-        st.session_state.setdefault(key, self.pasted)  # Streamlit forgets a widget on another page.
-        st.text_area("Or paste it", key=key, on_change=receive, placeholder=example, height=104)
+    def text_box(
+        self,
+        name: str,
+        box: Callable[..., object],
+        opening: str,
+        receive: Callable[[str], None] | None = None,
+    ) -> str:
+        """Text that is kept with the data. Streamlit itself forgets a widget when the page changes."""
+        key = f"{self.name}:{name}:{self._boxes}"
+
+        def record() -> None:
+            self._typed[name] = st.session_state[key]
+            if receive:
+                receive(self._typed[name])
+
+        st.session_state.setdefault(key, self._typed.get(name, opening))
+        return str(box(key=key, on_change=record))
 
     def read(self, reader: Reader[Data], depends_on: Hashable = None) -> Loaded[Data] | None:
         """The newest data that could be read. A fault in the newest file is left in `error`."""
@@ -133,7 +149,7 @@ class Intake(Generic[Data]):
 
     def forget(self) -> None:
         self.file, self.options, self.loaded, self.error, self._tried = None, {}, None, None, None
-        self.pasted, self._boxes = "", self._boxes + 1
+        self._typed, self._boxes = {}, self._boxes + 1
 
     def _go_back(self) -> None:
         if self.loaded:
@@ -157,7 +173,7 @@ def share(
     if intake.loaded:
         keep(kind, intake.loaded.own)
         for name, title in pages.items():
-            label, icon = f"Open it in {title}", ":material/arrow_forward:"
+            label, icon = f"Open in {title}", ":material/arrow_forward:"
             st.page_link(f"pages/{name}.py", label=label, icon=icon, query_params={setting: "own"})
     if intake.file and intake.file.name == PASTED:
         meaning = f"The code at the foot of the page reads it as {PASTED}."

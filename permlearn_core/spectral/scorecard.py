@@ -75,7 +75,7 @@ def most_surprising(model: Model, sample: Sample, count: int = 10) -> pd.DataFra
         found.setdefault(sample[index], bits[index])
         if len(found) == count:
             break
-    return pd.DataFrame({"sequence": list(found), "bits a symbol": list(found.values())})
+    return pd.DataFrame({"bits a symbol": list(found.values()), "sequence": list(found)})
 
 
 def symbol_counts(sample: Sample) -> "pd.Series[int]":

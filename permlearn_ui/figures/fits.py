@@ -14,7 +14,12 @@ _MOST_SYMBOLS = 25
 _MOST_PREDICTED = 8
 _MOST_BINS = 40
 _MOST_VALUES = 100
-_SETTINGS = {"rank": "Rank", "tau": "Tau", "states": "States", "order": "Order"}
+_SETTINGS = {
+    "rank": axis("Rank", type="log", tickvals=[1, 2, 5, 10, 20, 50, 100, 200]),
+    "tau": axis("Tau", type="log", dtick=1),
+    "states": axis("States", type="log", tickvals=[2**power for power in range(9)]),
+    "order": axis("Order", tickformat="d", dtick=1),
+}
 _MOST_ABOVE_BEST = 1.5
 
 
@@ -24,7 +29,7 @@ def sample_panels(sample: Sample) -> list[Panel]:
     symbols = figure(
         _bars(counts, GREY, "%{customdata}: %{y:,}"),
         xaxis=_named_axis(counts),
-        yaxis=axis("Count"),
+        yaxis=axis("Count", tickformat=",d"),
         margin={"b": 20},
     )
     shortest, longest = int(sample.lengths.min()), int(sample.lengths.max())
@@ -34,7 +39,7 @@ def sample_panels(sample: Sample) -> list[Panel]:
     lengths = figure(
         {"type": "bar", "x": middles, "y": heights, "marker": {"color": GREY}, "width": 0.9 * width},
         xaxis=axis("Length", range=[shortest - 2 * width, longest + 2 * width], tickformat=",d"),
-        yaxis=axis("Sequences"),
+        yaxis=axis("Sequences", tickformat=",d"),
     )
     span = f"{shortest:,} to {longest:,}" if shortest < longest else f"all {longest:,}"
     return [
@@ -61,7 +66,7 @@ def selection_rows(fits: Mapping[str, Fit]) -> list[list[Panel]]:
     panels = [_spectrum_panel(fitted) for fitted in single.values() if fitted.spectrum is not None][:1]
     for method, fitted in single.items():
         if curves := [curve for curve in fitted.curves if curve.setting in _SETTINGS]:
-            panels.append(_curves_panel(method, fitted, curves))
+            panels.append(_curves_panel(method, curves))
     return [row for row in (panels[:3], panels[3:]) if row]
 
 
@@ -71,17 +76,19 @@ def _spectrum_panel(fitted: Fit) -> Panel:
     trace = line(
         np.arange(len(values)) + 1, values, "Singular value", GREY, mode="markers", marker={"size": 4}
     )
-    drawn = figure(trace, xaxis=axis("Index"), yaxis=axis("Singular value", type="log"))
+    drawn = figure(
+        trace, xaxis=axis("Index"), yaxis=axis("Singular value", type="log", minorloglabels="complete")
+    )
     return Panel("spectrum", "Spectrum of the Hankel block", drawn, 210)
 
 
-def _curves_panel(method: str, fitted: Fit, curves: Sequence[Curve]) -> Panel:
+def _curves_panel(method: str, curves: Sequence[Curve]) -> Panel:
     colour, setting = colour_of(method), curves[0].setting
     traces = [
         line(
             curve.values,
             curve.perplexities,
-            curve.label,
+            curve.label.removeprefix("basis of "),
             tint(colour, place / len(curves)),
             mode="lines+markers",
         )
@@ -91,15 +98,15 @@ def _curves_panel(method: str, fitted: Fit, curves: Sequence[Curve]) -> Panel:
     # Hopeless settings would flatten the part of the curve where the choice is made.
     least, most = scores.min(), min(scores.max(), _MOST_ABOVE_BEST * scores.min())
     margin = 0.08 * (most - least) + 1e-3
-    chosen = float(fitted.settings[setting])
+    chosen = np.concatenate([curve.values for curve in curves])[scores.argmin()]
     drawn = figure(
         *traces,
-        xaxis=axis(_SETTINGS[setting], type="linear" if setting == "order" else "log"),
+        xaxis=_SETTINGS[setting],
         yaxis=axis("Validation perplexity", range=[least - margin, most + margin], hoverformat=".3f"),
         showlegend=len(curves) > 1,
-        legend={"font": {"size": 10}, "itemwidth": 30},
+        legend={"font": {"size": 10}, "title": {"text": "Basis", "side": "left"}},
     )
-    return Panel(f"curves-{method}", f"{METHODS[method].label}: {setting} {chosen:.3g} chosen", drawn, 210)
+    return Panel(f"curves-{method}", f"{METHODS[method].label}: best at {setting} = {chosen:.3g}", drawn, 210)
 
 
 def _bars(values: "pd.Series[int] | pd.Series[float]", colour: str, hover: str) -> dict[str, object]:

@@ -44,7 +44,7 @@ def test_a_file_goes_from_upload_to_result_and_stays_text(visitor, context, tmp_
     assert [url for url in requests if not url.startswith("data:")] == [report.url]
     report.close()
 
-    visitor.click("Open it in Trials", role="link")
+    visitor.click("Open in Trials", role="link")
     assert set(page.locator(".ytick text").all_text_contents()) >= set(NAMES)
 
 
@@ -53,7 +53,7 @@ def test_pasted_text_gets_a_question_and_survives_a_change_of_page(visitor):
     visitor.type("Or paste it", "2 3 1\n2 3 1")
     visitor.click("A row lists the items")
     assert "Best order: 2, 3, 1" in visitor.text()
-    visitor.click("Open it in Trials", role="link")
+    visitor.click("Open in Trials", role="link")
     visitor.page.go_back()
     visitor.settle()
     assert "Best order: 2, 3, 1" in visitor.text()

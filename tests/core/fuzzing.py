@@ -61,6 +61,13 @@ def targets():
                 b">one\nACGT\nAC\n>two\nGG\n",
             ],
         ),
+        "model": (
+            _use_model,
+            [
+                spectral.fit(["ab", "abab", "b"] * 4, method).model.to_json().encode()
+                for method in spectral.METHODS
+            ],
+        ),
         "matrix": (
             permutations.read_matrix,
             [
@@ -73,6 +80,12 @@ def targets():
             ],
         ),
     }
+
+
+def _use_model(file):
+    model = spectral.load_model(file)
+    assert np.isfinite(model.log_probability(["ab", "", "bbx"])).all()
+    assert np.isclose(model.next_symbol("a").sum(), 1)
 
 
 def damaged(data, rng):

@@ -67,7 +67,7 @@ def inspect_sequences(source: FileSource, **options: Unpack[SequenceOptions]) ->
     else:
         found = _from_text(text, layout or "lines", chosen)
     sample = _as_sample(found.cells)
-    first = f"The first is {listed(sample[0], 8)}." if found.cells.lengths[0] else "The first is empty."
+    first = f"The first is {listed(sample[0], 6)}." if found.cells.lengths[0] else "The first is empty."
     summary = f"{len(sample):,} sequences of {len(found.cells.codes):,} symbols in all. {first}"
     notes = list(found.notes)
     if sample.pooled:
