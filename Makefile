@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BENCH := OPENBLAS_NUM_THREADS=1 $(BIN)/python -m
 
-.PHONY: run test lint
+.PHONY: run test lint bench bench-engine
 
 # Streamlit options go in ARGS: make run ARGS="--server.port 8600"
 run: .venv/run.stamp
@@ -15,6 +16,16 @@ lint: .venv/test.stamp
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/test.stamp
+	for name in player pages load limits; do $(BENCH) benchmarks.$$name || exit; done
+
+# DATA is a folder of outside data; docs/benchmarks.md says what it holds.
+bench-engine: .venv/test.stamp
+	$(BIN)/python -m pip install --quiet scikit-splearn
+	for name in balancing convex reading; do $(BENCH) benchmarks.$$name || exit; done
+	for name in decomposition learning pautomac tags spectral_speed uploads; do \
+	  $(BENCH) benchmarks.$$name --data "$(DATA)" || exit; done
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

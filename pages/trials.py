@@ -12,8 +12,9 @@ VIEWS = {"run": "The whole run", "slow": "One trial, slowly", "adversary": "You 
 OPENING_TRIAL = 10
 SUGGESTION = "press space to play, then point at a cell of W to see its arithmetic."
 REPORT = """
-print("Final regret:", round(run.regret[-1], 2))
-print("W after the last trial:", run.weights(len(run)))
+last = run.trial(len(run) - 1)  # last.before, last.loss and last.after are the three matrices
+print(f"Expected loss {last.expected_loss:,.3f}, drawn {last.sampled_loss:,.3f}")
+print(f"Regret {run.regret[-1]:,.2f}")
 """
 
 

@@ -1,1 +1,6 @@
 """What the pages share: figures, the player, controls, caching and the launcher."""
+
+import os
+
+# Each visitor has a thread already, so BLAS threads would only fight. NumPy reads this as it is imported.
+os.environ.setdefault("OMP_NUM_THREADS", "1")

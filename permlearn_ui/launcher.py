@@ -1,8 +1,9 @@
 """The `permlearn` command."""
 
-import os
 import sys
 from pathlib import Path
+
+from streamlit.web.cli import main as streamlit
 
 
 def app_path() -> Path:
@@ -14,10 +15,6 @@ def app_path() -> Path:
 
 def main() -> None:
     """Serve the dashboard. Options go on to `streamlit run`, which finds the config beside the app."""
-    # Each visitor has a thread already, and on matrices this small BLAS threads only fight.
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
-    from streamlit.web.cli import main as streamlit
-
     streamlit(["run", str(app_path()), *sys.argv[1:]], prog_name="streamlit")
 
 

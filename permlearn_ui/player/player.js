@@ -23,8 +23,11 @@ class Player {
     this.index = 0;
     this.resizing = new ResizeObserver(() => this.drawIfStale() && this.header.count && this.paint());
     this.resizing.observe(this.root);
-    this.keys = (event) => this.onKey(event);
-    document.addEventListener("keydown", this.keys);
+    this.listening = new AbortController();
+    const { signal } = this.listening;
+    document.addEventListener("keydown", (event) => this.onKey(event), { signal });
+    // A click elsewhere may take the player away before it has rested.
+    document.addEventListener("pointerdown", ({ target }) => this.resting && !this.root.contains(target) && this.rest(), { signal });
     for (const type of ["pointerdown", "focusin"]) this.root.addEventListener(type, () => this.takeKeyboard());
   }
 
@@ -141,7 +144,13 @@ class Player {
 
   reportAtRest() {
     clearTimeout(this.resting);
-    this.resting = setTimeout(() => this.playing || this.report(this.reel.wanted(this.index)), REST_MILLISECONDS);
+    this.resting = setTimeout(() => this.rest(), REST_MILLISECONDS);
+  }
+
+  rest() {
+    clearTimeout(this.resting);
+    this.resting = undefined;
+    if (!this.playing) this.report(this.reel.wanted(this.index));
   }
 
   step(frames) {
@@ -194,7 +203,7 @@ class Player {
     cancelAnimationFrame(this.clock);
     clearTimeout(this.resting);
     this.resizing.disconnect();
-    document.removeEventListener("keydown", this.keys);
+    this.listening.abort();
     for (const panel of this.panels.values()) panel.destroy();
     this.root.remove();
   }

@@ -4,7 +4,7 @@
 // heatmaps and scatters change on fixed axes, Plotly's own trace modules are run by themselves instead.
 
 const DATA_ATTRIBUTES = {
-  heatmap: ["z", "customdata", "hovertemplate"],
+  heatmap: ["z", "text", "customdata", "hovertemplate"],
   scatter: ["x", "y", "text", "customdata", "hovertemplate"],
 };
 

@@ -3,20 +3,25 @@
 import io
 import re
 from contextlib import ExitStack, redirect_stdout
+from importlib import import_module
 from pathlib import Path
+from pkgutil import walk_packages
 from unittest.mock import patch
 from urllib.parse import parse_qsl
 
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
-from permlearn_ui import balancing_views, birkhoff_views, player, regret_views
+import permlearn_ui
+from permlearn_ui import player
 from permlearn_ui.player import wire
 from permlearn_ui.takeaway import to_csv
 
 _PAGES = Path(__file__).parents[2] / "pages"
 _NUMBER = re.compile(r"\d(?:[\d,]*\d)?(?:\.\d+)?(?:e[-+]\d+)?")
 _MOST_FRAMES = 20
+_MODULES = [import_module(found.name) for found in walk_packages(permlearn_ui.__path__, "permlearn_ui.")]
+_USERS_OF_TAKE_AWAY = [module for module in _MODULES if hasattr(module, "take_away")]
 
 
 class Screen:
@@ -34,7 +39,7 @@ class Screen:
             patches.enter_context(patch.multiple(player, play=self._play, show=self._show))
             # Looking through every installed package for components would take most of each test's time.
             patches.enter_context(patch.object(BidiComponentManager, "discover_and_register_components"))
-            for views in (balancing_views, birkhoff_views, regret_views):
+            for views in _USERS_OF_TAKE_AWAY:
                 patches.enter_context(patch.object(views, "take_away", self._take_away))
             self.app.run()
         assert [(error.message, error.stack_trace) for error in self.app.exception] == []
@@ -46,7 +51,7 @@ class Screen:
         wire.pack({}, self.frames)
         self._show(name, *movie.rows)
 
-    def _show(self, name, *rows):
+    def _show(self, name, *rows, on_click=None):
         wire.describe(rows)
         self.panels = {panel.name: panel for row in rows for panel in row}
 
