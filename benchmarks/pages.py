@@ -54,8 +54,8 @@ def response_seconds(page: Page, act: Callable[[], object]) -> float:
     act()
     page.evaluate("window.busyAt = performance.now()")
     page.wait_for_function(
-        f"window.respondedAt || ({_DONE} && document.querySelector('h1') || (window.busyAt = performance.now()))"
-        " && performance.now() - window.busyAt > 1000",
+        f"window.respondedAt || ({_DONE} && document.querySelector('h1')"
+        " || (window.busyAt = performance.now())) && performance.now() - window.busyAt > 1000",
         polling=20,
         timeout=300_000,
     )

@@ -34,7 +34,7 @@ class Panel {
     this.root.style.flex = `${spec.share} 1 0`;
     this.root.style.minWidth = `min(100%, ${spec.least_width}px)`;
     this.stage.style.minWidth = `${spec.least_width}px`;
-    this.stage.style.height = `max(${spec.height}px, ${spec.height / 7.68}vh)`;
+    this.stage.style.height = `max(${spec.height}px, min(${spec.height / 7.68}vh, ${spec.height / 13.66}vw))`;
   }
 
   draw() {
@@ -45,6 +45,8 @@ class Panel {
     // Margins are written for the usual type size.
     const margin = (layout.margin = { ...layout.template.layout.margin, ...layout.margin });
     for (const side of "lrtb") margin[side] *= parseFloat(fontSize) / USUAL_TYPE_PIXELS;
+    // A finger on a figure should scroll the page.
+    if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
     const isNew = !this.plot.data;
     // The buttons are listed one by one, so that none can send a figure to a cloud service.
     Plotly.react(this.plot, data, layout, {
