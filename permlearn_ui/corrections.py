@@ -16,7 +16,7 @@ from permlearn_ui.text import for_markdown, shortened
 from permlearn_ui.uploads import Intake, Options
 from permlearn_ui.work import cached
 
-_SHAPING = ("encoding", "delimiter", "sheet", "header")
+_SHAPING = ("encoding", "delimiter", "sheet", "header", "transpose")
 _ABOUT_COLUMNS = (
     "columns",
     "count",
@@ -145,9 +145,8 @@ class Corrections:
             return
         if not (table and table.sheets):
             self.pick("delimiter", "Separator", DELIMITERS)
-        self.number(
-            "header", "Line of column names (0 for none)", f"Automatic: {self.understood.get('header', 0)}", 0
-        )
+        self.number("header", "Header line (0 for none)", f"Automatic: {self.understood.get('header', 0)}", 0)
+        self.pick("transpose", "Swap rows and columns", {True: "Yes", False: "No"}, "No")
         self.pick("decimal", "Decimal mark", {".": "Point", ",": "Comma"})
         self.pick("day_first", "Dates", {True: "Day first", False: "Month first"})
 

@@ -16,6 +16,7 @@ MOST_UNPACKED_BYTES = 200 * 2**20
 
 # Among all code pages, a few accents in a short table are too little to tell the right one.
 _USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_OTHER_FORMATS = (".json", ".jsonl", ".xml", ".html", ".pdf", ".rtf", ".fastq", ".fq")
 _CODE_FENCE = re.compile(r"^```[\w-]* *$", re.MULTILINE)
 
 
@@ -38,6 +39,8 @@ class File:
 
     def text(self, encoding: str | None = None) -> str:
         """With composed accents, plain line ends, and blank lines in place of Markdown code fences."""
+        if self.suffix in _OTHER_FORMATS:
+            raise InputError(f"{self.suffix} files are not read. Save the data as CSV or plain text.")
         encodings = [str(encoding)] if encoding else _USUAL_ENCODINGS
         matches = from_bytes(self.data, cp_isolation=encodings, threshold=10, enable_fallback=False)
         match = max(matches, key=lambda each: each.encoding != "cp1252", default=None)  # It fits any bytes.

@@ -16,6 +16,7 @@ from permlearn_core.tables.times import is_date
 _MOST_ROWS_ABOVE = 20
 _SAMPLE_CELLS = 20_000
 _SAMPLE_WIDTH = 200
+_FOOTNOTE = re.compile(r"(sources?|notes?):|(generated|exported) (on|by|at) |\* ", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
 
 
@@ -43,7 +44,9 @@ def find_frame(grid: Codes, texts: Texts, lines: Ints, header_line: int | None) 
     is_data[:first] = False
     if header is not None and top.is_labels(header):
         is_data &= (grid != grid[header]).any(axis=1)  # Files joined end to end repeat their header.
-    is_data[-1] &= not ends_in_totals(grid, texts)
+    last = texts[grid[-1][grid[-1] > 0]]
+    is_footnote = len(last) == 1 < grid.shape[1] and bool(_FOOTNOTE.match(last[0]))
+    is_data[-1] &= not (is_footnote or ends_in_totals(grid, texts))
     return Frame(header, is_data)
 
 
@@ -59,7 +62,7 @@ class _Top:
     def __init__(self, grid: Codes, texts: Texts) -> None:
         sample = grid[: _SAMPLE_CELLS // min(grid.shape[1], _SAMPLE_WIDTH)]
         self.counts = (sample > 0).sum(axis=1)
-        self.usual_count = float(np.median(self.counts[len(sample) // 2 :]))
+        self.usual_count = int(np.median(self.counts[len(sample) // 2 :]))
         self.filled = sample[:, :_SAMPLE_WIDTH] > 0
         cells, self.spellings = distinct(sample, texts, fold=True)
         self.last_row = np.zeros(len(self.spellings), np.intp)
@@ -96,7 +99,8 @@ class _Top:
             return True
         data_recurs = np.mean(self.last_row[self.cells[row + 1][self.filled[row + 1]]] > row + 1) > 0.5
         is_alone = (self.last_row[self.cells[row][self.filled[row]]] == row).all()
-        return bool(data_recurs and is_alone and self.counts[row] >= self.usual_count)
+        is_full = self.counts[row] + (not self.filled[row, 0]) >= self.usual_count
+        return bool(data_recurs and is_alone and is_full)
 
     def _is_more_labels(self, row: int) -> bool:
         values = self._value_columns(row)

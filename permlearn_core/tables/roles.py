@@ -42,6 +42,7 @@ def row_labels(table: Table) -> list[int]:
     """The columns that name or date the rows, those that best give their order first."""
     vocabulary = ("timestamp", "date", "time", "day", "week", "month", "year", "index", *headings.UNIT)
     named = [column for column, name in enumerate(table.names) if headings.is_exactly(name, vocabulary)]
+    named = sorted(set(named).difference(headings.numbered_series(table.names)))  # Judge 1, Judge 2, ...
     unnamed = [0] if table.has_header and table.names[0] in ("Column 1", "#", "Unnamed: 0") else []
     return list(dict.fromkeys([*of_kind(table, "dates"), *by_name(table, vocabulary, named), *unnamed]))
 

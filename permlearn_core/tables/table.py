@@ -1,10 +1,10 @@
-"""The one reader of tables: CSV, TSV, xlsx and pasted text."""
+"""A table of text cells, whose columns can be taken as names, numbers or moments."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -12,32 +12,15 @@ import pandas as pd
 from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.checks import first_cell
 from permlearn_core.errors import InputError
-from permlearn_core.tables.cells import Cells, Codes, Texts, distinct, folded
-from permlearn_core.tables.delimited import DELIMITERS, find_delimiter, split_rows
-from permlearn_core.tables.files import File, FileSource, open_file
-from permlearn_core.tables.frame import find_frame
+from permlearn_core.tables.cells import Codes, Texts, distinct, folded
 from permlearn_core.tables.numbers import MISSING, is_number, to_numbers
-from permlearn_core.tables.reading import Question, given, listed, quoted
+from permlearn_core.tables.reading import Question, listed, quoted
 from permlearn_core.tables.times import date_ranks, is_date, label_numbers
-from permlearn_core.tables.workbooks import read_sheet
 
 Kind = Literal["empty", "numbers", "dates", "text"]
 
-MOST_COLUMNS = 20_000
 _LONGEST_ID = 100
 _SAMPLE_ROWS = 200
-
-
-class TableOptions(TypedDict, total=False):
-    """docs/files.md describes each. None leaves an option to be inferred."""
-
-    encoding: str | None
-    delimiter: str | None
-    sheet: str | None
-    header: int | None
-    decimal: str | None
-    day_first: bool | None
-    where: Mapping[str, Sequence[object]] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +88,20 @@ class Table:
             raise InputError(f"{self.cell(int(codes.argmin()), column)}. Every row needs its {what}.")
         return distinct(codes, self.texts, fold)
 
+    def steps(self, columns: Sequence[int], padding: bool | None) -> Codes:
+        """The columns' cells. Marks such as NA that only ever end rows are blank if they are `padding`."""
+        codes = self.codes[:, columns]
+        is_mark = np.array([text.lower() in MISSING for text in self.texts])[codes]
+        trails = np.logical_and.accumulate(is_mark[:, ::-1], axis=1)[:, ::-1]
+        could_pad = len(columns) > 1 and codes.all() and is_mark.any() and (is_mark == trails).all()
+        if padding is None and could_pad:
+            row, place = first_cell(trails).index
+            raise Question(
+                f"{self.cell(row, columns[place])}, which only ever ends a row. Is it padding?",
+                {"It is padding": {"padding": True}, "It is a name": {"padding": False}},
+            )
+        return np.where(trails, 0, codes) if padding else codes
+
     def numbers_and_words(self, columns: Sequence[int]) -> tuple[Floats, Bools]:
         """(rows, columns): the numbers, NaN where there is none, and where a cell holds something else."""
         cells, texts = distinct(self.codes[:, columns], self.texts)
@@ -157,82 +154,3 @@ class Table:
             if text.lower() not in MISSING:
                 votes["dates" if is_date(text) else "numbers" if is_number(text) else "text"] += count
         return max(votes, key=votes.__getitem__)
-
-
-def read_table(source: FileSource, **options: Unpack[TableOptions]) -> Table:
-    """
-    >>> import io
-    >>> table = read_table(io.StringIO("Tasting;\\n\\nDrink;Score\\nTea;8,5\\nNA;7"))
-    >>> table.names, table.head()["Drink"].tolist(), table.numbers([1]).ravel().tolist()
-    (('Drink', 'Score'), ['Tea', 'NA'], [8.5, 7.0])
-    """
-    return table_of(open_file(source), given(options, TableOptions.__annotations__))
-
-
-def table_of(file: File, options: Mapping[str, Any], text: str | None = None) -> Table:
-    """`options` may hold others beside the table's; `text` saves decoding the file again."""
-    whole = whole_table(file, options, text)
-    frame = find_frame(whole.codes, whole.texts, whole.lines, options.get("header"))
-    codes = whole.codes[frame.is_data]
-    if not len(codes):
-        raise InputError("The table has column names but no rows of data.")
-    headings = np.zeros_like(codes[0]) if frame.header is None else whole.codes[frame.header]
-    kept = np.flatnonzero(codes.any(axis=0) | (headings > 0))
-    header_line = 0 if frame.header is None else int(whole.lines[frame.header])
-    skipped = [str(line) for line in whole.lines[~frame.is_data] if line != header_line]
-    notes = [f"Skipped as titles, units or totals: line {', '.join(skipped[:20])}."] if skipped else []
-    notes += [f"Line {header_line} names the columns."] if header_line else []
-    table = replace(
-        whole,
-        names=_unique([whole.texts[headings[column]] or whole.names[column] for column in kept]),
-        codes=codes[:, kept],
-        lines=whole.lines[frame.is_data],
-        options={**whole.options, "header": header_line} if header_line else whole.options,
-        notes=(*whole.notes, *notes),
-    )
-    return _filtered(table, options.get("where") or {})
-
-
-def whole_table(file: File, options: Mapping[str, Any], text: str | None = None) -> Table:
-    """Every row that holds something, with none set aside as a header."""
-    known = TableOptions.__annotations__
-    own = given({name: options.get(name) for name in known}, known, delimiter=DELIMITERS, decimal=".,")
-    sheets: tuple[str, ...] = ()
-    if file.is_workbook:
-        sheet = read_sheet(file.data, own.get("sheet"))
-        cells, sheets, own["sheet"] = Cells.of(sheet.rows), sheet.all_names, sheet.name
-    else:
-        text = file.text(own.get("encoding")) if text is None else text
-        own["delimiter"] = own.get("delimiter") or find_delimiter(text)
-        cells = Cells.of_batches(split_rows(text, own["delimiter"]))
-    grid, lines = cells.grid()
-    if not len(grid):
-        raise InputError("The file is empty.")
-    if grid.shape[1] > MOST_COLUMNS:
-        raise InputError(f"The table has {grid.shape[1]:,} columns, over the limit of {MOST_COLUMNS:,}.")
-    notes = (f"Read from the sheet {quoted(own['sheet'])}, one of {len(sheets)}.",) if sheets[1:] else ()
-    names = tuple(f"Column {number + 1}" for number in range(grid.shape[1]))
-    return Table(names, grid, cells.texts, lines, own, notes, sheets)
-
-
-def _unique(names: list[str]) -> tuple[str, ...]:
-    seen: dict[str, None] = {}
-    for number, name in enumerate(names, 1):
-        while name in seen:
-            name = f"{name} (column {number})"
-        seen[name] = None
-    return tuple(seen)
-
-
-def _filtered(table: Table, where: Mapping[str, Sequence[object]]) -> Table:
-    if not isinstance(where, Mapping):
-        raise InputError("where must map a column's name to the values to keep.")
-    for name, values in where.items():
-        many = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-        wanted = {folded(str(value)) for value in many}
-        cells, texts = distinct(table.codes[:, table.column(name)], table.texts)
-        kept = np.array([folded(text) in wanted for text in texts])[cells]
-        if not kept.any():
-            raise InputError(f"No row has {listed(sorted(wanted))} in the column {quoted(str(name))}.")
-        table = replace(table, codes=table.codes[kept], lines=table.lines[kept])
-    return table

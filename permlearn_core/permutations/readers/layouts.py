@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from permlearn_core.arrays import Bools, Floats
+from permlearn_core.permutations.limits import MOST_ITEMS
 from permlearn_core.permutations.readers.trials import count_columns, trial_columns
 from permlearn_core.tables import Question, Table, headings, roles
 from permlearn_core.tables.numbers import ORDINALS
@@ -36,12 +37,19 @@ def find_layout(table: Table, options: Mapping[str, Any]) -> str:
         is_text = any(table.kinds[column] == "text" for column in columns)
         return "orders" if is_text else _orders_or_ranks(table, columns)
     numeric = _numeric(table)
+    if _every_row_ranks(table, numeric):
+        return _orders_or_ranks(table, numeric)
     names_item = any(headings.is_exactly(name, headings.ITEM[:-1]) for name in table.names)
     names_value = any(headings.is_exactly(name, headings.RANK + headings.SCORE) for name in table.names)
     if names_item and names_value:
         return "long"
     if block := _rank_block(table, numeric):
         return _orders_or_ranks(table, block)
+    if "transpose" not in options and _runs_down(table, numeric):
+        raise Question(
+            "Each column, rather than each row, seems to hold a ranking. Which is it?",
+            {"Each column": {"transpose": True}, "Each row": {"transpose": False}},
+        )
     if len(roles.sharing(table, roles.of_kind(table, "text"))) > 1 or list_column(table):
         return "orders"
     if len(long_columns(table, {})) == 3 and (names_value or _is_crossed(table)):
@@ -113,7 +121,8 @@ def long_columns(table: Table, options: Mapping[str, Any]) -> dict[str, list[int
     unnamed = [column for column in free("text") if column not in labels]
     # Of two text columns, the trial's stays the same from one row to the next.
     unnamed.sort(key=lambda column: (roles.distinct_share(table, column) == 1, -_changes(table, column)))
-    offer("item", named or unnamed)
+    ids = [column for column in free("text", "numbers") if headings.is_exactly(table.names[column], ["id"])]
+    offer("item", named or unnamed or ids[1:])
     if "item" in found and "trial" not in found:
         trial = trial_columns(table, free("dates", "numbers", "text"), found["item"][0])
         found |= {"trial": trial} if trial else {}
@@ -133,8 +142,34 @@ def look_like_ranks(values: Floats) -> bool:
 
 
 def _numeric(table: Table) -> list[int]:
+    numbers = [column for column in roles.of_kind(table, "numbers") if table.names[column].lower() != "id"]
+    if _every_row_ranks(table, numbers):
+        return numbers  # Items can have names such as Time or Team.
     others = [*roles.row_labels(table), *count_columns(table)]
     return [column for column in roles.of_kind(table, "numbers") if column not in others]
+
+
+def _every_row_ranks(table: Table, columns: Sequence[int]) -> bool:
+    if len(columns) < 3 or len(table) < 2:
+        return False
+    values = _sample(table, columns)
+    return bool(_is_strict(values).all() and not np.isnan(values).any())
+
+
+def _runs_down(table: Table, numeric: Sequence[int]) -> bool:
+    """Whether the columns look like rankings: of ranks, or of the same names, each once."""
+    if len(table) > MOST_ITEMS:
+        return False
+    if len(numeric) > 1:
+        values = table.numbers_and_words(numeric)[0]
+        return bool(look_like_ranks(values.T) and _is_strict(values.T).mean() > 0.5)
+    names = roles.sharing(table, roles.of_kind(table, "text"))
+    ordered = np.sort(table.codes[:, names], axis=0)
+    is_each_once = (ordered == ordered[:, :1]).all() and np.diff(ordered, axis=0).all()
+    rows_repeat = not np.diff(np.sort(table.codes[:, names], axis=1), axis=1).all()
+    return bool(
+        len(names) > 1 and len(table) > 2 and is_each_once and (rows_repeat or len(names) < len(table))
+    )
 
 
 def _sample(table: Table, columns: Sequence[int]) -> Floats:

@@ -28,8 +28,8 @@ from permlearn_core.tables import (
     roles,
 )
 from permlearn_core.tables.cells import folded
+from permlearn_core.tables.loading import table_of
 from permlearn_core.tables.reading import given, listed, quoted
-from permlearn_core.tables.table import table_of
 
 _POSITION = ("position", "slot", "dest", "destination", "to", "column", "col", "task", "place", "pos")
 _LOSS = ("loss", "cost", "penalty", "value", *headings.SCORE)

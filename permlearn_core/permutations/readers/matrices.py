@@ -14,8 +14,8 @@ from permlearn_core.permutations.readers.arrays import read_array, read_matrix_m
 from permlearn_core.tables import FileSource, Table, TableOptions, open_file
 from permlearn_core.tables.delimited import find_delimiter
 from permlearn_core.tables.frame import ends_in_totals
+from permlearn_core.tables.loading import whole_table
 from permlearn_core.tables.reading import given
-from permlearn_core.tables.table import whole_table
 
 
 def read_matrix(source: FileSource, *, absolute: bool = False, **options: Unpack[TableOptions]) -> Floats:

@@ -12,6 +12,7 @@ from permlearn_core.errors import InputError
 from permlearn_core.permutations.rankings import Rankings
 from permlearn_core.permutations.readers import layouts, trials
 from permlearn_core.permutations.readers.entries import Entries, assemble
+from permlearn_core.permutations.readers.orders import listed_items, order_columns
 from permlearn_core.permutations.readers.preflib import is_preflib, preflib_entries
 from permlearn_core.tables import (
     FileSource,
@@ -23,10 +24,11 @@ from permlearn_core.tables import (
     open_file,
     roles,
 )
-from permlearn_core.tables.cells import Cells, distinct, folded, look_of
+from permlearn_core.tables.cells import folded, look_of
+from permlearn_core.tables.loading import table_of
 from permlearn_core.tables.reading import given, quoted
-from permlearn_core.tables.table import table_of
 
+_PENALTY = ("penalty", "error", "loss", "cost", "golf")
 _DIRECTIONS = {"Lower is better": {"better": "lower"}, "Higher is better": {"better": "higher"}}
 
 
@@ -37,6 +39,7 @@ class RankingOptions(TableOptions, total=False):
     columns: Sequence[str] | None
     trial: str | Sequence[str] | None
     count: str | None
+    padding: bool | None
     item: str | None
     value: str | None
     better: Literal["lower", "higher"] | None
@@ -101,28 +104,10 @@ def _without_lookalikes(entries: Entries, merge: bool) -> Entries:
 
 
 def _orders(table: Table, options: Mapping[str, Any]) -> Entries:
-    columns = table.columns(options["columns"]) if "columns" in options else _order_columns(table)
-    if listing := len(columns) == 1 and layouts.list_column(table, columns):
-        cells = Cells.of(
-            enumerate(text.split(listing[1]) for text in table.texts[table.codes[:, columns[0]]])
-        )
-        codes, texts, rows = cells.codes, cells.texts, np.repeat(cells.lines, cells.lengths)
-    else:
-        codes, texts = table.codes[:, columns].ravel(), table.texts
-        rows = np.repeat(np.arange(len(table)), len(columns))
-    filled = np.flatnonzero(codes)
-    item, items = distinct(codes[filled], texts, fold=True)
-    order = trials.one_per_row(table, options, columns)
-    settled = {"columns": table.named(columns)}
-    return _entries(table, order, rows[filled], item, filled.astype(np.float64), items, columns, settled)
-
-
-def _order_columns(table: Table) -> list[int]:
-    if len(roles.sharing(table, roles.of_kind(table, "text"))) < 2 and (
-        listing := layouts.list_column(table)
-    ):
-        return [listing[0]]
-    return roles.step_columns(table, "rankings")
+    columns = table.columns(options["columns"]) if "columns" in options else order_columns(table)
+    rows, places, item, items = listed_items(table, columns, options)
+    order, settled = trials.one_per_row(table, options, columns), {"columns": table.named(columns)}
+    return _entries(table, order, rows, item, places.astype(np.float64), items, columns, settled)
 
 
 def _ranks(table: Table, options: Mapping[str, Any]) -> Entries:
@@ -165,7 +150,7 @@ def _long(table: Table, options: Mapping[str, Any]) -> Entries:
     item, items = table.keys(item_column, "item")
     values = _values(table, [value_column], options)[:, 0]
     name = table.names[value_column]
-    better = options.get("better") or ("higher" if headings.strength(name, headings.SCORE) else None)
+    better = options.get("better") or ("higher" if _is_score(name) else None)
     if not better:
         are_ranks = bool(headings.strength(name, headings.RANK)) or _count_from_one(values, order.of_row)
         better = _direction(are_ranks, f"The column {quoted(name)} holds")
@@ -173,6 +158,10 @@ def _long(table: Table, options: Mapping[str, Any]) -> Entries:
     settled = {"trial": trial if trial[1:] else trial[0], "item": table.names[item_column], "value": name}
     rows, used = np.arange(len(table)), [item_column, value_column]
     return _entries(table, order, rows, item, values, items, used, {**settled, "better": better})
+
+
+def _is_score(name: str) -> bool:
+    return headings.strength(name, headings.SCORE) > 0 and not headings.strength(name, _PENALTY)
 
 
 def _count_from_one(values: Floats, trial: Ints) -> bool:

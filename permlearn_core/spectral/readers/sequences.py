@@ -13,8 +13,8 @@ from permlearn_core.spectral.sample import MOST_DISTINCT, MOST_SYMBOLS, RARE, Sa
 from permlearn_core.tables import File, FileSource, Question, Reading, TableOptions, headings, open_file
 from permlearn_core.tables.cells import Cells, distinct, look_of
 from permlearn_core.tables.delimited import DELIMITERS, find_delimiter, first_lines
+from permlearn_core.tables.loading import table_of
 from permlearn_core.tables.reading import given, listed
-from permlearn_core.tables.table import table_of
 
 LAYOUTS = {
     "lines": "A sequence on each line",
@@ -27,7 +27,7 @@ LAYOUTS = {
 TABLE_LAYOUTS = ("events", "wide")
 SPLITS = ("words", "characters", ",", ";", "|", "-", ">")
 
-_TABLE_OPTIONS = {"delimiter", "header", "columns", "id", "time", "symbol", "where"}
+_TABLE_OPTIONS = {"delimiter", "header", "transpose", "columns", "id", "time", "symbol", "where"}
 
 
 class SequenceOptions(TableOptions, total=False):
@@ -36,6 +36,7 @@ class SequenceOptions(TableOptions, total=False):
     layout: Literal["lines", "events", "wide", "counted", "conllu", "fasta"] | None
     split: str | None
     columns: Sequence[str] | None
+    padding: bool | None
     gaps: Literal["skip"] | None
     id: str | None
     time: str | None
@@ -86,7 +87,10 @@ def _is_table(file: File, text: str, options: Mapping[str, Any]) -> bool:
     lines = first_lines(text)
     is_named_table = file.suffix in (".csv", ".tsv")
     if (delimiter := find_delimiter(text)) == " ":
-        return is_named_table and lines[0].strip('"').lower() in tabular.WHOLE_SEQUENCE
+        names, *rows = (line.split() for line in lines)
+        is_even = all(len(row) == len(names) and set(row).isdisjoint(names) for row in rows)
+        is_headed = len(rows) > 1 and is_even and headings.sound_like_headings(names) and len(names) > 1
+        return is_headed or (is_named_table and _names_whole_sequences(lines[0]))
     cells = [[cell.strip() for cell in line.split(delimiter)] for line in lines]
     if is_named_table or any(_is_header(row) for row in cells[:5]):
         return True
@@ -104,6 +108,10 @@ def _is_table(file: File, text: str, options: Mapping[str, Any]) -> bool:
         f"The lines hold both spaces and {DELIMITERS[delimiter]}. Which separate the symbols?",
         {"The spaces": {"split": "words"}, f"The {DELIMITERS[delimiter]}": {"delimiter": delimiter}},
     )
+
+
+def _names_whole_sequences(line: str) -> bool:
+    return line.strip('"').lower() in tabular.WHOLE_SEQUENCE
 
 
 def _is_header(cells: Sequence[str]) -> bool:
@@ -126,7 +134,7 @@ def _from_text(text: str, layout: str, options: Mapping[str, Any]) -> Found:
 
 def _from_table(file: File, text: str, options: Mapping[str, Any]) -> Found:
     is_one_column = not file.is_workbook and "delimiter" not in options and find_delimiter(text) == " "
-    if is_one_column and first_lines(text)[0].strip('"').lower() in tabular.WHOLE_SEQUENCE:
+    if is_one_column and _names_whole_sequences(first_lines(text)[0]):
         options = {**options, "delimiter": ","}
     table = table_of(file, options, text)
     layout = options.get("layout") or tabular.table_layout(table, options)

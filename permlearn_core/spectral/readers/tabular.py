@@ -13,6 +13,7 @@ from permlearn_core.tables.reading import listed, quoted
 
 WHOLE_SEQUENCE = ("sequence", "sequences", "seq", "text", "sentence", "string", "path", "trace")
 
+_SAMPLE_ROWS = 200
 _LAYOUTS = {"Each row is one event": {"layout": "events"}, "Each row is a sequence": {"layout": "wide"}}
 _ID = tuple(word for word in headings.UNIT if word not in ("round", "response"))
 
@@ -47,10 +48,14 @@ def table_layout(table: Table, options: Mapping[str, Any]) -> str:
 def events(table: Table, options: Mapping[str, Any]) -> Found:
     """Sequences come in the order in which their ids first appear. Events at one time keep their order."""
     found = _event_columns(table, options)
-    for role, what in (("symbol", "symbols"), ("id", "ids of the sequences")):
-        if role not in found:
-            raise roles.column_question(table, role, what, list(found.values()))
-    sequence, _ = table.keys(found["id"], "id", fold=False)
+    if "symbol" not in found:
+        raise roles.column_question(table, "symbol", "symbols", list(found.values()))
+    if "id" in found:
+        sequence, _ = table.keys(found["id"], "id", fold=False)
+    elif len(found) < len(table.names):
+        raise roles.column_question(table, "id", "ids of the sequences", list(found.values()))
+    else:
+        sequence = np.zeros(len(table), np.intp)
     table.keys(found["symbol"], "symbol", fold=False)
     moments = table.moments(found["time"]) if "time" in found else np.arange(len(table))
     if moments is None:
@@ -77,15 +82,16 @@ def sequence_columns(table: Table, options: Mapping[str, Any]) -> list[int]:
         return whole[:1]
     if not (columns := roles.step_columns(table, "sequences")):
         raise InputError(f"None of the columns {listed(table.names)} seems to hold symbols. Choose some.")
-    if len(columns) == 1 and not any(len(text) > 1 for text in table.texts[table.codes[:, columns[0]]]):
-        raise Question(
-            f"Only the column {quoted(table.names[columns[0]])} holds symbols. What is a row?", _LAYOUTS
-        )
+    cells = table.texts[table.codes[:_SAMPLE_ROWS, columns[0]]]
+    is_one_word_a_row = len(columns) == 1 < len(table.names) and all(text.isalnum() for text in cells)
+    if is_one_word_a_row and "layout" not in options:
+        name = quoted(table.names[columns[0]])
+        raise Question(f"Only the column {name} holds symbols. What is a row?", _LAYOUTS)
     return columns
 
 
 def wide(table: Table, columns: Sequence[int], options: Mapping[str, Any]) -> Found:
-    codes = table.codes[:, columns]
+    codes = table.steps(columns, options.get("padding"))
     filled = codes > 0
     gaps = ~filled[:, :-1] & filled[:, 1:] & np.logical_or.accumulate(filled, axis=1)[:, :-1]
     if gaps.any() and "gaps" not in options:
@@ -117,7 +123,7 @@ def _event_columns(table: Table, options: Mapping[str, Any]) -> dict[str, int]:
     symbols = roles.by_name(table, headings.SYMBOL, free("text", "numbers"))
     offer("symbol", sorted(symbols, key=lambda column: table.kinds[column] != "text"))
     if len(table.names) <= 3:  # Unnamed columns come in the usual order: id, time, symbol.
-        offer("id", free("text", "numbers"))
+        offer("id", free("text", "numbers")[: -1 if "symbol" not in found else None])
         offer("symbol", (free("text") or free("numbers"))[::-1])
         offer("time", free("numbers"))
     offer("time", roles.by_name(table, headings.TIME, free("text")))

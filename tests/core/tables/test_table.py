@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from permlearn_core import InputError
-from permlearn_core.tables import MOST_BYTES, Question, read_table
+from permlearn_core.tables import MOST_BYTES, File, Question, read_table
 from tests.core.tables.saved import AWKWARD_NAMES, as_text, saved_somehow, typed, workbook
 
 CLEAN = "day,drink,score\n1,Tea,8\n1,Café,6\n2,Tea,7\n2,Café,9\n"
@@ -39,6 +39,7 @@ def test_cells_survive_any_way_of_saving(seed):
         f"```csv\n{CLEAN}```",
         CLEAN + ",,\nTotal,,30\n",
         CLEAN.replace("score\n", "score\n(no.),(name),(points)\n"),
+        CLEAN + "Source: our spring tasting",
         "When,What,What\n" + CLEAN,
         CLEAN.replace("2,Tea", "day,drink,score\n2,Tea"),
         CLEAN.replace(",", " , ").replace("\n", ",\n"),
@@ -54,7 +55,7 @@ def test_what_surrounds_the_data_is_set_aside(text):
 
 def test_skipped_lines_are_reported_and_the_header_can_be_overridden():
     assert read_table(typed("Title\n" + CLEAN + "Total,,30")).notes == (
-        "Skipped as titles, units or totals: line 1, 7.",
+        "Skipped as titles, units, totals or notes: line 1, 7.",
         "Line 2 names the columns.",
     )
     assert cells(read_table(typed(CLEAN), header=0))[0] == ["day", "drink", "score"]
@@ -155,6 +156,8 @@ def bomb():
         (lambda: typed("trial,item,rank\n"), "no rows of data"),
         (lambda: typed('a,b\n1,"2\n3,4'), "Line 2 cannot be split"),
         (lambda: typed('a,b\n"x\ny",1\n\n1,"2"3'), "Line 5 cannot be split"),
+        (lambda: typed("item,rank\nTea,1\nTea, green,2\nMilk,3"), "Line 3 has more cells than line 1"),
+        (lambda: File(b'{"a": [1, 2]}', "data.json"), ".json files are not read"),
         (lambda: typed("a,b\n1,\0"), "Line 2 holds a NUL"),
         (lambda: io.BytesIO(bytes(MOST_BYTES + 1)), "limit of 50 MB"),
         (lambda: typed("," * 10_000 + "\na" * 10_000), "Line 1 has 10,001 cells"),

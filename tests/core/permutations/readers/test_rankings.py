@@ -77,6 +77,8 @@ def test_rankings_round_trip(save, seed):
         "Oak, Elm, Fir\n\n elm ,OAK,Fir\nElm,Fir,Oak\n,,",
         "Oak Elm Fir\nElm Oak Fir\nElm Fir Oak",
         "Oak > Elm > Fir\nElm > Oak > Fir\nElm > Fir > Oak",
+        "1. Oak, 2. Elm, 3. Fir\n1. Elm, 2. Oak, 3. Fir\n1. Elm, 2. Fir, 3. Oak",
+        "user_id,tree_id,rating\n1,Oak,5\n1,Elm,3\n2,Elm,4\n2,Oak,1\n3,Elm,5\n3,Fir,4",
         "gold,silver,bronze\nOak,Elm,Fir\nElm,Oak,Fir\nElm,Fir,Oak",
         "3rd,2nd,1st,town\nFir,Elm,Oak,Ely\nFir,Oak,Elm,Ely\nOak,Fir,Elm,Rye",
         "voter,1,2,3\nAnn,Oak,Elm,Fir\nBo,Elm,Oak,Fir\nCy,Elm,Fir,Oak",
@@ -105,6 +107,31 @@ def test_a_row_can_stand_for_several_ballots(text):
     assert positions(text) == {"A": [1, 1, 2], "B": [2, 2, 1]}
 
 
+def test_an_equals_sign_makes_a_tie():
+    assert positions("A > B = C\nC=A > B") == {"A": [1, 1.5], "B": [2.5, 3], "C": [2.5, 1.5]}
+
+
+def test_items_may_be_named_like_columns():
+    assert positions("Time,Team,Position\n1,2,3\n3,1,2") == {
+        "Time": [1, 3],
+        "Team": [2, 1],
+        "Position": [3, 2],
+    }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "tree,Ann,Bo,Cy\nOak,1,2,3\nElm,2,1,1\nFir,3,3,2",
+        "Title\n,Ann,Bo,Cy\n1,Oak,Elm,Elm\n2,Elm,Oak,Fir\n3,Fir,Fir,Oak",
+    ],
+)
+def test_rankings_can_run_down_the_columns(text):
+    with pytest.raises(Question, match="Each column, rather than each row"):
+        positions(text)
+    assert positions(text, transpose=True) == POSITIONS
+
+
 def test_a_short_first_ballot_is_not_a_title():
     assert positions("Elm\nOak,Elm,Fir\nFir,Oak,Elm")["Elm"] == [1, 2, 3]
 
@@ -126,6 +153,8 @@ def test_items_may_be_named_by_numbers():
         ("Elm,Oak,Elm\nOak,Elm,Fir", "Line 1 lists “Elm” twice", ["Elm"]),
         ("trial,item,rank\n1,A,3\n1,B,2\n1,a,1\n2,A,1", "Lines 2 and 4 list “A” twice", ["A"]),
         ("race,driver,place\n1,A,DNF\n1,B,1\n2,A,1\n2,B,2", "Line 2, column “place”, holds “DNF”", ["B"]),
+        ("1st,2nd,3rd\nA,B,NA\nB,A,C", "“NA”, which only ever ends a row", ["A", "A"]),
+        ("race,team,penalty points\n1,A,0\n1,B,5\n2,A,3\n2,B,1", "Which is better", ["A", "B"]),
         ("Oak.,Elm\nElm,Oak\nOak,Elm", "looks like “Oak.”", ["Oak.", "Oak."]),
         ("group,A,B,C\n1,2,1,3\n2,1,2,3\n1,3,1,2", "Without the column “group”", ["group", "B"]),
         ("town,gold,silver\nEly,A,B\nEly,B,A\nRye,A,B", "“town” holds is in no other column", ["Ely", "A"]),
@@ -177,6 +206,7 @@ def test_the_summary_names_the_first_winner():
         ("# NUMBER ALTERNATIVES: 2000\n900000: 1,2", "may hold at most 33 items"),
         ("trial,item,rank\n1,A,1\n,B,2\n1,C,3", "Line 3, column “trial”, is blank"),
         ("count,1st,2nd\n1e12,A,B\n1,B,A", "Line 2, column “count”.*a count is a whole number"),
+        ("A,{B,C}\nB,A,C", "Line 1 holds “{B”. Write a tie"),
         ("Timestamp,Oak,Elm", "no rows of data"),
         ("trial,item\n1,A\n1,B\n2,A\n2,B", "Is a column missing"),
         ("Oak,Elm,oak\n1,2,3\n2,1,3", "Two columns are named “oak”"),

@@ -95,6 +95,7 @@ def test_sequences_round_trip(save, alphabet, shortest, seed):
         "id,path\n1,in-NA-out\n2,in-out\n3,NA-NA-in",
         "id,weight,male,local,Nov.93,Dec.93,Jan.94\n1,0.3,no,yes,in,NA,out\n2,1.5,yes,no,in,out,\n3,1,no,no,NA,NA,in",
         "Jan.94,Dec.93,Nov.93\nout,NA,in\n,out,in\nin,NA,NA",
+        "user event\nx in\nx NA\ny in\nx out\ny out\nz NA\nz NA\nz in",
         "t10,t9,t8\nout,NA,in\n,out,in\nin,NA,NA",
         "case,activity\nx,in\nx,NA\ny,in\nx,out\ny,out\nz,NA\nz,NA\nz,in",
         "event_id,session_id,event_type,timestamp\n1,x,out,13/01/26 10:00\n2,x,in,13/01/26 9:00\n"
@@ -136,6 +137,8 @@ def test_options_override_what_is_inferred():
         ("5 2\n2 0 1\n1 0", "announces 5 sequences, and 2 follow", [("5", "2")]),
         ("2 1\n2 0 1\n1 0", "alphabet of 1", [("2", "1")]),
         ("s1,s2,s3\na,,b\nb,a,a", "Line 2, column “s2”, is blank in the middle", [("a", "b")]),
+        ("s1,s2,s3\na,b,NA\nb,NA,NA", "Is it padding", [("a", "b"), ("a", "b", "NA")]),
+        ("date,sky\n2026-01-02,wet\n2026-01-01,dry", "What is a row", [("dry", "wet"), ("w", "e", "t")]),
         ("x,1,in\nx,2,out\ny,1,in", "what is a row", [("in", "out"), ("x", "1", "in")]),
         ("log in,pay\nlog in,look,pay", "both spaces and commas", [("log", "in,pay"), ("log in", "pay")]),
     ],

@@ -1,0 +1,62 @@
+"""Rows that list their items in order, best first."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from permlearn_core.arrays import Ints
+from permlearn_core.errors import InputError
+from permlearn_core.permutations.readers.layouts import list_column
+from permlearn_core.tables import Table, roles
+from permlearn_core.tables.cells import Cells, distinct, folded
+from permlearn_core.tables.reading import quoted
+
+_NUMBERING = re.compile(r"\d+[.)]\s+(?=\S)")
+
+
+def order_columns(table: Table) -> list[int]:
+    if len(roles.sharing(table, roles.of_kind(table, "text"))) < 2 and (listing := list_column(table)):
+        return [listing[0]]
+    return roles.step_columns(table, "rankings")
+
+
+def listed_items(
+    table: Table, columns: Sequence[int], options: Mapping[str, Any]
+) -> tuple[Ints, Ints, Ints, list[str]]:
+    """For each mention of an item, its row, its place and its number among the names; then the names."""
+    if listing := len(columns) == 1 and list_column(table, columns):
+        lists = table.texts[table.codes[:, columns[0]]]
+        cells = Cells.of(enumerate(text.split(listing[1]) for text in lists))
+        codes, texts, rows = cells.codes, cells.texts, np.repeat(cells.lines, cells.lengths)
+    else:
+        codes, texts = table.steps(columns, options.get("padding")).ravel(), table.texts
+        rows = np.repeat(np.arange(len(table)), len(columns))
+    places = np.flatnonzero(codes)
+    cell, spellings = distinct(codes[places], texts)
+    for number, text in enumerate(spellings):
+        if text.startswith("{") and not text.endswith("}"):
+            line = table.line(rows[places[(cell == number).argmax()]])
+            raise InputError(f"{line} holds {quoted(text)}. Write a tie as “Tea = Juice”, without braces.")
+
+    tied = Cells.of(enumerate(_names_in(spellings)))
+    members, items = distinct(tied.codes, tied.texts, fold=True)
+    sizes = tied.lengths[cell]
+    within = np.arange(sizes.sum()) - np.repeat(sizes.cumsum() - sizes, sizes)
+    item = members[np.repeat((tied.lengths.cumsum() - tied.lengths)[cell], sizes) + within]
+    return np.repeat(rows[places], sizes), np.repeat(places, sizes), item, items
+
+
+def _names_in(spellings: list[str]) -> list[list[str]]:
+    """Without any numbering, as in "1. Tea". A cell such as "Tea = Juice" holds a tie."""
+    if all(map(_NUMBERING.match, spellings)):
+        spellings = [_NUMBERING.sub("", text, count=1) for text in spellings]
+    known = {folded(part) for text in spellings for part in text.split(" = ")}
+
+    def names(text: str) -> list[str]:
+        parts = [part.strip() for part in text.split("=")]
+        is_tie = all(parts) and (" = " in text or known.issuperset(map(folded, parts)))
+        return parts if is_tie else [text]
+
+    return [names(text) for text in spellings]
