@@ -1,4 +1,4 @@
-"""The frame around every page: its heading, settings, error messages and reset."""
+"""The frame around every page: its heading, lesson card, settings, error messages and reset."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -9,6 +9,7 @@ from streamlit.navigation.page import Page
 
 from permlearn_core import InputError
 from permlearn_ui.controls import Controls
+from permlearn_ui.lessons import guide
 from permlearn_ui.settings import PRESENTER, Settings
 from permlearn_ui.text import for_markdown, shortened
 from permlearn_ui.work import take_unfinished
@@ -39,11 +40,14 @@ def page(name: str, title: str, suggestion: str | Mapping[str, str] = "") -> Ite
 
     settings = Settings.enter(name)
     controls = Controls(settings)
+    place = guide.follow(settings)
     if not isinstance(suggestion, str):
         suggestion = suggestion.get(settings.texts.get("view", ""), next(iter(suggestion.values())))
     with st.container(horizontal=True, key="heading"):
         st.title(title, anchor=False, width="content")
-        if suggestion:
+        if place:
+            st.markdown(f"**{place.title}**", width="stretch")
+        elif suggestion:
             st.markdown(f"**Try:** {suggestion}", width="stretch")
         presenting = st.session_state["presenting"] = controls.flag(PRESENTER, "Present")
     st.html(Path(__file__).with_name("shell.css"))
@@ -51,6 +55,9 @@ def page(name: str, title: str, suggestion: str | Mapping[str, str] = "") -> Ite
         st.html(Path(__file__).with_name("presenter.css"))
     st.set_page_config(initial_sidebar_state="collapsed" if presenting else _SIDEBAR_PIXELS)
     notices = st.container(key="notices")
+    if place:
+        with notices:
+            guide.show_card(settings, place)
     try:
         yield controls
     except InputError as error:
@@ -62,7 +69,8 @@ def page(name: str, title: str, suggestion: str | Mapping[str, str] = "") -> Ite
     if settings.too_long():
         st.caption("What you typed is too long for a link, so the URL leaves it out.")
     if settings.has_controls:
-        st.sidebar.button("Reset", icon=":material/restart_alt:", on_click=settings.replace, args=({},))
+        start = place.texts if place else {}
+        st.sidebar.button("Reset", icon=":material/restart_alt:", on_click=settings.replace, args=(start,))
     settings.publish()
     if take_unfinished():
         settings.ahead_of_browser = True

@@ -1,0 +1,151 @@
+"""A visitor's place in a lesson, kept among the page's settings, and the card that shows it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from permlearn_core import checks
+from permlearn_ui.lessons import LESSONS
+from permlearn_ui.lessons.model import Card, Question, Step
+from permlearn_ui.settings import PRESENTER, Settings
+from permlearn_ui.work import cached
+
+_LESSON, _PART, _GUESS = _PLACE = ("lesson", "part", "guess")
+_CHANGED = "changed"
+"""Tells a step whose settings were all put back to the page's defaults from a link that names no settings."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """All count from 1. `guess` is the option chosen for the question of the step before."""
+
+    lesson: int
+    part: int = 1
+    guess: int | None = None
+
+    @property
+    def title(self) -> str:
+        return f"Lesson {self.lesson}: {LESSONS[self.lesson].title}"
+
+    @property
+    def parts(self) -> int:
+        return len(LESSONS[self.lesson].steps)
+
+    @property
+    def step(self) -> Step:
+        return LESSONS[self.lesson].steps[self.part - 1]
+
+    @property
+    def script(self) -> str:
+        return f"pages/{self.step.scene.page}.py"
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """The settings of the step as written, and those that say which step it is."""
+        place = zip(_PLACE, (self.lesson, self.part, self.guess), strict=True)
+        return {name: str(number) for name, number in place if number} | dict(self.step.scene.settings)
+
+    def link(self) -> dict[str, str]:
+        """A link replaces all of a page's settings, so presenter mode has to travel in it."""
+        return self.texts | ({PRESENTER: "1"} if st.session_state.get("presenting") else {})
+
+    def card(self) -> Card:
+        return cached(("lesson", self.lesson, self.part), lambda _: self.step.card())
+
+    def asked(self) -> Question | None:
+        """The question that this step answers."""
+        return Place(self.lesson, self.part - 1).card().question if self.part > 1 else None
+
+
+def follow(settings: Settings) -> Place | None:
+    """The step that the page is on. Given a step and no other settings, this sets the step up on its page."""
+    bare = not settings.texts.keys() - {*_PLACE, PRESENTER}
+
+    def read(name: str, allowed: Iterable[int]) -> int | None:
+        spelled = [str(number) for number in allowed]
+        return settings.read(name, lambda text: int(checks.one_of(text, name, spelled)), None)
+
+    def belongs_here(lesson: int) -> bool:
+        steps = {str(part): step for part, step in enumerate(LESSONS[lesson].steps, start=1)}
+        return bare or steps.get(settings.texts.get(_PART, ""), steps["1"]).scene.page == settings.page
+
+    if _LESSON not in settings.texts or not (lesson := read(_LESSON, filter(belongs_here, LESSONS))):
+        return None
+    place = Place(lesson, read(_PART, range(1, Place(lesson).parts + 1)) or 1)
+    if _GUESS in settings.texts and (asked := place.asked()):
+        place = replace(place, guess=read(_GUESS, range(1, len(asked.options) + 1)))
+    if place.step.scene.page != settings.page:
+        # Whatever was mangled goes along, to be reported on the page that the visitor sees.
+        link = place.link() | settings.take_dropped()
+        settings.replace({})
+        st.switch_page(place.script, query_params=link)
+    if bare:
+        settings.replace(place.texts)
+    own = {name: text for name, text in settings.texts.items() if name not in {*_PLACE, PRESENTER, _CHANGED}}
+    settings.write(_CHANGED, None if own == place.step.scene.settings else "1")
+    read(_CHANGED, [1])
+    return place
+
+
+def show_card(settings: Settings, place: Place) -> None:
+    with st.container(horizontal=True, key="lesson"):
+        with st.container(key="lesson-words"):
+            card = place.card()
+            st.markdown(_verdict(place) + card.text)
+            if card.question:
+                _ask(settings, place, card.question)
+        with st.container(width="content", key="lesson-moves"):
+            _show_moves(settings, place)
+
+
+def _verdict(place: Place) -> str:
+    if not (asked := place.asked()):
+        return ""
+    right = cached(("answer", place.lesson, place.part), lambda _: asked.answer(place.step.scene))
+    if place.guess is None:
+        return f"*The answer is “{right}”.* "
+    guess = list(asked.options)[place.guess - 1]
+    return f"✓ *Yes: “{right}”.* " if guess == right else f"✗ *You said “{guess}”, but it is “{right}”.* "
+
+
+def _ask(settings: Settings, place: Place, question: Question) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown(f"**Predict:** {question.prompt}", width="content")
+        for guess, option in enumerate(question.options, start=1):
+            answered = Place(place.lesson, place.part + 1, guess)
+            st.button(option, key=f"lesson-guess-{guess}", on_click=_go, args=(settings, answered))
+
+
+def _show_moves(settings: Settings, place: Place) -> None:
+    last = place.part == place.parts
+    back = Place(place.lesson, place.part - 1)
+    onward = Place(place.lesson + 1) if last else Place(place.lesson, place.part + 1)
+    with st.container(horizontal=True, gap="xsmall", width="content"):
+        st.button("Back", key="lesson-back", on_click=_go, args=(settings, back), disabled=not back.part)
+        st.button(
+            "Next lesson" if last else "Next",
+            key="lesson-next",
+            type="primary",
+            on_click=_go,
+            args=(settings, onward),
+            disabled=onward.lesson not in LESSONS,
+        )
+        leave = dict.fromkeys([*_PLACE, _CHANGED])
+        st.button("Leave", key="lesson-leave", on_click=settings.update, args=(leave,))
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", width="content"):
+        st.caption(f"Step {place.part} of {place.parts}", width="content")
+        if _CHANGED in settings.texts:
+            meaning = "You have changed the settings. The text still describes the step's own."
+            st.button("Undo my changes", type="tertiary", help=meaning, on_click=_go, args=(settings, place))
+
+
+def _go(settings: Settings, place: Place) -> None:
+    """A callback cannot change page, so this only names the step, and `follow` sets it up."""
+    settings.replace({name: text for name, text in place.texts.items() if name in _PLACE})
+
+
+def list_lessons(numbers: Iterable[int]) -> None:
+    for place in map(Place, numbers):
+        label = f"{place.lesson}\\. {LESSONS[place.lesson].title}"
+        st.page_link(place.script, label=label, query_params=place.link())

@@ -1,0 +1,65 @@
+"""The engine's results for a step's settings, worked out without drawing the page."""
+
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from permlearn_core import permutations
+from permlearn_core.arrays import Floats
+from permlearn_core.permutations import LEARNERS, SOURCES, BalancingHistory, Run, Source, Standing
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """A step spells out the settings that it depends on, so a page's defaults are not repeated here."""
+
+    page: str
+    settings: Mapping[str, str]
+
+    def whole(self, name: str) -> int:
+        return int(self.settings[name])
+
+    def frame(self, name: str) -> int:
+        """Where the player `name` rests, counted from 0."""
+        return self.whole(name) - 1
+
+    def _numbers(self, *names: str) -> dict[str, float]:
+        return {name: float(self.settings[name]) for name in names if name in self.settings}
+
+    @property
+    def _seed(self) -> int:
+        return int(self.settings.get("seed", 0))
+
+    @cached_property
+    def matrix(self) -> Floats:
+        return permutations.read_matrix(io.StringIO(self.settings["cells"]))
+
+    def history(self, method: str = "plain") -> BalancingHistory:
+        return permutations.balancing_history(self.matrix, method, most_steps=self.whole("most"))
+
+    def _losses(self, seed: int) -> Source:
+        entry = SOURCES[self.settings["data"]]
+        size = self.whole("n"), self.whole("trials")
+        if not entry.uses:
+            return entry.make(*size, seed=seed)
+        return entry.make(*size, float(self.settings["noise"]), self.settings["motif"], seed)
+
+    @cached_property
+    def losses(self) -> Source:
+        return self._losses(self._seed)
+
+    @cached_property
+    def run(self) -> Run:
+        entry = LEARNERS[self.settings.get("learner", "permelearn")]
+        learner = entry.make(self.losses, **self._numbers("eta", "share"))
+        return permutations.play(learner, self.losses, self._seed)
+
+    @cached_property
+    def standings(self) -> dict[str, Standing]:
+        seeds = range(self._seed, self._seed + int(self.settings.get("seeds", 1)))
+        return permutations.race(self.settings["learners"].split(","), self._losses, seeds)
+
+    def regret(self, learner: str) -> float:
+        """In the race, after the last trial."""
+        return float(self.standings[learner].mean_regret[-1])
