@@ -10,7 +10,7 @@ from permlearn_core.checks import whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.tables.cells import Codes, Texts, distinct
 from permlearn_core.tables.headings import sound_like_headings
-from permlearn_core.tables.numbers import MISSING, is_number
+from permlearn_core.tables.numbers import MISSING, is_code, is_number
 from permlearn_core.tables.times import is_date
 
 _MOST_ROWS_ABOVE = 20
@@ -71,7 +71,8 @@ class _Top:
         kinds = np.zeros(len(self.spellings), np.intp)
         for cell in np.unique(self.cells):
             text = self.spellings[cell]
-            kinds[cell] = 0 if text.lower() in MISSING else 1 if is_number(text) or is_date(text) else 2
+            is_neither = text.lower() in MISSING or is_code(text)
+            kinds[cell] = 0 if is_neither else 1 if is_number(text) or is_date(text) else 2
         self.is_value, self.is_word = kinds[self.cells] == 1, kinds[self.cells] == 2
 
     def header_and_first_row(self) -> tuple[int | None, int]:

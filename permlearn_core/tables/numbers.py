@@ -49,6 +49,11 @@ def is_number(text: str) -> bool:
     return not (math.isnan(to_number(text)) and math.isnan(to_number(text, ",")))
 
 
+def is_code(text: str) -> bool:
+    """Digits such as 007, which are as likely a name as a number."""
+    return len(text) > 1 and text.startswith("0") and text.isdecimal()
+
+
 def to_numbers(texts: Sequence[str], decimal: str | None, point_is_usual: bool) -> tuple[Floats, Bools]:
     """The values, NaN where there is none, and which texts are neither numbers nor marks for missing.
 

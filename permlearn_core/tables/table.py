@@ -13,7 +13,7 @@ from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.checks import first_cell
 from permlearn_core.errors import InputError
 from permlearn_core.tables.cells import Codes, Texts, distinct, folded
-from permlearn_core.tables.numbers import MISSING, is_number, to_numbers
+from permlearn_core.tables.numbers import MISSING, is_code, is_number, to_numbers
 from permlearn_core.tables.reading import Question, listed, quoted
 from permlearn_core.tables.times import date_ranks, is_date, label_numbers
 
@@ -151,6 +151,7 @@ class Table:
         sample = Counter(self.texts[filled[:: len(filled) // _SAMPLE_ROWS + 1]].tolist())
         votes: Counter[Kind] = Counter({"empty": 0, "numbers": 0, "dates": 0})  # A tie goes to the earlier.
         for text, count in sample.items():
-            if text.lower() not in MISSING:
+            if text.lower() not in MISSING and not is_code(text):
                 votes["dates" if is_date(text) else "numbers" if is_number(text) else "text"] += count
-        return max(votes, key=votes.__getitem__)
+        kind = max(votes, key=votes.__getitem__)
+        return "numbers" if kind == "empty" and any(map(is_code, sample)) else kind
