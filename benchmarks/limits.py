@@ -38,7 +38,7 @@ def words(symbols: int, distinct: int) -> str:
 
 def inflating(path: Path) -> None:
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as workbook:
-        workbook.writestr("xl/worksheets/sheet1.xml", b" " * (200 * MEGABYTE + 1))
+        workbook.writestr("xl/workbook.xml", b" " * (200 * MEGABYTE + 1))
 
 
 def text(make: Callable[..., str], *arguments: int) -> Callable[[Path], object]:
