@@ -15,7 +15,7 @@ from permlearn_ui.report import Sections, offer_report, show_table
 from permlearn_ui.shell import page
 from permlearn_ui.takeaway import take_away
 from permlearn_ui.text import for_markdown
-from permlearn_ui.uploads import Intake, share
+from permlearn_ui.uploads import STAND_IN, Intake, share
 from permlearn_ui.work import cached
 
 EXAMPLE = f"Example: each day ranks 12 airlines by delay. {examples.CREDITS['airline_punctuality']}"
@@ -31,7 +31,7 @@ with page(
     with st.container():
         loaded = load_rankings(intake, seed)
         if not loaded:
-            st.caption(EXAMPLE)
+            st.caption(STAND_IN * bool(intake.file) + EXAMPLE)
     with sharing:
         share(intake, "rankings", {"trials": "Trials", "regret": "Regret"}, "data")
 

@@ -12,7 +12,7 @@ from permlearn_ui.sequences_intake import SequenceFiles
 from permlearn_ui.shell import page
 from permlearn_ui.takeaway import take_away
 from permlearn_ui.text import for_markdown
-from permlearn_ui.uploads import share
+from permlearn_ui.uploads import STAND_IN, share
 
 METHODS = {name: method.label for name, method in spectral.METHODS.items()}
 USUAL_METHODS = ["svd", "convex", "em", "ngram"]
@@ -32,7 +32,7 @@ with page("your_sequences", "Your sequences", SUGGESTION) as controls:
     with st.container():
         files.load()
         if not files.sample.loaded:
-            st.caption(views.EXAMPLE)
+            st.caption(STAND_IN * bool(files.sample.file) + views.EXAMPLE)
     with sharing:
         share(
             files.sample, "sequences", {"svd_vs_convex": "SVD or convex?"}, "target", files.test, files.model

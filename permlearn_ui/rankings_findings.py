@@ -13,6 +13,7 @@ from permlearn_ui.games import IMPORTS
 from permlearn_ui.text import shortened
 
 _MOST_NAMED = 12
+_USUAL_LEARNERS = 4
 
 
 def order_in_words(found: Consensus) -> str:
@@ -36,7 +37,12 @@ def weights_table(found: Consensus, outcome: Outcome) -> pd.DataFrame:
 
 
 def learners_in_words(outcomes: Mapping[str, Outcome]) -> str:
-    words = ["Both fixed orders are chosen in hindsight; a learner sees only the trials before each one."]
+    words = [
+        "Both fixed orders are chosen in hindsight. A learner predicts from earlier trials alone, though a "
+        "fixed rate is tuned to the whole data."
+    ]
+    if len(outcomes) < _USUAL_LEARNERS:
+        words.append("More learners can be added in the sidebar; on large data they take minutes.")
     if "mapelearn" in outcomes:
         words.append("MapELearn may put two items in one position, so its loss is not that of an order.")
     for name, outcome in outcomes.items():

@@ -23,6 +23,7 @@ Reader: TypeAlias = Callable[[File, Options], tuple[Reading[Data], str]]
 """Returns the reading, and a Python expression that gives its value."""
 
 PASTED = "pasted.txt"
+STAND_IN = "**What follows is not your file, which has yet to be read.** "
 
 # Streamlit's web server would otherwise pass any upload over 1 MB through a temporary file.
 MultiPartParser.spool_max_size = 2 * MOST_BYTES

@@ -76,9 +76,8 @@ def _spectrum_panel(fitted: Fit) -> Panel:
     trace = line(
         np.arange(len(values)) + 1, values, "Singular value", GREY, mode="markers", marker={"size": 4}
     )
-    drawn = figure(
-        trace, xaxis=axis("Index"), yaxis=axis("Singular value", type="log", minorloglabels="complete")
-    )
+    ticks = {"dtick": "D2", "minorloglabels": "complete"} if values.max() < 1e3 * values.min() else {}
+    drawn = figure(trace, xaxis=axis("Index"), yaxis=axis("Singular value", type="log", **ticks))
     return Panel("spectrum", "Spectrum of the Hankel block", drawn, 210)
 
 

@@ -193,7 +193,8 @@ def _entries(
     settled: Mapping[str, Any],
 ) -> Entries:
     better = settled.get("better")
-    notes = [order.note, *([f"A {better} number is better."] if better else [])]
+    measure = quoted(settled["value"]) if "value" in settled else "number"
+    notes = [order.note, *([f"A {better} {measure} is better."] if better else [])]
     notes += table.left_out([*used, *order.columns])
     place = -values if better == "higher" else values
     ranking, lines = order.of_row[rows], table.lines[rows]
