@@ -6,6 +6,7 @@ from permlearn_core import examples, permutations
 from permlearn_core.spectral.experiments import Setup
 from permlearn_ui import player
 from permlearn_ui.figures.home import spectrum_panel, weights_panel
+from permlearn_ui.lessons.guide import list_lessons
 from permlearn_ui.shell import page
 from permlearn_ui.work import cached
 
@@ -40,6 +41,7 @@ with page("home", "PermLearn"):
             icon=":material/play_circle:",
             query_params=real,
         )
+        list_lessons("permutations")
     with right:
         st.subheader("Learning hidden states", anchor=False)
         st.markdown(
@@ -50,4 +52,5 @@ with page("home", "PermLearn"):
         st.page_link(
             "pages/svd_vs_convex.py", label="**Drag tau, and compare the two**", icon=":material/tune:"
         )
+        list_lessons("spectral")
     st.caption(examples.CREDITS["airline_punctuality"])

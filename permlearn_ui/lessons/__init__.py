@@ -1,6 +1,12 @@
 """The guided lessons. Each is one module of steps; `guide` shows the current step on its page."""
 
-from permlearn_ui.lessons import sinkhorn
+from itertools import chain
+
+from permlearn_ui.lessons import not_hedge, proof, sinkhorn, stand_in, tau_dial, tracking, why_hedge
 from permlearn_ui.lessons.model import Lesson
 
-LESSONS: dict[int, Lesson] = dict(enumerate((module.lesson for module in (sinkhorn,)), start=1))
+TOPICS: dict[str, list[Lesson]] = {
+    "permutations": [part.lesson for part in (stand_in, sinkhorn, not_hedge, why_hedge, proof, tracking)],
+    "spectral": [part.lesson for part in (tau_dial,)],
+}
+LESSONS: dict[int, Lesson] = dict(enumerate(chain(*TOPICS.values()), start=1))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from permlearn_core import checks
-from permlearn_ui.lessons import LESSONS
+from permlearn_ui.lessons import LESSONS, TOPICS
 from permlearn_ui.lessons.model import Card, Question, Step
 from permlearn_ui.settings import PRESENTER, Settings
 from permlearn_ui.work import cached
@@ -145,7 +145,10 @@ def _go(settings: Settings, place: Place) -> None:
     settings.replace({name: text for name, text in place.texts.items() if name in _PLACE})
 
 
-def list_lessons(numbers: Iterable[int]) -> None:
-    for place in map(Place, numbers):
-        label = f"{place.lesson}\\. {LESSONS[place.lesson].title}"
-        st.page_link(place.script, label=label, query_params=place.link())
+def list_lessons(topic: str) -> None:
+    with st.container(horizontal=True, gap=None, key=f"lessons-{topic}"):
+        st.markdown("**Guided lessons**", width="stretch")
+        for number, lesson in LESSONS.items():
+            if lesson in TOPICS[topic]:
+                start = Place(number)
+                st.page_link(start.script, label=f"{number}\\. {lesson.title}", query_params=start.link())

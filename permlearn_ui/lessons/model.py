@@ -42,7 +42,7 @@ class Step:
         return self.write(self.scene)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lesson:
     title: str
     steps: list[Step] = field(default_factory=list)

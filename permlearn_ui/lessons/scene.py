@@ -1,13 +1,19 @@
 """The engine's results for a step's settings, worked out without drawing the page."""
 
 import io
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from permlearn_core import permutations
 from permlearn_core.arrays import Floats
 from permlearn_core.permutations import LEARNERS, SOURCES, BalancingHistory, Run, Source, Standing
+from permlearn_core.spectral import BasisRecipe
+from permlearn_core.spectral.experiments import Point, Setup
+
+NOISE = {"noise": 0.3, "motif": "distance"}
+"""What made-up rankings need besides their size."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,3 +69,23 @@ class Scene:
     def regret(self, learner: str) -> float:
         """In the race, after the last trial."""
         return float(self.standings[learner].mean_regret[-1])
+
+    def bound(self, learner: str) -> float:
+        """On that regret; infinite for a learner that promises nothing."""
+        bound = self.standings[learner].mean_bound
+        return math.inf if bound is None else float(bound[-1])
+
+    @cached_property
+    def setup(self) -> Setup:
+        basis = BasisRecipe(self.settings["basis"], self.whole("length"))
+        return Setup(self.whole("states"), self.whole("symbols"), self.whole("size"), basis, seed=self._seed)
+
+    def points(self, method: str) -> list[Point]:
+        """From small to large: by rank for "svd", and by tau for "convex", like the frames of its player."""
+        return _points(self.setup)[method]
+
+
+@cache
+def _points(setup: Setup) -> dict[str, list[Point]]:
+    comparison = setup.comparison()
+    return {"svd": list(comparison.svd_points()), "convex": list(comparison.convex_points())[::-1]}
