@@ -4,7 +4,10 @@ from permlearn_ui.shell import route
 
 route(
     {
-        "": [st.Page("pages/home.py", title="PermLearn", default=True)],
+        "": [
+            st.Page("pages/home.py", title="PermLearn", default=True),
+            st.Page("pages/reference.py", title="Reference"),
+        ],
         "Permutations": [
             st.Page("pages/trials.py", title="Trials"),
             st.Page("pages/balancing.py", title="Balancing"),
