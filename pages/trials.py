@@ -5,6 +5,7 @@ from permlearn_ui.figures.matrices import MOST_DRAWN, MOST_ROW_NAMES
 from permlearn_ui.figures.style import colour_of
 from permlearn_ui.figures.trial_board import TrialBoard
 from permlearn_ui.figures.trials import run_movie, slow_motion
+from permlearn_ui.glossary import explain
 from permlearn_ui.shell import page
 from permlearn_ui.takeaway import take_away
 
@@ -48,7 +49,9 @@ with page("trials", "Trials", SUGGESTION) as controls:
     elif view == "slow":
         game = games.played(source, learner, seed)
         with st.sidebar:
-            trial = controls.integer("trial", "Trial to slow down", OPENING_TRIAL, 1, len(game.run))
+            trial = controls.integer(
+                "trial", "Trial to slow down", OPENING_TRIAL, 1, len(game.run), help=explain("Trial")
+            )
         show(game, slow_motion(game.key, TrialBoard(game.run, colour, numbered=True), trial - 1), "stage")
     elif moves := adversary.moves_so_far(controls, items, motif):
         game = adversary.played(moves, items, motif, horizon, learner, seed)

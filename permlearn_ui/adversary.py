@@ -8,6 +8,7 @@ from permlearn_core.permutations import Losses, Motif
 from permlearn_core.permutations.moves import read_move
 from permlearn_ui import games
 from permlearn_ui.controls import Controls
+from permlearn_ui.glossary import explain
 from permlearn_ui.shell import show_error
 
 _NAMES = "ABCDEFGH"
@@ -18,12 +19,12 @@ def choose_game(controls: Controls) -> tuple[list[str], Motif, int]:
     """The items, the motif for typed rankings, and the number of trials that the learner expects."""
     left, right = st.columns(2, gap="xsmall")
     with left:
-        n = controls.integer("size", "Items, n", 3, 2, len(_NAMES))
+        n = controls.integer("size", "Items, n", 3, 2, len(_NAMES), help=explain("Item"))
     with right:
         meaning = (
             "The learner cannot see your losses ahead, so its rate is tuned to the worst case for this many."
         )
-        horizon = controls.integer("horizon", "Trials", 20, 1, 10_000, help=meaning)
+        horizon = controls.integer("horizon", "Trials", 20, 1, 10_000, help=explain("Trial", meaning))
     return list(_NAMES[:n]), games.choose_motif(controls, n), horizon
 
 

@@ -15,6 +15,7 @@ from permlearn_ui.controls import Controls
 from permlearn_ui.figures.balancing import METHODS, ratio_movie, steps_movie
 from permlearn_ui.figures.early_stop import early_stop_movie
 from permlearn_ui.figures.spelling import spell_permutation
+from permlearn_ui.glossary import explain
 from permlearn_ui.matrix_choice import MatrixChoice, matrix_table, note_cropping
 from permlearn_ui.takeaway import take_away
 from permlearn_ui.text import for_markdown
@@ -71,11 +72,12 @@ def steps(controls: Controls, matrix: MatrixChoice) -> None:
 
 
 def _choose_steps(controls: Controls, matrix: MatrixChoice) -> tuple[str, int]:
-    meaning = "Plain half-steps are the paper's. Newton steps are what the engine turns to when those stall."
+    meaning = explain("Half-step", "Newton steps are what the engine turns to when those stall.")
     with st.sidebar:
         method = controls.choice("method", "Steps to watch", METHODS, help=meaning)
         affordable = min(200, _MOST_CELLS_STEPPED // matrix.n**2)
-        return method, controls.integer("most", "Most steps", affordable, 1, 2_000, step=100)
+        meaning = explain("Balancing", "It stops after this many steps, or sooner if it is close enough.")
+        return method, controls.integer("most", "Most steps", affordable, 1, 2_000, step=100, help=meaning)
 
 
 def _history(matrix: MatrixChoice, method: str, most: int) -> BalancingHistory:
@@ -99,7 +101,7 @@ def _describe_limit(limit: permutations.Balanced) -> None:
 def ratio(controls: Controls, matrix: MatrixChoice) -> None:
     method, most = _choose_steps(controls, matrix)
     one, other = map(spell_permutation, matrix.computed("pair", lambda _: _positive_pair(matrix), "Peeling"))
-    meaning = "The column of each row in turn, counted from 1."
+    meaning = explain("Permutation")
     with st.sidebar:
         first_text = controls.text("first", "First permutation", one, help=meaning)
         second_text = controls.text("second", "Second permutation", other, help=meaning)

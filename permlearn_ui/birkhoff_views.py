@@ -13,6 +13,7 @@ from permlearn_ui.figures.peeling import counts_panel, is_unfinished, peeling_mo
 from permlearn_ui.figures.polytope import polytope_movie
 from permlearn_ui.figures.spelling import spell_permutation
 from permlearn_ui.figures.style import colour_of
+from permlearn_ui.glossary import explain
 from permlearn_ui.matrix_choice import TO_DECOMPOSE, MatrixChoice, choose_matrix, matrix_table, note_cropping
 from permlearn_ui.takeaway import take_away
 from permlearn_ui.work import Report, cached
@@ -60,7 +61,8 @@ def _choose_most_terms(controls: Controls, n: int) -> int | None:
     if affordable >= n**2:
         return None
     with st.sidebar:
-        return controls.integer("most", "Most terms", affordable, 1, n**2, step=500)
+        meaning = explain("Decomposition", "Peeling stops after this many terms.")
+        return controls.integer("most", "Most terms", affordable, 1, n**2, step=500, help=meaning)
 
 
 def _peeled(matrix: MatrixChoice, rule: str, most: int | None) -> Decomposition:
@@ -94,7 +96,8 @@ def _terms_table(terms: Decomposition) -> pd.DataFrame:
 def peeling(controls: Controls) -> None:
     matrix = _choose_matrix(controls)
     with st.sidebar:
-        rule = controls.choice("rule", "Choose the matching by", {name: RULES[name].label for name in RULES})
+        labels = {name: RULES[name].label for name in RULES}
+        rule = controls.choice("rule", "Choose the matching by", labels, help=explain("Matching"))
         st.caption(RULES[rule].description)
     most = _choose_most_terms(controls, matrix.n)
     terms = _peeled(matrix, rule, most)

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from permlearn_core import checks
+from permlearn_ui.glossary import explain
 from permlearn_ui.settings import Settings
 
 Value = TypeVar("Value")
@@ -115,7 +116,7 @@ class Controls:
         return self._bind(name, partial(box, label, help=help), str, default)
 
     def seed(self) -> int:
-        return self.integer("seed", "Seed", 0, 0, 2**31 - 1, help="The same seed gives the same result.")
+        return self.integer("seed", "Seed", 0, 0, 2**31 - 1, help=explain("Seed"))
 
     def _bind(
         self,

@@ -22,11 +22,12 @@ from permlearn_core.permutations import (
 )
 from permlearn_core.permutations.readers.matrices import read_matrix
 from permlearn_ui.controls import Controls
+from permlearn_ui.glossary import explain
 from permlearn_ui.own_data import OwnData, kept
 from permlearn_ui.work import cached
 
 IMPORTS = "from permlearn_core import examples, permutations"
-LEARNER_HELP = "\n".join(f"- **{entry.label}**: {entry.description}" for entry in LEARNERS.values())
+LEARNER_HELP = explain("Learner", options={entry.label: entry.description for entry in LEARNERS.values()})
 
 _EXAMPLES: dict[str, tuple[str, str, Callable[[], Rankings | Losses]]] = {
     "airlines": (
@@ -91,7 +92,8 @@ def choose_source(
     options |= {name: label for name, (label, _, load) in _EXAMPLES.items() if not only_n or load().n == n}
     if own and (not only_n or own.value.n == n):
         options["own"] = "Your data"
-    name = controls.choice("data", "Data", options, data, help="Where each trial's loss matrix comes from.")
+    meaning = explain("Loss matrix", "This chooses where each trial's comes from.")
+    name = controls.choice("data", "Data", options, data, help=meaning)
     if name in SOURCES:
         return _made_up(controls, name, n, trials, only_n)
     if own and name == "own":
@@ -107,16 +109,16 @@ def _made_up(controls: Controls, name: str, n: int, trials: int, only_n: bool) -
     left, right = st.columns(2, gap="xsmall")
     with left:
         if only_n:
-            st.number_input("Items, n", value=n, disabled=True)
+            st.number_input("Items, n", value=n, disabled=True, help=explain("Item"))
         else:
-            n = controls.integer("n", "Items, n", n, 2, permutations.MOST_ITEMS)
+            n = controls.integer("n", "Items, n", n, 2, permutations.MOST_ITEMS, help=explain("Item"))
     with right:
-        trials = controls.integer("trials", "Trials", trials, 1, permutations.MOST_TRIALS, step=50)
+        trials = controls.integer(
+            "trials", "Trials", trials, 1, permutations.MOST_TRIALS, step=50, help=explain("Trial")
+        )
     settings: dict[str, Any] = {"n": n, "trials": trials}
     if "noise" in entry.uses:
-        settings["noise"] = controls.fraction(
-            "noise", "Noise", 0.3, help="0 repeats the hidden ranking; 1 is pure chance."
-        )
+        settings["noise"] = controls.fraction("noise", "Noise", 0.3, help=explain("Noise"))
     if "motif" in entry.uses:
         settings["motif"] = choose_motif(controls, n)
     arguments = ", ".join(f"{setting}={value!r}" for setting, value in settings.items())
@@ -136,15 +138,14 @@ def _given(controls: Controls, data: OwnData[Rankings | Losses], private: bool) 
 def choose_motif(controls: Controls, n: int) -> Motif:
     """A named motif, a mixture of two, or a typed matrix: always plain Python values."""
     named = {name: name.replace("_", " ").capitalize() for name in MOTIFS}
-    meanings = "\n".join(f"- **{named[name]}**: {meaning}" for name, meaning in MOTIFS.items())
+    meanings = explain("Motif", options={named[name]: meaning for name, meaning in MOTIFS.items()})
     options = named | {"mixed": "A mixture of two", "typed": "Typed in"}
-    name = controls.choice(
-        "motif", "Motif", options, "distance", help=f"How a ranking becomes a loss.\n{meanings}"
-    )
+    name = controls.choice("motif", "Motif", options, "distance", help=meanings)
     if name == "mixed":
-        first = controls.choice("first", "First motif", named, "distance")
-        second = controls.choice("second", "Second motif", named, "top_k")
-        weight = controls.fraction("mix", "Weight of the second", 0.5)
+        first = controls.choice("first", "First motif", named, "distance", help=meanings)
+        second = controls.choice("second", "Second motif", named, "top_k", help=meanings)
+        meaning = explain("Motif", "The mixture is this much of the second, and the rest of the first.")
+        weight = controls.fraction("mix", "Weight of the second", 0.5, help=meaning)
         return first if first == second else {first: round(1 - weight, 10), second: weight}
     return _typed_motif(controls, n) if name == "typed" else name
 
@@ -156,7 +157,7 @@ def _typed_motif(controls: Controls, n: int) -> Motif:
     meaning = (
         "Row r, column j: the loss, from 0 to 1, for giving position j to the item whose true position is r."
     )
-    text = controls.text(f"motif{n}", "Motif matrix", start, lines=min(n, 8), help=meaning)
+    text = controls.text(f"motif{n}", "Motif matrix", start, lines=min(n, 8), help=explain("Motif", meaning))
     typed: list[list[float]] = permutations.motif(read_matrix(io.StringIO(text)), n).tolist()
     return typed
 
@@ -171,12 +172,12 @@ def choose_settings(controls: Controls, name: str) -> LearnerChoice:
     """The settings that the learner `name` reads."""
     settings = {}
     if "eta" in LEARNERS[name].uses:
-        meaning = "How hard a loss pushes the weights. Left blank, it is tuned to the losses as in the paper."
+        meaning = explain("Learning rate", "Left blank, it is tuned to the losses as in the paper.")
         settings["eta"] = controls.number(
             "eta", "Learning rate, eta", 0, _MOST_ETA, blank="tuned", help=meaning
         )
     if "share" in LEARNERS[name].uses:
-        meaning = "How much of the uniform matrix is mixed in after each trial."
+        meaning = explain("Fixed share", "The share is how much, from 0 to 1.")
         settings["share"] = controls.number("share", "Share", 0, 1, blank="tuned", step=0.01, help=meaning)
     return LearnerChoice(
         name, tuple((setting, value) for setting, value in settings.items() if value is not None)

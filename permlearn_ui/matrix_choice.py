@@ -13,6 +13,7 @@ from permlearn_core import permutations
 from permlearn_core.arrays import Floats
 from permlearn_ui.controls import Controls
 from permlearn_ui.figures.matrices import MOST_DRAWN
+from permlearn_ui.glossary import explain
 from permlearn_ui.uploads import uploaded_matrix
 from permlearn_ui.work import Report, cached
 
@@ -90,7 +91,7 @@ def choose_matrix(controls: Controls, presets: Mapping[str, Preset], balanced: b
     """With `balanced`, a random matrix comes balanced, and the visitor's own is balanced if they ask."""
     options = {name: preset.label for name, preset in presets.items()}
     options |= {"random": "Random", "typed": "Typed or pasted", "file": "From a file"}
-    name = controls.choice("matrix", "Matrix", options)
+    name = controls.choice("matrix", "Matrix", options, help=explain("Weight matrix"))
     if name in presets:
         preset = presets[name]
         st.caption(preset.description)
@@ -101,11 +102,11 @@ def choose_matrix(controls: Controls, presets: Mapping[str, Preset], balanced: b
         return _balanced(_random(controls)) if balanced else _random(controls)
 
     example = next(iter(presets.values())).text
-    meaning = "Scale its rows and columns until they all sum to 1."
-    balance_first = balanced and controls.flag("balance", "Balance it first", help=meaning)
+    balance_first = balanced and controls.flag("balance", "Balance it first", help=explain("Balancing"))
     if name == "typed":
         meaning = "A row a line, with spaces, commas or tabs between entries. Fractions such as 1/3 are fine."
-        chosen = _from_text(controls.text("cells", "Entries", example, lines=5, help=meaning))
+        text = controls.text("cells", "Entries", example, lines=5, help=explain("Weight matrix", meaning))
+        chosen = _from_text(text)
     else:
         chosen = _from_file(example)
     return _balanced(chosen) if balance_first else chosen
@@ -127,9 +128,9 @@ def _from_file(example: str) -> MatrixChoice:
 def _random(controls: Controls) -> MatrixChoice:
     left, right = st.columns(2, gap="xsmall")
     with left:
-        n = controls.integer("size", "Rows, n", 6, 1, _MOST_RANDOM_ITEMS)
+        n = controls.integer("size", "Rows, n", 6, 1, _MOST_RANDOM_ITEMS, help=explain("Item"))
     with right:
-        seed = controls.integer("pick", "Which one", 0, 0, 2**31 - 1, help="The seed of the random entries.")
+        seed = controls.integer("pick", "Which one", 0, 0, 2**31 - 1, help=explain("Seed"))
     code = (
         f"import numpy as np\n\n{_IMPORT}\n\nmatrix = np.random.default_rng({seed}).random(({n}, {n})) ** 3"
     )

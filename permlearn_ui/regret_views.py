@@ -18,6 +18,7 @@ from permlearn_ui.figures.proof import proof_movie
 from permlearn_ui.figures.races import learner_label, race_panel, rate_panel
 from permlearn_ui.figures.spelling import spell_log, spell_permutation
 from permlearn_ui.games import LearnerChoice, SourceChoice
+from permlearn_ui.glossary import explain
 from permlearn_ui.matrix_choice import TO_BALANCE, choose_matrix, matrix_table
 from permlearn_ui.takeaway import take_away
 from permlearn_ui.work import Report, cached, filling
@@ -98,7 +99,8 @@ def race(controls: Controls) -> None:
 def _choose_seeds(controls: Controls) -> range:
     left, right = st.columns(2, gap="xsmall")
     with left:
-        count = controls.integer("seeds", "Seeds", 3, 1, _MOST_SEEDS, help="How many times to race.")
+        meaning = explain("Seed", "The race is run once for each of this many.")
+        count = controls.integer("seeds", "Seeds", 3, 1, _MOST_SEEDS, help=meaning)
     with right:
         first = controls.seed()
     return range(first, first + count)
@@ -144,7 +146,7 @@ def rates(controls: Controls) -> None:
     with st.sidebar:
         source = games.choose_source(controls)
         with_rate = {name: entry.label for name, entry in LEARNERS.items() if "eta" in entry.uses}
-        name = controls.choice("learner", "Learner", with_rate)
+        name = controls.choice("learner", "Learner", with_rate, help=games.LEARNER_HELP)
         seed = controls.seed() if source.seeded else 0
 
     def sweep(report: Report) -> RateCurve:

@@ -9,6 +9,7 @@ from streamlit.navigation.page import Page
 
 from permlearn_core import InputError
 from permlearn_ui.controls import Controls
+from permlearn_ui.glossary import explain
 from permlearn_ui.lessons import guide
 from permlearn_ui.settings import PRESENTER, Settings
 from permlearn_ui.text import for_markdown, shortened
@@ -49,7 +50,9 @@ def page(name: str, title: str, suggestion: str | Mapping[str, str] = "") -> Ite
             st.markdown(f"**{place.title}**", width="stretch")
         elif suggestion:
             st.markdown(f"**Try:** {suggestion}", width="stretch")
-        presenting = st.session_state["presenting"] = controls.flag(PRESENTER, "Present")
+        presenting = st.session_state["presenting"] = controls.flag(
+            PRESENTER, "Present", help=explain("Presenter mode")
+        )
     st.html(Path(__file__).with_name("shell.css"))
     if presenting:
         st.html(Path(__file__).with_name("presenter.css"))

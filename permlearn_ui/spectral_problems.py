@@ -10,6 +10,7 @@ from permlearn_core.spectral import Sample
 from permlearn_core.spectral.automata import count_strings
 from permlearn_core.spectral.experiments import Comparison, Setup
 from permlearn_ui.controls import Controls
+from permlearn_ui.glossary import explain
 from permlearn_ui.own_data import OwnData, kept
 from permlearn_ui.spectral_controls import choose_basis, choose_statistic
 from permlearn_ui.work import cached
@@ -19,7 +20,7 @@ from permlearn_core.spectral import BasisRecipe, experiments
 from permlearn_core.spectral.experiments import Setup"""
 
 _FAMILIES = {"automaton": "Random automaton", "hmm": "Random HMM"}
-_TARGET_HELP = "What makes the strings. A random target is known, so errors are exact; real data is held out."
+_TARGET_HELP = explain("Target", "With real data, errors are measured on held-out sequences.")
 _MOST_BASIS = 400
 
 
@@ -59,9 +60,9 @@ def choose_setup(controls: Controls, family: str | None = None, shape: bool = Tr
         if shape:
             left, right = st.columns(2, gap="xsmall")
             with left:
-                states = controls.integer("states", "States", states, 1, 20)
+                states = controls.integer("states", "States", states, 1, 20, help=explain("State"))
             with right:
-                symbols = controls.integer("symbols", "Symbols", symbols, 1, 10)
+                symbols = controls.integer("symbols", "Symbols", symbols, 1, 10, help=explain("Symbol"))
         size = controls.integer(
             "size",
             "Sample size",
@@ -69,7 +70,7 @@ def choose_setup(controls: Controls, family: str | None = None, shape: bool = Tr
             10,
             1_000_000,
             step=5_000,
-            help="The number of strings to learn from.",
+            help=explain("Sample"),
         )
         basis = choose_basis(controls, "length" if shape else "symbols")
         return Setup(states, symbols, size, basis, choose_statistic(controls), family, controls.seed())
@@ -90,9 +91,9 @@ def limited(setup: Setup) -> Setup:
 
 def _on_data(controls: Controls, data: OwnData[Sample], private: bool) -> Problem:
     with st.sidebar:
-        meaning = "The most sequences to learn from. Others are held out, for validation and for the test."
+        meaning = explain("Sample", "At most this many. Others are held out, for validation and the test.")
         size = controls.integer("sequences", "Sample size", 14_000, 10, 1_000_000, step=1_000, help=meaning)
-        meaning = "This many of the most frequent substrings, with markers for the start and the end."
+        meaning = explain("Basis", "Here, this many of the most frequent substrings, start and end marked.")
         strings = controls.integer("substrings", "Basis", 80, 2, _MOST_BASIS, step=20, help=meaning)
         seed = controls.seed()
     key = (data.token, strings, size, seed)

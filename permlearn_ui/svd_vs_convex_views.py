@@ -14,9 +14,12 @@ from permlearn_ui.controls import Controls
 from permlearn_ui.figures import contests as figures
 from permlearn_ui.figures.contests import NAMES
 from permlearn_ui.figures.tau_path import tau_movie
+from permlearn_ui.glossary import explain
 from permlearn_ui.spectral_problems import IMPORTS, Problem, choose_problem, choose_setup, limited
 from permlearn_ui.takeaway import take_away
 from permlearn_ui.work import cached, filling
+
+_REPEATS_HELP = explain("Sample", "Errors are means over this many samples.")
 
 _TAU_CODE = """
 for points in (list(comparison.svd_points()), list(comparison.convex_points())):
@@ -120,7 +123,7 @@ def baselines(controls: Controls) -> None:
 
 def targets(controls: Controls) -> None:
     with st.sidebar:
-        meaning = "Each target has 2 to 10 states and 2 to 10 symbols, as in the 2012 paper."
+        meaning = explain("Target", "Varied ones have 2 to 10 states and 2 to 10 symbols.")
         varied = (
             controls.choice(
                 "shapes",
@@ -132,8 +135,8 @@ def targets(controls: Controls) -> None:
         )
     setup = choose_setup(controls, shape=not varied)
     with st.sidebar:
-        count = controls.integer("targets", "Targets", 40, 1, 200, step=10)
-        draws = controls.integer("repeats", "Samples a target", 1, 1, 10, help="Errors are means over these.")
+        count = controls.integer("targets", "Targets", 40, 1, 200, step=10, help=explain("Target"))
+        draws = controls.integer("repeats", "Samples a target", 1, 1, 10, help=_REPEATS_HELP)
     results = _contests(experiments.many_targets(setup, count, varied), draws, "Targets")
 
     def open_target(place: object) -> None:
@@ -167,7 +170,7 @@ def targets(controls: Controls) -> None:
 def sizes(controls: Controls) -> None:
     setup = choose_setup(controls)
     with st.sidebar:
-        draws = controls.integer("samples", "Samples at each size", 5, 1, 20)
+        draws = controls.integer("samples", "Samples at each size", 5, 1, 20, help=_REPEATS_HELP)
     results = _contests(experiments.many_sizes(setup, draws), 1, "Samples")
     player.show("sizes", [figures.size_panel(results)])
     largest = max(each.setup.size for each in results)
