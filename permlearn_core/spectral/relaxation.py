@@ -20,6 +20,8 @@ from permlearn_core.spectral.hankel import numerical_rank
 _OVER_RELAXATION = 1.7
 _STEPS_BETWEEN_GAPS = 3
 _MEMORY = 6
+_COLUMNS_AT_ONCE = 8_000
+_LARGEST_ENTRY = 1e50
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,8 @@ class ConvexSolution:
     convergence: Convergence
     left: Floats = field(repr=False)
     _right: Floats = field(repr=False)
-    _frame: Floats = field(repr=False)
+    _unmix: Floats = field(repr=False)
+    _shifted: Floats | sparse.csr_array = field(repr=False)
 
     @property
     def rank(self) -> int:
@@ -48,7 +51,7 @@ class ConvexSolution:
 
     @property
     def right(self) -> Floats:
-        return self._right @ self._frame
+        return np.asarray(self._right @ self._unmix @ self._shifted)
 
     @property
     def operators(self) -> Floats:
@@ -66,17 +69,21 @@ class Relaxation:
             shifted = sparse.csr_array(H_sigma).astype(np.float64)
             entries = finite_array(shifted.data, "The stored part of H_sigma", 1)
         else:
-            entries = shifted = finite_array(H_sigma, "H_sigma", 2)
+            entries = shifted = finite_array(H_sigma, "H_sigma", 2).copy()
         if not block.size or not shifted.shape[1] or shifted.shape[0] != len(block):
             raise InputError(
                 f"H and H_sigma must have the same number of rows, and neither may be empty; their shapes "
                 f"are {block.shape} and {shifted.shape}."
             )
+        if max(np.abs(block).max(), np.abs(entries).max(initial=0)) > _LARGEST_ENTRY:
+            raise InputError(f"H and H_sigma may hold no entry above {_LARGEST_ENTRY:g}. Scale them down.")
         u, spectrum, vt = np.linalg.svd(block, full_matrices=False)
         rank = max(numerical_rank(spectrum, block.shape), 1)
         self._spectrum, self._basis = spectrum[:rank, None], vt[:rank].T
-        frame, triangle = linalg.qr(shifted.T @ u[:, :rank], mode="economic", check_finite=False)
-        self._frame, self._target = frame.T, triangle.T
+        triangle = _triangle(shifted, u[:, :rank])
+        # Q' = L^+ U' H_sigma is dense and as wide as H_sigma, so it is kept as these factors.
+        self._target, self._shifted = triangle.T, shifted
+        self._unmix = np.linalg.pinv(self._target) @ u[:, :rank].T
         self._total = float(np.vdot(entries, entries))
         self._unreachable = max(self._total - float(np.vdot(triangle, triangle)), 0.0)
         # The size of B's leading part, so that the number of steps does not depend on units.
@@ -118,7 +125,9 @@ class Relaxation:
                     state, _OVER_RELAXATION * (pull + keep * (2 * estimate - state) - estimate)
                 )
             convergence = Convergence(step, gap, tolerance)
-            yield ConvexSolution(tau, values, fit, convergence, self._basis @ left, right, self._frame)
+            yield ConvexSolution(
+                tau, values, fit, convergence, self._basis @ left, right, self._unmix, self._shifted
+            )
 
     def _fit_and_gap(self, estimate: Floats, nuclear_norm: float, tau: float) -> tuple[float, float]:
         """With R = H_sigma - H B and c = min(1, tau / 2|H'R|_2), the dual is 2c <R, H_sigma> - c^2 |R|^2."""
@@ -170,6 +179,18 @@ def solve_convex(
     (1, [2.0], True)
     """
     return next(Relaxation(H, H_sigma).path([tau], tolerance, most_steps))
+
+
+def _triangle(shifted: Floats | sparse.csr_array, directions: Floats) -> Floats:
+    """The R of the QR factorisation of shifted' directions, from a slab of its rows at a time."""
+    rows: Floats | sparse.csc_array | sparse.csr_array = shifted.T
+    if isinstance(shifted, sparse.csr_array) and shifted.nnz:
+        rows = shifted.T.tocsr()[np.unique(shifted.indices)]
+    triangle: Floats = np.zeros((0, directions.shape[1]))
+    for first in range(0, rows.shape[0], _COLUMNS_AT_ONCE):
+        slab = rows[first : first + _COLUMNS_AT_ONCE] @ directions
+        triangle = np.asarray(linalg.qr(np.vstack([triangle, slab]), mode="raw", check_finite=False)[1])
+    return triangle
 
 
 def _shrunk(matrix: Floats) -> tuple[Floats, Floats, Floats]:

@@ -1,6 +1,9 @@
+import tracemalloc
+
 import cvxpy
 import numpy as np
 import pytest
+from scipy import sparse
 
 from permlearn_core import InputError, spectral
 from permlearn_core.spectral import Hankel
@@ -90,6 +93,22 @@ def test_each_gap_on_a_path_is_that_of_the_returned_operators():
         )
 
 
+@pytest.mark.parametrize("density", [0, 0.01])
+def test_a_wide_sparse_problem_is_solved_without_making_it_dense(density):
+    H_sigma = sparse.random_array((100, 100_000), density=density, format="csr", rng=0)
+    values = np.sqrt(np.linalg.eigvalsh((H_sigma @ H_sigma.T).toarray()))[::-1]
+    tau = values[1] + values[2] or 1.0
+    tracemalloc.start()
+    solution = spectral.solve_convex(np.eye(100), H_sigma, tau, tolerance=1e-12)
+    right, peak = solution.right, tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * 100 * 100_000 / 2
+    # With H = I, the optimum takes tau / 2 off each singular value of H_sigma.
+    kept = values[values > tau / 2]
+    np.testing.assert_allclose(solution.singular_values, kept - tau / 2, atol=1e-4)
+    np.testing.assert_allclose(H_sigma @ right.T, solution.left * kept, atol=1e-4)
+
+
 def test_a_solver_out_of_steps_says_so():
     _, hankel = problem()
     assert not spectral.solve_convex(hankel.H, hankel.H_sigma, 1e-6, most_steps=2).convergence.converged
@@ -117,6 +136,7 @@ def test_descent_starts_at_the_svd_solution_and_never_climbs():
         (lambda hankel: spectral.learn_svd(hankel, 14), "rank 14 is above 13"),
         (lambda hankel: spectral.solve_convex(hankel.H, hankel.H_sigma, -1), "tau"),
         (lambda hankel: spectral.solve_convex(hankel.H, np.ones((2, 2)), 1), "same number of rows"),
+        (lambda hankel: spectral.solve_convex([[1e200]], [[1]], 1), "Scale them down"),
         (lambda hankel: spectral.solve_convex([[1, np.nan]], [[1]], 1), r"H has NaN at \(0, 1\)"),
     ],
 )
