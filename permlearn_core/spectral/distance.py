@@ -8,6 +8,7 @@ from permlearn_core.spectral.automata import Automaton, count_strings
 
 _MOST_STRINGS = 50_000
 _LONGEST = 20
+_LEAST_MASS = 1e-12
 
 
 class L1Error:
@@ -29,6 +30,11 @@ class L1Error:
         self.length = max(fitting) if length is None else length
         self.truth = self.values(target)
         self.mass = float(self.truth.sum())
+        if np.abs(self.truth).sum() < _LEAST_MASS:
+            raise InputError(
+                f"The target never stops within {self.length} symbols, so no error would show. "
+                "Raise length, or give its states a chance of stopping."
+            )
 
     def values(self, automaton: Automaton) -> Floats:
         """The automaton's string probabilities, in the order of `strings_up_to`."""

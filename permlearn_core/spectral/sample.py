@@ -49,10 +49,10 @@ class Sample:
     @classmethod
     def from_codes(cls, codes: ArrayLike, lengths: ArrayLike, alphabet: Iterable[str]) -> "Sample":
         """From all sequences end to end, as indices into `alphabet`. The alphabet comes out sorted."""
-        symbols = list(alphabet)
-        flat, sizes = np.asarray(codes, dtype=np.intp), np.asarray(lengths, dtype=np.intp)
+        symbols = list(map(str, alphabet))
+        flat, sizes = _integers(codes, "codes"), _integers(lengths, "lengths")
         check_size(flat.size, sizes.size)
-        if flat.ndim != 1 or sizes.ndim != 1 or (sizes < 0).any() or sizes.sum() != flat.size:
+        if ((sizes < 0) | (sizes > flat.size)).any() or sizes.sum() != flat.size:
             raise InputError(f"lengths must add up to the number of codes, {flat.size:,}.")
         if flat.size and not 0 <= flat.min() <= flat.max() < len(symbols):
             raise InputError(f"codes must lie from 0 to {len(symbols) - 1}, the last place in the alphabet.")
@@ -94,7 +94,9 @@ class Sample:
 
     def take(self, indices: ArrayLike) -> "Sample":
         """The sequences at `indices`, over the same alphabet."""
-        chosen = np.asarray(indices, dtype=np.intp)
+        chosen = _integers(indices, "indices")
+        if chosen.size and not -len(self) <= chosen.min() <= chosen.max() < len(self):
+            raise InputError(f"indices must lie below {len(self):,}, the number of sequences.")
         lengths = self.lengths[chosen]
         offsets = offsets_of(lengths)
         sources = np.repeat(self.offsets[:-1][chosen] - offsets[:-1], lengths) + np.arange(offsets[-1])
@@ -138,6 +140,18 @@ def flatten(sequences: Iterable[Iterable[object]]) -> tuple[Ints, Ints, String]:
     except TypeError as error:
         raise InputError("sequences must be a list of sequences, each a list of symbols.") from error
     return np.array(codes, dtype=np.intp), np.array(lengths, dtype=np.intp), tuple(code_of)
+
+
+def _integers(values: ArrayLike, name: str) -> Ints:
+    """Casting would quietly turn fractions, and the flags of a mask, into other numbers."""
+    fault = InputError(f"{name} must be a flat list of integers.")
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise fault from None
+    if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
+        raise fault
+    return array.astype(np.intp, copy=False)
 
 
 def check_size(symbols: int, sequences: int) -> None:

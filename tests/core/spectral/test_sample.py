@@ -39,6 +39,10 @@ def test_the_rarest_symbols_are_pooled_beyond_the_limit():
         (lambda: Sample.from_sequences([[spectral.END]]), "reserved"),
         (lambda: Sample.from_codes([0, 1], [3], "ab"), "add up"),
         (lambda: Sample.from_codes([0, 2], [2], "ab"), "codes must lie"),
+        (lambda: Sample.from_codes([0.5, 1], [2], "ab"), "codes must be a flat list of integers"),
+        (lambda: Sample.from_codes([[0], [0, 1]], [1, 2], "ab"), "codes must be a flat list"),
+        (lambda: Sample.from_sequences(["a", "b"]).take([False, True]), "indices must be"),
+        (lambda: Sample.from_sequences(["a", "b"]).take([2]), "indices must lie below 2"),
         (lambda: Sample.from_codes(np.broadcast_to(0, 10**7 + 1), [10**7 + 1], "a"), "at most"),
     ],
 )
