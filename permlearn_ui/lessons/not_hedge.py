@@ -72,7 +72,7 @@ def larger(scene: Scene) -> Card:
 def race(scene: Scene) -> Card:
     ours, theirs = scene.bound("permelearn"), scene.bound("hedge")
     return Card(
-        f"PermELearn has the better guarantee, too: a bound of **{ours:,.2f}** here, against Hedge's "
+        f"PermELearn has the better guarantee: a bound of **{ours:,.2f}** here, against Hedge's "
         f"**{theirs:,.2f}**. A whole permutation can lose up to n in a trial, so Hedge is tuned to "
         f"learn more slowly. On these rankings its regret is **{scene.regret('hedge'):,.2f}**, and "
         f"PermELearn's **{scene.regret('permelearn'):,.2f}**.",

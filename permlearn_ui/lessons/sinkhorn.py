@@ -74,8 +74,11 @@ def closer(scene: Scene) -> Card:
             "the last error is the first under a billionth, and is not 0": 0 < errors[-1] < 1e-9 < errors[-2],
         },
         Question(
-            "Every step gives fractions. Is the limit a fraction too?",
-            {"It is": _limit_is_a_fraction, "It is not": lambda then: not _limit_is_a_fraction(then)},
+            "Every step gives fractions. What is the limit?",
+            {
+                "A fraction": _limit_is_a_fraction,
+                "Not a fraction": lambda then: not _limit_is_a_fraction(then),
+            },
         ),
     )
 

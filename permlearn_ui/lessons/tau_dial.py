@@ -36,9 +36,9 @@ def _tau_change(scene: Scene) -> float:
 def large(scene: Scene) -> Card:
     point, smaller = _shown(scene), scene.points("convex")[: scene.whole("tau")]
     return Card(
-        "The SVD method is told a whole number of states: one level line for each. The convex method pays "
-        f"a price, tau, on the singular values of B, and at **{point.setting:.3g}** it can afford only "
-        f"**{point.rank}**. Drag Tau to the left, and watch more of them grow in.",
+        "The SVD method is told a whole number of states, and each orange line is its error for one number. "
+        "The convex method pays for its states instead, the dots under “Singular values of B”: at the price "
+        f"tau = **{point.setting:.3g}** it keeps only **{point.rank}**. Drag Tau left to see more grow in.",
         {"too few, then more": point.rank < scene.setup.states < smaller[0].rank},
     )
 

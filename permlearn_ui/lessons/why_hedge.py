@@ -51,11 +51,11 @@ def trapped(scene: Scene) -> Card:
             "PermELearn does better": scene.regret("permelearn") < regret[-1],
         },
         Question(
-            "With 4 times the trials, PermELearn's regret is about",
+            "With 4 times the trials, PermELearn's regret roughly",
             {
-                "The same": lambda then: round(_growth(then)) == 1,
-                "Double": lambda then: round(_growth(then)) == 2,
-                "4 times": lambda then: round(_growth(then)) == 4,
+                "Stays level": lambda then: round(_growth(then)) == 1,
+                "Doubles": lambda then: round(_growth(then)) == 2,
+                "Quadruples": lambda then: round(_growth(then)) == 4,
             },
         ),
     )
@@ -65,9 +65,9 @@ def trapped(scene: Scene) -> Card:
 def longer(scene: Scene) -> Card:
     return Card(
         f"The leader's regret grew {_growth(scene, 'leader'):.1f} times, to "
-        f"**{scene.regret('leader'):,.2f}**. PermELearn's grew {_growth(scene):.1f} times, to "
-        f"**{scene.regret('permelearn'):,.2f}**, like the square root of the number of trials. So its "
-        "regret per trial fades away, and the leader's never does.",
+        f"**{scene.regret('leader'):,.2f}**. PermELearn's, with its rate tuned to the longer run, grew "
+        f"{_growth(scene):.1f} times, to **{scene.regret('permelearn'):,.2f}**: like the square root of the "
+        "number of trials. So its regret per trial fades away, and the leader's never does.",
         {
             "4 times the trials": len(scene.losses) == 4 * len(lesson.steps[1].scene.losses),
             "linear against square root": np.allclose(
@@ -93,9 +93,9 @@ def the_price(scene: Scene) -> Card:
     n, before = scene.whole("n"), lesson.steps[3].scene
     scale = initial_divergence(n)
     return Card(
-        f"With {n} items anyone pays **{_toll(scene):,.2f}**, closing in on n ln n = **{scale:,.2f}**. "
-        "The same n ln n stands in PermELearn's bound. It is the price of not knowing the best permutation "
-        "in advance, and no algorithm gets off much cheaper.",
+        f"With {n} items anyone pays at least **{_toll(scene):,.2f}**, which is closing in on "
+        f"n ln n = **{scale:,.2f}**. The same n ln n stands in PermELearn's bound. It is the price of not "
+        "knowing the best permutation in advance.",
         {
             "everyone pays": _everyone_pays(scene),
             "closing in": _toll(before) / initial_divergence(before.whole("n")) < _toll(scene) / scale < 1,

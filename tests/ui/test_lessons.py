@@ -63,3 +63,59 @@ def test_a_lesson_is_short_and_answers_what_it_asks(number):
     assert 3 <= len(asks) <= 6
     assert any(asks)
     assert not asks[-1]
+
+
+def test_a_link_that_names_only_the_step_sets_it_up():
+    assert LessonScreen("balancing?lesson=2&part=4&present=1").link == Place(2, 4).texts | {"present": "1"}
+
+
+@pytest.mark.parametrize(("guess", "verdict"), [(1, "✓ *Yes: “Under 20”"), (3, "✗ *You said “Over 100”")])
+def test_a_prediction_is_checked_on_the_next_step_and_kept_in_the_link(guess, verdict):
+    screen = opened(Place(2, 2))
+    screen.press(f"guess-{guess}")
+    assert screen.card.startswith(verdict)
+    assert LessonScreen(f"balancing?{urlencode(screen.link)}").card == screen.card
+    screen.press("back")
+    assert screen.link == Place(2, 2).texts
+
+
+def test_a_link_keeps_the_students_changes_and_reset_undoes_them():
+    screen = opened(Place(2, 1))
+    screen.app.number_input(key="balancing.most").set_value(5)
+    screen.run()
+    again = LessonScreen(f"balancing?{urlencode(screen.link)}")
+    assert (again.link, again.messages) == (Place(2, 1).texts | {"most": "5", "changed": "1"}, "")
+    next(button for button in again.app.sidebar.button if button.label == "Reset").click()
+    again.run()
+    assert again.link == Place(2, 1).texts
+
+
+def test_a_step_changed_to_the_pages_defaults_is_not_set_up_again():
+    link = {"lesson": "2", "part": "4", "changed": "1"}
+    screen = LessonScreen(f"balancing?{urlencode(link)}")
+    assert (screen.link, screen.messages) == (link, "")
+
+
+def test_leaving_keeps_the_picture():
+    screen = opened(Place(2, 4))
+    screen.press("leave")
+    assert screen.link == Place(2, 4).step.scene.settings
+    assert "Lesson" not in screen.text
+
+
+@pytest.mark.parametrize(
+    ("query", "dropped", "kept"),
+    [
+        ("lesson=99&part=2", "lesson=99, part=2", {}),
+        ("lesson=two", "lesson=two", {}),
+        ("part=2", "part=2", {}),
+        ("lesson=4&most=5", "lesson=4", {"most": "5"}),
+        ("lesson=2&part=0", "part=0", Place(2).texts),
+        ("lesson=2&part=3&guess=4", "guess=4", Place(2, 3).texts),
+        ("lesson=2&guess=1", "guess=1", Place(2).texts),
+    ],
+)
+def test_a_mangled_place_is_dropped_with_a_notice(query, dropped, kept):
+    screen = LessonScreen(f"balancing?{query}")
+    assert screen.messages.endswith(f"dropped: {dropped}")
+    assert screen.link == kept
