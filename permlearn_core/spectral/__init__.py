@@ -9,10 +9,10 @@ from permlearn_core.spectral.bases import (
     random_basis,
     strings_up_to,
 )
-from permlearn_core.spectral.baum_welch import Training, baum_welch
 from permlearn_core.spectral.distance import L1Error
 from permlearn_core.spectral.fitting import fit
 from permlearn_core.spectral.hankel import Hankel
+from permlearn_core.spectral.hidden_states.baum_welch import Training, baum_welch
 from permlearn_core.spectral.hmm import hmm
 from permlearn_core.spectral.learners import METHODS
 from permlearn_core.spectral.learners.convex import convex_automaton

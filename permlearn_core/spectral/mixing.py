@@ -1,4 +1,4 @@
-"""The weights of a mixture, fitted on held-out data."""
+"""Which models to mix, and with what weights, judged on held-out data."""
 
 from collections.abc import Sequence
 
@@ -9,25 +9,47 @@ from permlearn_core.spectral.models.base import Model
 from permlearn_core.spectral.models.mixture import Mixture
 from permlearn_core.spectral.models.prefix_tree import PrefixTree
 
-_STEPS = 200
-_LEAST_WEIGHT = 0.02
+_STEPS = 40
+_LEAST_GAIN = 0.5
+_SLIGHT = 0.05
 
 
-def mixture_weights(models: Sequence[Model], tree: PrefixTree) -> Floats:
-    """The likeliest weights, by EM from equal ones. Those too small to repay their cost become zero."""
+def choose_mixture(models: Sequence[Model], tree: PrefixTree, most: int) -> dict[Model, float]:
+    """The weights of up to `most` of the models.
+
+    It starts from the first, and keeps adding the one that raises the log-likelihood most, while that is by
+    more than chance would.
+    """
     stopped = np.flatnonzero(tree.stops)
+    counts = np.append(tree.visits[1:], tree.stops[stopped])
     chances = np.array(
         [np.append(steps[1:], ends[stopped]) for steps, ends in (m.along(tree) for m in models)]
     )
-    shares = np.append(tree.visits[1:], tree.stops[stopped]) / tree.events
-    weights = np.full(len(models), 1 / len(models))
+    chosen = [0]
+    best, weights = _weighted(chances[chosen], counts)
+    while len(chosen) < min(most, len(models)):
+        tried = {i: _weighted(chances[[*chosen, i]], counts) for i in range(len(models)) if i not in chosen}
+        added = max(tried, key=lambda place: tried[place][0])
+        if tried[added][0] < best + _LEAST_GAIN:
+            break
+        chosen.append(added)
+        best, weights = tried[added]
+    # Those that later ones have made redundant only cost time.
+    needed = [place for place, weight in zip(chosen, weights, strict=True) if weight > _SLIGHT]
+    log_likelihood, lean = _weighted(chances[needed], counts)
+    if log_likelihood > best - _LEAST_GAIN:
+        chosen, weights = needed, lean
+    return {models[place]: float(weight) for place, weight in zip(chosen, weights, strict=True)}
+
+
+def mixed(models: Sequence[Model], weights: Sequence[float]) -> Model:
+    return Mixture(models[0].alphabet, tuple(models), np.array(weights)) if len(models) > 1 else models[0]
+
+
+def _weighted(chances: Floats, counts: Floats) -> tuple[float, Floats]:
+    """The log-likelihood and weights after EM from equal weights. Stopping early keeps equals near equal."""
+    weights = np.full(len(chances), 1 / len(chances))
     for _ in range(_STEPS):
-        weights *= chances @ (shares / (weights @ chances))
-    weights[weights < min(_LEAST_WEIGHT, weights.max())] = 0
-    return np.asarray(weights / weights.sum())
-
-
-def mixed(models: Sequence[Model], weights: Floats) -> Model:
-    """The mixture of the models that have any weight, or the only such model."""
-    kept = tuple(model for model, weight in zip(models, weights, strict=True) if weight)
-    return Mixture(kept[0].alphabet, kept, weights[weights > 0]) if len(kept) > 1 else kept[0]
+        weights *= chances @ (counts / (weights @ chances))
+        weights /= weights.sum()
+    return float(counts @ np.log(weights @ chances)), weights

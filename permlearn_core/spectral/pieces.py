@@ -14,7 +14,7 @@ from permlearn_core.spectral.sample import Sample, offsets_of
 class Pieces:
     """Sequences of which only those `ended` (m,) reach a true end; the others were cut.
 
-    >>> pieces = Pieces.cut(Sample.from_sequences(["abcde", ""]), longest=3)
+    >>> pieces = Pieces.whole(Sample.from_sequences(["abcde", ""])).cut(longest=3)
     >>> ["".join(piece) for piece in pieces.sample], pieces.ended.tolist()
     (['abc', 'de', ''], [False, True, True])
     """
@@ -26,14 +26,18 @@ class Pieces:
     def whole(cls, sample: Sample) -> "Pieces":
         return cls(sample, np.ones(len(sample), dtype=np.bool_))
 
-    @classmethod
-    def cut(cls, sample: Sample, longest: int) -> "Pieces":
-        counts = np.maximum(-(-sample.lengths // longest), 1)
+    def cuts(self, longest: int) -> Ints:
+        """(m,): how many pieces `cut` makes of each."""
+        return np.maximum(-(-self.sample.lengths // longest), 1)
+
+    def cut(self, longest: int) -> "Pieces":
+        counts, offsets = self.cuts(longest), self.sample.offsets
         firsts = offsets_of(counts)
         within = np.arange(firsts[-1]) - np.repeat(firsts[:-1], counts)
-        starts = np.repeat(sample.offsets[:-1], counts) + within * longest
-        ended = within == np.repeat(counts - 1, counts)
-        return cls(replace(sample, offsets=np.append(starts, sample.offsets[-1])), ended)
+        starts = np.repeat(offsets[:-1], counts) + within * longest
+        ended = np.zeros(len(starts), dtype=np.bool_)
+        ended[firsts[1:] - 1] = self.ended
+        return Pieces(replace(self.sample, offsets=np.append(starts, offsets[-1])), ended)
 
     def __len__(self) -> int:
         return len(self.sample)
@@ -45,6 +49,10 @@ class Pieces:
 
     def take(self, indices: Ints) -> "Pieces":
         return Pieces(self.sample.take(indices), self.ended[indices])
+
+    def head(self, events: int) -> "Pieces":
+        """The first pieces, up to about `events` symbols and ends."""
+        return self if self.events <= events else self.take(np.arange(len(self) * events // self.events + 1))
 
     def parts(self, events: int) -> list["Pieces"]:
         """Consecutive runs of about `events` symbols and ends."""

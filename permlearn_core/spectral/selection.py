@@ -20,6 +20,7 @@ Value = TypeVar("Value")
 
 _ROUNDING = 1e-9
 _ENOUGH_PIECES = 20
+_SHORTEST_PIECE, _LONGEST_PIECE = 20, 500
 _LARGE = 50_000
 _MOST_HELD_OUT = 100_000
 
@@ -92,13 +93,11 @@ class Study:
         symbols = len(sample.codes)
         if not symbols:
             raise InputError("The sample holds no symbols, only empty sequences or none. Add some sequences.")
-        # Time goes on the longest sequence, and a few sequences cannot be split fairly.
-        longest = max(symbols // 500, 500)
-        if len(sample) < _ENOUGH_PIECES:
-            longest = min(
-                longest, max(symbols // _ENOUGH_PIECES, 10 if len(sample) > 1 else min(symbols // 2, 10), 1)
-            )
-        pieces = Pieces.cut(sample, longest)
+        longest = _LONGEST_PIECE
+        if len(sample) < _ENOUGH_PIECES:  # A few sequences cannot be split fairly, but their pieces can.
+            shortest = _SHORTEST_PIECE if len(sample) > 1 else min(_SHORTEST_PIECE, max(symbols // 2, 1))
+            longest = min(longest, max(symbols // _ENOUGH_PIECES, shortest))
+        pieces = Pieces.whole(sample).cut(longest)
         if len(pieces) < 2:
             raise InputError("One symbol is too little to choose settings on. Add more sequences.")
         share = min(0.2 if pieces.events < _LARGE else 0.1, _MOST_HELD_OUT / pieces.events)

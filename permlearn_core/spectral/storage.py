@@ -27,7 +27,7 @@ def load_model(source: FileSource) -> Model:
         raise InputError("This is not a saved model: it is not JSON, or it is cut short.") from None
     if not isinstance(fields, dict) or fields.get("format") != FORMAT:
         raise InputError(f'This is not a saved model: it lacks "format": "{FORMAT}".')
-    if (version := fields.get("version")) != VERSION:
+    if type(version := fields.get("version")) is not int or version != VERSION:
         raise InputError(
             f"The model file has version {version!r:.20}, and this PermLearn reads version {VERSION}. "
             "Upgrade PermLearn."

@@ -1,25 +1,46 @@
-"""The best that the budget buys: a mixture of what the other methods find."""
+"""The best that the budget buys: a mixture of automata refined by EM, the SVD model and an n-gram."""
 
-from permlearn_core.spectral.learners.em import fit_em
+from permlearn_core.spectral.hidden_states.search import Search
+from permlearn_core.spectral.hidden_states.starts import SpectralStarts
+from permlearn_core.spectral.hidden_states.trainer import Trainer
+from permlearn_core.spectral.learners.em import finished
 from permlearn_core.spectral.learners.ngram import fit_ngram
 from permlearn_core.spectral.learners.svd import fit_svd
-from permlearn_core.spectral.mixing import mixed, mixture_weights
+from permlearn_core.spectral.mixing import choose_mixture, mixed
 from permlearn_core.spectral.selection import Fit, Study
+
+_WORK = 24e9
+_CLUSTERED_EVENTS = 50_000
+_MOST_PARTS = 6
 
 
 def fit_auto(study: Study) -> Fit:
-    svd = fit_svd(study.stage(0, 0.2))
-    parts = (svd, fit_ngram(study.stage(0.2, 0.3)), fit_em(study.stage(0.3, 1)))
-    weights = mixture_weights([part.trial_model for part in parts], study.held_out.tree)
-    trial = mixed([part.trial_model for part in parts], weights)
+    svd, ngram = fit_svd(study.stage(0, 0.08)), fit_ngram(study.stage(0.08, 0.1))
+    trainer = Trainer(study.stage(0.1, 1), _WORK)
+    search = Search(trainer, SpectralStarts(svd.trial_model, study.training.head(_CLUSTERED_EVENTS).tree))
+    trials = search.run(families=[False, True] if len(study.sample.alphabet) > 1 else [False])
+    candidates = [*(trial.model for trial in trials), svd.trial_model, ngram.trial_model]
+    weight_of = choose_mixture(candidates, study.held_out.tree, _MOST_PARTS)
+
+    refined = finished(trainer, search, [trial for trial in trials if trial.model in weight_of])
+    parts = [part for part in (*refined, svd, ngram) if part.trial_model in weight_of]
+    parts.sort(key=lambda part: -weight_of[part.trial_model])
+    weights = [weight_of[part.trial_model] for part in parts]
+    trial_model = mixed([part.trial_model for part in parts], weights)
+    records = [part.convergence for part in parts if part.convergence]
     return Fit(
         "auto",
         mixed([part.model for part in parts], weights),
-        {f"{part.method}_weight": float(weight) for part, weight in zip(parts, weights, strict=True)},
-        study.perplexity(trial),
-        trial,
-        tuple(curve for part in parts for curve in part.curves),
+        {"mixture": " + ".join(map(_term, weights, parts))},
+        study.perplexity(trial_model),
+        trial_model,
+        (*svd.curves, *ngram.curves, *search.curves()),
         spectrum=svd.spectrum,
-        convergence=parts[-1].convergence,
-        parts=parts,
+        convergence=max(records, key=lambda record: record.error, default=None),
+        parts=tuple(parts),
     )
+
+
+def _term(weight: float, part: Fit) -> str:
+    size = next(name for name in ("states", "rank", "order") if name in part.settings)
+    return f"{weight:.2f} {part.settings.get('family', part.method)} ({size} {part.settings[size]})"

@@ -1,7 +1,5 @@
 """The convex method: the automaton that a solution of the relaxation stands for."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from permlearn_core.spectral.automata import Automaton
@@ -10,7 +8,7 @@ from permlearn_core.spectral.learners.marked import basis_sizes, floor_curve, ma
 from permlearn_core.spectral.models.spectral import SpectralModel
 from permlearn_core.spectral.pieces import Pieces
 from permlearn_core.spectral.relaxation import ConvexSolution, Relaxation, solve_convex
-from permlearn_core.spectral.selection import Curve, Fit, Study, scan
+from permlearn_core.spectral.selection import Curve, Fit, Study
 
 _BASIS_SIZES = (30, 100, 250)
 _TAUS, _DECADES = 36, 7
@@ -64,19 +62,16 @@ def fit_convex(study: Study) -> Fit:
 
 
 def _tau_curve(study: Study, hankel: Hankel) -> tuple[Curve, Automaton]:
-    """With the automaton at the best tau."""
-    relaxation, automata = Relaxation(hankel.H, hankel.H_sigma), dict[float, Automaton]()
-
-    def path() -> Iterator[float]:
-        for done, solution in enumerate(
-            relaxation.path(relaxation.taus(_TAUS, _DECADES)[1:], tolerance=1e-3)
-        ):
-            if automata and solution.rank >= most_states(study):
-                return
-            automata[solution.tau] = convex_automaton(hankel, solution)
-            study.report(done / _TAUS)
-            yield solution.tau
-
-    scores = scan(path(), lambda tau: study.perplexity(SpectralModel.from_marked(automata[tau])), patience=4)
-    curve = Curve.of("tau", scores.items(), f"basis of {hankel.basis.most_rank}")
-    return curve, automata[curve.best]
+    """With the automaton at the best tau. The path ends once the rank has far outgrown the best one's."""
+    relaxation, scores = Relaxation(hankel.H, hankel.H_sigma), dict[float, float]()
+    for solution in relaxation.path(relaxation.taus(_TAUS, _DECADES)[1:], tolerance=1e-3):
+        automaton = convex_automaton(hankel, solution)
+        if scores and automaton.states > most_states(study):
+            break
+        scores[solution.tau] = study.perplexity(SpectralModel.from_marked(automaton))
+        study.report(len(scores) / _TAUS)
+        if scores[solution.tau] == min(scores.values()):
+            best = automaton
+        elif automaton.states > 1.5 * best.states + 8:
+            break
+    return Curve.of("tau", scores.items(), f"basis of {hankel.basis.most_rank}"), best

@@ -1,29 +1,30 @@
-"""Baum-Welch from random starts, with the number of states chosen on held-out data."""
+"""A hidden Markov model, by Baum-Welch from random starts."""
 
-import numpy as np
+from collections.abc import Sequence
 
-from permlearn_core.spectral.baum_welch import baum_welch, expected_counts, maximised
-from permlearn_core.spectral.forward_backward import ForwardBackward
-from permlearn_core.spectral.models.hidden import HiddenStateModel
-from permlearn_core.spectral.selection import Curve, Fit, Study
+from permlearn_core.spectral.hidden_states.search import FAMILY_NAMES, SEARCH_SHARE, Search
+from permlearn_core.spectral.hidden_states.trainer import Trainer, Trial
+from permlearn_core.spectral.selection import Fit, Study
 
-_STATES = (1, 2, 4, 8, 16)
+_WORK = 8e9
 
 
 def fit_em(study: Study) -> Fit:
-    rng, alphabet = np.random.default_rng(study.seed), study.sample.alphabet
-    batches, trials = [ForwardBackward(study.training.tree, len(alphabet), single=True)], []
-    for states in _STATES:
-        for _ in range(2):
-            model = HiddenStateModel.random(alphabet, states, rng)
-            for _ in range(max(round(30 * study.budget), 1)):
-                model = maximised(expected_counts(batches, model)[0], alphabet, pseudocount=0.1)
-            trials.append((study.perplexity(model), model))
-            study.report(states / _STATES[-1])
-    perplexity, trial = min(trials, key=lambda pair: pair[0])
-    scores = {model.states: score for score, model in sorted(trials, key=lambda pair: -pair[0])}
-    final = baum_welch(study.sample, trial, most_steps=30)
-    curves = (Curve.of("states", scores.items()),)
-    return Fit(
-        "em", final.model, {"states": trial.states}, perplexity, trial, curves, None, final.convergence
-    )
+    trainer = Trainer(study, _WORK)
+    search = Search(trainer)
+    return finished(trainer, search, search.run(families=[False])[:1])[0]
+
+
+def finished(trainer: Trainer, search: Search, trials: Sequence[Trial]) -> list[Fit]:
+    """Each trial carried on to all the data, sharing the work that was kept back for that."""
+    fits = []
+    for trial in trials:
+        model, convergence = trainer.finish(trial, (1 - SEARCH_SHARE) * trainer.allowance / len(trials))
+        settings: dict[str, int | str] = {
+            "family": FAMILY_NAMES[model.by_symbol],
+            "states": model.states,
+            "smoothing": "sparse" if trial.sparse else "smooth",
+        }
+        perplexity = trainer.study.perplexity(trial.model)
+        fits.append(Fit("em", model, settings, perplexity, trial.model, search.curves(), None, convergence))
+    return fits

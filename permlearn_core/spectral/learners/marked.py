@@ -15,7 +15,10 @@ _MOST_OPERATOR_CELLS = 1_000_000
 
 def marked_hankel(pieces: Pieces, size: int) -> Hankel:
     """Scaled substring counts, with start and end markers, on the `size` most frequent substrings."""
-    return Hankel.from_sample(pieces.marked, frequent_basis(pieces.marked, size), "substring").scaled()
+    # A small alphabet needs longer strings to fill the basis.
+    longest = max(math.ceil(math.log(size + 1, max(len(pieces.sample.alphabet), 2))), 4)
+    basis = frequent_basis(pieces.marked, size, longest)
+    return Hankel.from_sample(pieces.marked, basis, "substring").scaled()
 
 
 def basis_sizes(usual: tuple[int, ...], budget: float) -> list[int]:

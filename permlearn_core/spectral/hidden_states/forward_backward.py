@@ -40,7 +40,7 @@ class ForwardBackward:
     """
 
     def __init__(self, tree: PrefixTree, symbols: int, single: bool = False) -> None:
-        self.tree = tree
+        self.tree, self.symbols = tree, symbols
         self._dtype: np.dtype[Any] = np.dtype(np.float32 if single else np.float64)
         # Products of three parameters must stay clear of the subnormal numbers, which are very slow.
         self._least = 1e-10 if single else 1e-90

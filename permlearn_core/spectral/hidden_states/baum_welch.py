@@ -1,6 +1,8 @@
 """Baum-Welch: expectation-maximisation for a `HiddenStateModel`."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -8,7 +10,7 @@ from permlearn_core.arrays import Floats
 from permlearn_core.checks import number, whole_number
 from permlearn_core.convergence import Convergence
 from permlearn_core.errors import InputError
-from permlearn_core.spectral.forward_backward import Counts, ForwardBackward
+from permlearn_core.spectral.hidden_states.forward_backward import Counts, ForwardBackward
 from permlearn_core.spectral.models.base import Sequences
 from permlearn_core.spectral.models.hidden import HiddenStateModel, normalised
 from permlearn_core.spectral.pieces import Pieces
@@ -44,20 +46,37 @@ def baum_welch(
     if len(offsets) < 2 or (codes < 0).any():
         raise InputError("sequences must hold at least one sequence, and only symbols of start's alphabet.")
     pieces = Pieces.whole(Sample(start.alphabet, codes.astype(np.int32), offsets))
-    batches = [ForwardBackward(part.tree, len(start.alphabet)) for part in pieces.parts(_SYMBOLS_AT_ONCE)]
-    model, (counts, log_likelihood) = start, expected_counts(batches, start)
+    expect = partial(expected_counts, batches_of(pieces))
+    maximise = partial(maximised, alphabet=start.alphabet)
+    return iterate(start, expect, maximise, pieces.events, most_steps, tolerance)
+
+
+def iterate(
+    model: HiddenStateModel,
+    expect: Callable[[HiddenStateModel], tuple[Counts, float]],
+    maximise: Callable[[Counts], HiddenStateModel],
+    events: int,
+    most_steps: int,
+    tolerance: float,
+) -> Training:
+    """Alternate the two steps, ending on `expect`, so that the record describes the model returned."""
+    counts, log_likelihood = expect(model)
     history = [log_likelihood]
     for step in range(1, most_steps + 1):
-        model = maximised(counts, start.alphabet)
-        counts, log_likelihood = expected_counts(batches, model)
-        convergence = Convergence(step, abs(log_likelihood - history[-1]) / pieces.events, tolerance)
+        model = maximise(counts)
+        counts, log_likelihood = expect(model)
+        convergence = Convergence(step, abs(log_likelihood - history[-1]) / events, tolerance)
         history.append(log_likelihood)
         if convergence.converged:
             break
     return Training(model, np.array(history), convergence)
 
 
-def expected_counts(batches: list[ForwardBackward], model: HiddenStateModel) -> tuple[Counts, float]:
+def batches_of(pieces: Pieces, events: int = _SYMBOLS_AT_ONCE, single: bool = False) -> list[ForwardBackward]:
+    return [ForwardBackward(part.tree, len(pieces.sample.alphabet), single) for part in pieces.parts(events)]
+
+
+def expected_counts(batches: Sequence[ForwardBackward], model: HiddenStateModel) -> tuple[Counts, float]:
     """The counts and the log-likelihood, summed over the batches."""
     total, log_likelihood = batches[0].counts(model)
     for batch in batches[1:]:

@@ -1,0 +1,1 @@
+"""Expectation-maximisation for `HiddenStateModel`, and the search for its number of states."""
