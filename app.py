@@ -16,6 +16,7 @@ route(
             st.Page("pages/your_rankings.py", title="Your rankings"),
         ],
         "Spectral": [
+            st.Page("pages/hankel.py", title="Hankel"),
             st.Page("pages/svd_vs_convex.py", title="SVD or convex?"),
             st.Page("pages/your_sequences.py", title="Your sequences"),
         ],

@@ -1,0 +1,126 @@
+"""Recovering a known target: its Hankel block, exact and from nested samples, and what SVD learns of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from permlearn_core.arrays import Floats
+from permlearn_core.checks import whole_number
+from permlearn_core.spectral.automata import Automaton, count_strings
+from permlearn_core.spectral.bases import Basis, BasisRecipe, strings_up_to
+from permlearn_core.spectral.distance import L1Error
+from permlearn_core.spectral.hankel import Hankel
+from permlearn_core.spectral.learners.svd import learn_svd
+from permlearn_core.spectral.sample import Sample, String
+
+SAMPLE_SIZES = (*(digit * 10**power for power in range(1, 5) for digit in (1, 2, 3, 5)), 100_000)
+
+_PILOT_SIZE = 2_000
+_ENDLESS_LENGTH = 6
+_MOST_LISTED = 130
+_ROUNDING = 1e-12
+
+
+def never_stops(target: Automaton) -> bool:
+    """Whether its values are those of an endless process, whose prefixes of each length sum to 1."""
+    return target.statistic == "prefix" and bool(np.allclose(target.final, 1))
+
+
+def pilot_sample(target: Automaton, seed: int) -> Sample:
+    """Strings to choose a basis from, apart from those that are counted."""
+    rng = np.random.default_rng([whole_number(seed, "seed"), 0])
+    return target.sample(_PILOT_SIZE, rng, _ENDLESS_LENGTH if never_stops(target) else None)
+
+
+def sample_for(target: Automaton, basis: Basis, size: int, rng: np.random.Generator) -> Sample:
+    """Endless strings are cut off where no cell of the basis can tell."""
+    reach = max(map(len, basis.prefixes)) + 1 + max(map(len, basis.suffixes))
+    return target.sample(size, rng, reach if never_stops(target) else None)
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """`values` are the raw values of the yardstick's `strings`, with rounding error set to 0."""
+
+    automaton: Automaton
+    values: Floats
+    error: float
+
+    @property
+    def negatives(self) -> int:
+        return int((self.values < 0).sum())
+
+
+class Yardstick:
+    """The L1 error of a learned automaton, and its values on the shortest `strings` beside their `truth`.
+
+    The error sums over the strings up to `length`, which hold `mass` of the probability. For a target that
+    never stops it sums over the prefixes of exactly that length.
+    """
+
+    def __init__(self, target: Automaton) -> None:
+        self.target, self.endless = target, never_stops(target)
+        self.length = _ENDLESS_LENGTH if self.endless else L1Error(target).length
+        symbols = len(target.alphabet)
+        self._summed = slice(count_strings(symbols, self.length - 1) if self.endless else 0, None)
+        self._truth = target.values_up_to(self.length)
+        self.mass = float(self._truth[self._summed].sum())
+        listed = max(size for size in range(self.length + 1) if count_strings(symbols, size) <= _MOST_LISTED)
+        self.strings: list[String] = list(strings_up_to(target.alphabet, listed))
+        self.truth = self._truth[: len(self.strings)]
+
+    def measure(self, automaton: Automaton) -> Learned:
+        values = automaton.to(self.target.statistic).values_up_to(self.length)
+        with np.errstate(over="ignore", invalid="ignore"):
+            error = float(np.abs(values - self._truth)[self._summed].sum())
+        listed = values[: len(self.strings)]
+        return Learned(
+            automaton,
+            np.where(np.abs(listed) < _ROUNDING, 0, listed),
+            np.inf if np.isnan(error) else error if error > _ROUNDING else 0.0,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Recovery:
+    """One target, basis and statistic. A smaller sample is always the start of a larger one.
+
+    >>> coin = Automaton.from_arrays([1], [[[0.5]]], [0.5])
+    >>> recovery = Recovery.of(coin, BasisRecipe("symbols"))
+    >>> recovery.exact.rank, recovery.learn(recovery.exact, rank=1).error
+    (1, 0.0)
+    """
+
+    target: Automaton
+    exact: Hankel
+    sample: Sample
+
+    @classmethod
+    def of(
+        cls, target: Automaton, recipe: BasisRecipe, statistic: str = "string", seed: int = 0
+    ) -> "Recovery":
+        basis = recipe.make(pilot_sample(target, seed), seed)
+        exact = Hankel.from_automaton(target, basis, statistic)
+        return cls(
+            target, exact, sample_for(target, basis, SAMPLE_SIZES[-1], np.random.default_rng([seed, 1]))
+        )
+
+    @cached_property
+    def yardstick(self) -> Yardstick:
+        return Yardstick(self.target)
+
+    def sampled(self, size: int) -> Hankel:
+        first = self.sample.take(np.arange(whole_number(size, "size", 1, len(self.sample))))
+        return Hankel.from_sample(first, self.exact.basis, self.exact.statistic)
+
+    def noise(self, sampled: Hankel) -> float:
+        """The spectral norm of the sampling error. No singular value moves further than this (Weyl)."""
+        return float(np.linalg.norm(sampled.H - self.exact.H, 2))
+
+    def above_noise(self, sampled: Hankel) -> int:
+        """How many singular values the noise cannot account for; never more than the exact rank."""
+        return int((sampled.singular_values > self.noise(sampled) + _ROUNDING).sum())
+
+    def learn(self, hankel: Hankel, rank: int) -> Learned:
+        return self.yardstick.measure(learn_svd(hankel, rank))
