@@ -2,11 +2,22 @@
 
 from itertools import chain
 
-from permlearn_ui.lessons import not_hedge, proof, sinkhorn, stand_in, tau_dial, tracking, why_hedge
+from permlearn_ui.lessons import (
+    basis,
+    negatives,
+    not_hedge,
+    proof,
+    rank,
+    sinkhorn,
+    stand_in,
+    tau_dial,
+    tracking,
+    why_hedge,
+)
 from permlearn_ui.lessons.model import Lesson
 
 TOPICS: dict[str, list[Lesson]] = {
     "permutations": [part.lesson for part in (stand_in, sinkhorn, not_hedge, why_hedge, proof, tracking)],
-    "spectral": [part.lesson for part in (tau_dial,)],
+    "spectral": [part.lesson for part in (rank, negatives, tau_dial, basis)],
 }
 LESSONS: dict[int, Lesson] = dict(enumerate(chain(*TOPICS.values()), start=1))

@@ -9,11 +9,12 @@ from functools import cache, cached_property
 from permlearn_core import permutations
 from permlearn_core.arrays import Floats
 from permlearn_core.permutations import LEARNERS, SOURCES, BalancingHistory, Run, Source, Standing
-from permlearn_core.spectral import BasisRecipe
-from permlearn_core.spectral.experiments import Point, Setup
+from permlearn_core.spectral import Automaton, BasisRecipe
+from permlearn_core.spectral.experiments import TEACHING_MODELS, Learned, Point, Recovery, Setup
 
 NOISE = {"noise": 0.3, "motif": "distance"}
 """What made-up rankings need besides their size."""
+SHORT_STRINGS = {"basis": "length", "length": 2}
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,14 +76,36 @@ class Scene:
         bound = self.standings[learner].mean_bound
         return math.inf if bound is None else float(bound[-1])
 
+    @property
+    def _basis(self) -> BasisRecipe:
+        return BasisRecipe(self.settings["basis"], self.whole("length"))
+
+    @property
+    def target(self) -> Automaton:
+        return TEACHING_MODELS[self.settings["model"]].automaton()
+
+    @property
+    def recovery(self) -> Recovery:
+        return _recovery(self.settings["model"], self._basis, self._seed)
+
     @cached_property
+    def learned(self) -> Learned:
+        """By the SVD method, from a sample of the target."""
+        return self.recovery.learn(self.recovery.sampled(self.whole("size")), self.whole("rank"))
+
+    @property
     def setup(self) -> Setup:
-        basis = BasisRecipe(self.settings["basis"], self.whole("length"))
-        return Setup(self.whole("states"), self.whole("symbols"), self.whole("size"), basis, seed=self._seed)
+        states, symbols, size = map(self.whole, ("states", "symbols", "size"))
+        return Setup(states, symbols, size, self._basis, seed=self._seed)
 
     def points(self, method: str) -> list[Point]:
         """From small to large: by rank for "svd", and by tau for "convex", like the frames of its player."""
         return _points(self.setup)[method]
+
+
+@cache
+def _recovery(model: str, basis: BasisRecipe, seed: int) -> Recovery:
+    return Recovery.of(TEACHING_MODELS[model].automaton(), basis, seed=seed)
 
 
 @cache

@@ -4,11 +4,11 @@ import numpy as np
 
 from permlearn_core.spectral.experiments import Point, in_hindsight, on_validation
 from permlearn_ui.lessons.model import Card, Lesson, Question
-from permlearn_ui.lessons.scene import Scene
+from permlearn_ui.lessons.scene import SHORT_STRINGS, Scene
 
 lesson = Lesson("Tau is a continuous rank dial")
 
-TARGET = {"states": 5, "symbols": 3, "size": 20_000, "basis": "length", "length": 2, "seed": 2}
+TARGET = {"states": 5, "symbols": 3, "size": 20_000, "seed": 2, **SHORT_STRINGS}
 
 
 def _shown(scene: Scene) -> Point:
