@@ -44,6 +44,9 @@ print(f"Probability {{target.value(string):.4g}}")"""
 
     movie = product_movie(code, target, string)
     player.play(controls, movie, "symbol")
+    st.caption(
+        "An HMM's arrow is a product: the chance of going on × of emitting the symbol × of the transition."
+    )
     take_away(code, {"Vectors": vectors}, movie)
 
 
@@ -149,7 +152,7 @@ results = list(experiments.tradeoff(target, {statistic!r}, draws={draws}, seed={
     player.show("tradeoff", [tradeoff_panel(results)])
     bests = {size: min(results, key=lambda result: result.median(size)) for size in engine.TRADEOFF_SAMPLES}
     findings = (
-        f"{best.strings} strings for a sample of {size:,} ({best.median(size):.3g})"
+        f"{counted(best.strings, 'string')} for a sample of {size:,} ({best.median(size):.3g})"
         for size, best in bests.items()
     )
     st.markdown(f"The median error is least with a basis of {'; '.join(findings)}.")

@@ -9,7 +9,7 @@ from permlearn_core.arrays import Floats
 from permlearn_core.spectral import Hankel, spell
 from permlearn_core.spectral.experiments import Recovery
 from permlearn_core.spectral.sample import String
-from permlearn_ui.figures.matrices import boxes, heatmap, item_axis, weight_colours
+from permlearn_ui.figures.matrices import MOST_ROW_NAMES, boxes, heatmap, item_axis, weight_colours
 from permlearn_ui.figures.style import GREY, RED, axis, colour_of, dots, figure, line, log_axis
 from permlearn_ui.player import Cells, Frame, Movie, Panel
 
@@ -24,7 +24,8 @@ def block_panel(
     """Shows `exact` until a frame changes it. In `hover`, `%{customdata[0]}` names the cell's string."""
     colours = weight_colours(20) | {"zmax": float(exact.H.max()) or 1.0}
     numbers = {"texttemplate": "%{z:.3~f}"} if max(exact.H.shape) <= _MOST_NUMBERED else {}
-    cells = heatmap(colours, exact.H, xgap=1, ygap=1, hoverongaps=False, **numbers)
+    gap = int(max(exact.H.shape) <= MOST_ROW_NAMES)
+    cells = heatmap(colours, exact.H, xgap=gap, ygap=gap, hoverongaps=False, **numbers)
     cells |= {
         "customdata": _cell_names(exact)[..., None].tolist(),
         "hovertemplate": f"{hover}<extra></extra>",
@@ -126,4 +127,4 @@ def _spectrum_panel(exact: Hankel, blocks: Sequence[Hankel]) -> Panel:
         xaxis=axis("Place; zeros are not drawn", type="linear", range=ends, dtick=1),
         yaxis=log_axis("Singular value", np.nanmin([top * 2e-5, *values / 2]), top),
     )
-    return Panel("spectrum", "Singular values", drawn, 350, least_width=300)
+    return Panel("spectrum", "Leading singular values", drawn, 350, least_width=300)

@@ -13,7 +13,8 @@ from permlearn_ui.figures.style import BLUE, GREY, RED, figure, line, tint
 
 _Points = NDArray[np.complex128]
 
-_MOST_LABELS = 18
+_MOST_LINES = 3
+_ARROWS_A_STATE = 2
 _ALONG = np.linspace(0, 1, 41)
 
 
@@ -26,13 +27,20 @@ class StateDiagram:
         self._outward = np.exp(1j * (turn - 2 * np.pi * np.arange(n) / n))
         self._centres = self._outward * (n > 1)
         self._radius = 0.36 if n <= 4 else 0.6 * np.sin(np.pi / n)
-        self._joined = np.asarray(model.operators.any(axis=0))
+        weights = model.operators.sum(axis=0)
+        self._joined = weights > 0
+        self._pruned = n > 4 and self._joined.sum() > _ARROWS_A_STATE * n
+        if self._pruned:
+            self._joined &= np.argsort(np.argsort(-weights)) < _ARROWS_A_STATE
         self._curves = {(i, j): self._curve(i, j) for i, j in np.argwhere(self._joined).tolist()}
+        crosses = any(not self._are_near(i, j) for i, j in self._curves)
+        self._labelled = not crosses and (model.operators > 0).sum(axis=0).max() <= _MOST_LINES
 
     @property
-    def labelled(self) -> bool:
-        """Whether the weights fit beside the arrows. They are always in the hover text."""
-        return int(np.count_nonzero(self.model.operators)) <= _MOST_LABELS
+    def title(self) -> str:
+        subject = f"Each state's {_ARROWS_A_STATE} likeliest moves" if self._pruned else "The states"
+        key = "an arrow has a symbol and its chance" if self._labelled else "point at a dot for the chances"
+        return f"{subject}; {key}"
 
     def figure(self) -> go.Figure:
         """Trace 1 takes the result of `arrows`, to pick some out."""
@@ -55,7 +63,11 @@ class StateDiagram:
             self._state_labels(),
             self._arrow_labels(),
             xaxis=hidden | {"range": [reach.real.min() - 0.45, reach.real.max() + 0.45]},
-            yaxis=hidden | {"range": [reach.imag.min() - 0.25, reach.imag.max() + 0.25], "scaleanchor": "x"},
+            yaxis=hidden
+            | {
+                "range": [reach.imag.min() - 0.25, reach.imag.max() + 0.5 * self._labelled + 0.1],
+                "scaleanchor": "x",
+            },
             margin={"l": 0, "r": 0, "t": 0, "b": 0},
             showlegend=False,
         )
@@ -70,6 +82,9 @@ class StateDiagram:
         points = _one_line(strokes)
         return points.real, points.imag
 
+    def _are_near(self, i: int, j: int) -> bool:
+        return abs(i - j) in (0, 1, self.model.states - 1)
+
     def _curve(self, i: int, j: int) -> _Points:
         start, end = self._centres[i], self._centres[j]
         if i == j:
@@ -77,7 +92,13 @@ class StateDiagram:
             points = start + self._radius * self._outward[i] * (1.2 - ring)
         else:
             # Opposite arrows bow to opposite sides.
-            bow = (0.7 if self._joined[j, i] else 0.2) * 1j * (end - start) * _ALONG * (1 - _ALONG)
+            bow = (
+                (0.7 if self._joined[j, i] and self._are_near(i, j) else 0.2)
+                * 1j
+                * (end - start)
+                * _ALONG
+                * (1 - _ALONG)
+            )
             points = start + (end - start) * _ALONG + bow
         outside: _Points = points[np.minimum(abs(points - start), abs(points - end)) >= self._radius]
         return outside
@@ -100,9 +121,13 @@ class StateDiagram:
             text = "<br>".join(f"<b>{symbol}</b> {weight:.2g}" for symbol, weight in weights if weight)
             chord = self._centres[j] - self._centres[i]
             aside = self._outward[i] if i == j else 1j * chord / abs(chord)
+            middle = curve[len(curve) // 2]
+            bows_inward = self.model.states > 2 and (aside * middle.conjugate()).real < 0
+            if bows_inward and self._joined[j, i]:
+                aside = -aside  # Labels would collide inside the ring, so this one goes between the pair.
             clearance = 0.27 * aside.real + 1j * (0.12 + 0.07 * text.count("<br>")) * aside.imag
-            places.append(curve[len(curve) // 2] + clearance * self.labelled)
-            texts.append(text if self.labelled else "·")
+            places.append(middle + clearance * self._labelled)
+            texts.append(text if self._labelled else "●")
             hovers.append(f"From state {i + 1} to state {j + 1}<br>{text}")
         return _labels(np.array(places, dtype=np.complex128), texts, hovers)
 

@@ -30,13 +30,13 @@ def product_movie(key: Hashable, model: Automaton, string: String) -> Movie:
             reading = step < len(string)
             x, y = diagram.arrows(factors[step] > 0 if reading else np.zeros((n, n), dtype=np.bool_))
             before = f"after {spell(string[:step])}" if step else "start"
-            after = f"after {spell(string[: step + 1])}" if reading else value
+            after = f"(after {spell(string[: step + 1])})" if reading else value
             yield Frame(
                 f"Symbol {step + 1} of {len(string)}: {string[step]}" if reading else "The end of the string",
                 {
                     "states": {"data[1].x": x, "data[1].y": y},
                     "product": _product(vectors[step], factors[step], results[step])
-                    | {"title": f"({before}) × {names[step]} = ({after})"},
+                    | {"title": f"({before}) × {names[step]} = {after}"},
                 },
                 _caption(model, string, step),
                 {
@@ -61,10 +61,10 @@ def product_movie(key: Hashable, model: Automaton, string: String) -> Movie:
         | {"visible": True, "title": {"text": "State"}, "dtick": 1, "showgrid": False}
         | {"range": [n + 0.5, 0.5]},
     )
-    title = "The states" + (
-        "; an arrow has a symbol and its chance" if diagram.labelled else "; point at an arrow's dot"
-    )
-    row = [Panel("states", title, diagram.figure(), 380, 1, 380), Panel("product", "", product, 380, 1, 380)]
+    row = [
+        Panel("states", diagram.title, diagram.figure(), 380, 1, 380),
+        Panel("product", "", product, 380, 1, 380),
+    ]
     return Movie(key, [row], len(factors), frames, "Symbol", min(1, len(string)), speed=1)
 
 

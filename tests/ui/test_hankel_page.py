@@ -41,6 +41,7 @@ def test_the_ends_of_the_controls_give_a_picture(settings):
     [
         ("string=abz", "'z' is not in the alphabet"),
         ("string=" + "a" * 21, "at most 20"),
+        ("view=cuts&model=typed&weights=start: 1; a: 0.99; stop: 0.01", "average 99 symbols"),
         ("view=block&length=6", "127 strings"),
         ("view=block&model=typed&weights=start: .5 .5; a: 1 0; 0 0; stop: 0 1", "does not always stop"),
     ],

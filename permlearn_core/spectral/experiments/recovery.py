@@ -7,6 +7,7 @@ import numpy as np
 
 from permlearn_core.arrays import Floats
 from permlearn_core.checks import whole_number
+from permlearn_core.errors import InputError
 from permlearn_core.spectral.automata import Automaton, count_strings
 from permlearn_core.spectral.bases import Basis, BasisRecipe, strings_up_to
 from permlearn_core.spectral.distance import L1Error
@@ -18,6 +19,7 @@ SAMPLE_SIZES = (*(digit * 10**power for power in range(1, 5) for digit in (1, 2,
 
 _PILOT_SIZE = 2_000
 _ENDLESS_LENGTH = 6
+_LONGEST_MEAN = 50
 _MOST_LISTED = 130
 _ROUNDING = 1e-12
 
@@ -29,6 +31,11 @@ def never_stops(target: Automaton) -> bool:
 
 def pilot_sample(target: Automaton, seed: int) -> Sample:
     """Strings to choose a basis from, apart from those that are counted."""
+    if not never_stops(target) and (mean := target.to("substring").value(()) - 1) > _LONGEST_MEAN:
+        raise InputError(
+            f"This model's strings average {mean:,.0f} symbols, and at most {_LONGEST_MEAN} can be sampled. "
+            "Raise its chances of stopping."
+        )
     rng = np.random.default_rng([whole_number(seed, "seed"), 0])
     return target.sample(_PILOT_SIZE, rng, _ENDLESS_LENGTH if never_stops(target) else None)
 
