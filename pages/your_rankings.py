@@ -9,6 +9,7 @@ from permlearn_core.permutations import LEARNERS, Rankings
 from permlearn_ui import games, player
 from permlearn_ui import rankings_findings as findings
 from permlearn_ui.figures.consensus import drift_panel, standings_panel, weights_panel
+from permlearn_ui.glossary import explain
 from permlearn_ui.own_data import OwnData
 from permlearn_ui.rankings_intake import Trials, ask_for_rankings, load_rankings
 from permlearn_ui.report import Sections, offer_report, show_table
@@ -54,7 +55,8 @@ with page(
         able = {name: entry.label for name, entry in LEARNERS.items() if data.value.n <= entry.most_items}
         usual = found.affordable_learners()
         meaning = "On large data, only the quick ones are chosen at first. The weights shown are the first's."
-        learners = controls.choices("learners", "Learners", able, usual, help=meaning) or usual[:1]
+        learners = controls.choices("learners", "Learners", able, usual, help=explain("Learner", meaning))
+        learners = learners or usual[:1]
 
     order, order_table = findings.order_in_words(found), findings.order_table(found, reading)
     st.markdown(f"**Best order:** {for_markdown(order)}")

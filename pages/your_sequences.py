@@ -7,6 +7,7 @@ from permlearn_ui import player
 from permlearn_ui import sequences_findings as findings
 from permlearn_ui import sequences_views as views
 from permlearn_ui.figures.fits import sample_panels, selection_rows
+from permlearn_ui.glossary import explain
 from permlearn_ui.report import Sections, offer_report, show_table
 from permlearn_ui.sequences_intake import SequenceFiles
 from permlearn_ui.shell import page
@@ -16,7 +17,9 @@ from permlearn_ui.uploads import STAND_IN, share
 
 METHODS = {name: method.label for name, method in spectral.METHODS.items()}
 USUAL_METHODS = ["svd", "convex", "em", "ngram"]
-MEANINGS = "\n".join(f"- **{method.label}**: {method.description}" for method in spectral.METHODS.values())
+MEANINGS = explain(
+    "Model", options={method.label: method.description for method in spectral.METHODS.values()}
+)
 SUGGESTION = "change the prefix to see what follows it, then drop in a file of your own."
 
 with page("your_sequences", "Your sequences", SUGGESTION) as controls:

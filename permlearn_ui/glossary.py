@@ -52,12 +52,14 @@ GLOSSARY = {
         "In hindsight": "Chosen by the true error, which only someone who knows the target can do.",
         "L1 error": "The sum of |learned − true| over all strings up to a length.",
         "Local loss": "The squared error with which an automaton explains the Hankel blocks.",
-        "Model": "What a method learns from the sample: a rule that gives each sequence a probability.",
+        "Model": "A rule that gives each sequence a probability. Each method learns one from the sample.",
         "N-gram": "A model that predicts each symbol from counts of what followed the few before it.",
-        "Negative probability": "A learned value below 0. Nothing in the spectral methods rules one out.",
+        "Negative probability": "A learned value below 0, which the spectral methods do not rule out. For "
+        "scoring, each next symbol's chance is raised to a small floor.",
         "Nuclear norm": "The sum of a matrix's singular values: a convex stand-in for its rank.",
         "Operator": "The matrix by which one symbol moves an automaton's state.",
         "Perplexity": "How many equally likely symbols would be as hard to guess among. Lower is better.",
+        "Prefix": "The beginning of a string, as a suffix is its end. Either may be the empty string.",
         "Rank": "The number of singular values that are not 0. The Hankel matrix's rank is the least number "
         "of states that can compute it.",
         "Sample": "The strings to learn from. The larger it is, the less noise there is in the Hankel block.",

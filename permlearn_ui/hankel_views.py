@@ -17,6 +17,7 @@ from permlearn_ui.figures.hankel_blocks import sample_movie
 from permlearn_ui.figures.recovered import basis_movie, describe_error, rank_movie
 from permlearn_ui.figures.spelling import counted
 from permlearn_ui.figures.string_product import product_movie
+from permlearn_ui.glossary import explain
 from permlearn_ui.model_choice import ModelChoice
 from permlearn_ui.spectral_controls import choose_basis, choose_statistic
 from permlearn_ui.takeaway import take_away
@@ -79,7 +80,15 @@ for size in (1000, {engine.SAMPLE_SIZES[-1]}):
 
 def rank(controls: Controls, model: ModelChoice) -> None:
     with st.sidebar:
-        size = controls.integer("size", "Strings in the sample", 1000, 10, engine.SAMPLE_SIZES[-1], step=100)
+        size = controls.integer(
+            "size",
+            "Strings in the sample",
+            1000,
+            10,
+            engine.SAMPLE_SIZES[-1],
+            step=100,
+            help=explain("Sample"),
+        )
     recovery, code = _choose_recovery(controls, model)
     basis, most = recovery.exact.basis, min(recovery.exact.basis.most_rank, _MOST_RANK)
 
@@ -120,7 +129,8 @@ for corner in corners[:10]:
 def cuts(controls: Controls, model: ModelChoice) -> None:
     with st.sidebar:
         statistic = _choose_statistic(controls, model)
-        tries = controls.integer("tries", "Bases at each point", 100, 1, 1000, step=50)
+        meaning = explain("Complete basis", "Its chance is estimated from this many random bases.")
+        tries = controls.integer("tries", "Bases at each point", 100, 1, 1000, step=50, help=meaning)
         seed = controls.seed()
     code = f"""{model.code}
 results = list(experiments.random_cuts(target, {statistic!r}, tries={tries}, seed={seed}))"""
@@ -143,7 +153,8 @@ print(f"{best.cuts} cuts: {best.complete} of {best.tries} complete")"""
 def tradeoff(controls: Controls, model: ModelChoice) -> None:
     with st.sidebar:
         statistic = _choose_statistic(controls, model)
-        draws = controls.integer("draws", "Samples of each size", 5, 1, 50)
+        meaning = explain("Sample", "Errors are medians over this many samples.")
+        draws = controls.integer("draws", "Samples of each size", 5, 1, 50, help=meaning)
         seed = controls.seed()
     code = f"""{model.code}
 results = list(experiments.tradeoff(target, {statistic!r}, draws={draws}, seed={seed}))"""
@@ -179,7 +190,7 @@ def _typed_string(
 ) -> String:
     """`example` is the default, as places in the alphabet, so that it suits any model."""
     alphabet = model.target.alphabet
-    meaning = f"Made of {', '.join(alphabet)}. The empty string is ε."
+    meaning = explain("Symbol", f"Here they are {', '.join(alphabet)}. The empty string is ε.")
     default = "".join(alphabet[place] for place in example)
     return read_string(controls.text(name, label, default, help=meaning), alphabet)
 

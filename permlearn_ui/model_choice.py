@@ -9,12 +9,14 @@ from permlearn_core import spectral
 from permlearn_core.spectral import experiments
 from permlearn_core.spectral.typed import MOST_TYPED_STATES, MOST_TYPED_SYMBOLS
 from permlearn_ui.controls import Controls
+from permlearn_ui.glossary import explain
 
 _IMPORTS = "from permlearn_core import spectral\nfrom permlearn_core.spectral import experiments"
-_FORMAT = (
+_FORMAT = explain(
+    "Weighted automaton",
     "`start:` and `stop:` have a chance for each state. For an HMM add `transitions:` and `emissions:`; for "
     "an automaton, a matrix for each symbol, such as `a:`. A row goes on each line, and 1/3 is fine. Leave "
-    "out `stop:` for a model that never stops."
+    "out `stop:` for a model that never stops.",
 )
 
 
@@ -33,13 +35,11 @@ def choose_model(controls: Controls) -> ModelChoice:
         "typed": "Your own",
     }
     with st.sidebar:
-        name = controls.choice("model", "Model", options)
+        name = controls.choice("model", "Model", options, help=explain("Weighted automaton"))
         if name == "random":
-            states = controls.integer("states", "States", 3, 1, MOST_TYPED_STATES)
-            symbols = controls.integer("symbols", "Symbols", 2, 1, MOST_TYPED_SYMBOLS)
-            pick = controls.integer(
-                "pick", "Which one", 0, 0, 2**31 - 1, help="The seed of the random weights."
-            )
+            states = controls.integer("states", "States", 3, 1, MOST_TYPED_STATES, help=explain("State"))
+            symbols = controls.integer("symbols", "Symbols", 2, 1, MOST_TYPED_SYMBOLS, help=explain("Symbol"))
+            pick = controls.integer("pick", "Which one", 0, 0, 2**31 - 1, help=explain("Seed"))
             call = f"spectral.random_automaton({states}, {symbols}, np.random.default_rng({pick}))"
             target = spectral.random_automaton(states, symbols, np.random.default_rng(pick))
             return ModelChoice(target, f"import numpy as np\n\n{_IMPORTS}\n\ntarget = {call}")

@@ -15,6 +15,7 @@ from permlearn_ui import player
 from permlearn_ui import sequences_findings as findings
 from permlearn_ui.controls import Controls
 from permlearn_ui.figures.fits import next_symbol_panel
+from permlearn_ui.glossary import explain
 from permlearn_ui.own_data import OwnData
 from permlearn_ui.player import Panel
 from permlearn_ui.report import show_table
@@ -74,7 +75,11 @@ def choose_data(controls: Controls, files: SequenceFiles, seed: int) -> Data:
             "example",
         )
     )
-    share = controls.integer("test", "Held out for testing, %", 20, 5, 50, step=5, slider=True) / 100
+    meaning = explain("Held-out data")
+    percent = controls.integer(
+        "test", "Held out for testing, %", 20, 5, 50, step=5, help=meaning, slider=True
+    )
+    share = percent / 100
     key, private = ("split", data.token, share, seed), bool(loaded)
     train, held_out = cached(key, lambda _: spectral.hold_out(data.value, share, seed), private=private)
     code = f"sample = {data.code}\ntrain, test = spectral.hold_out(sample, {share}, seed={seed})"
@@ -116,7 +121,7 @@ def choose_model(
     best = min(scores, key=lambda method: scores[method].fit.perplexity)
     options = {"saved": "Your saved model"} if saved else {}
     options |= {"best": "Best in validation", **{method: METHODS[method].label for method in scores}}
-    name = controls.choice("model", "Model", options)
+    name = controls.choice("model", "Model", options, help=explain("Model"))
     if saved and name == "saved":
         return Explored((data.key, saved.own.token), "saved", saved.own.value, saved.code, private=True)
     name = best if name == "best" else name
@@ -128,7 +133,9 @@ def choose_model(
 def ask_for_prefix(explored: Explored, files: SequenceFiles) -> tuple[str, ...]:
     alphabet = explored.model.alphabet
     hint = f"such as {findings.spelled([alphabet[:2]], alphabet)[0]}"
-    box = partial(st.text_input, "Prefix", placeholder=hint, max_chars=_LONGEST_PREFIX)
+    box = partial(
+        st.text_input, "Prefix", placeholder=hint, max_chars=_LONGEST_PREFIX, help=explain("Prefix")
+    )
     name, opening = ("prefix", "") if explored.private else ("example prefix", _EXAMPLE_PREFIX)
     return findings.read_prefix(files.sample.text_box(name, box, opening), alphabet)
 

@@ -124,7 +124,7 @@ def _show_moves(settings: Settings, place: Place) -> None:
     with st.container(horizontal=True, gap="xsmall", width="content"):
         st.button("Back", key="lesson-back", on_click=_go, args=(settings, back), disabled=not back.part)
         st.button(
-            "Next lesson" if last else "Next",
+            "Next lesson" if last and onward.lesson in LESSONS else "Next",
             key="lesson-next",
             type="primary",
             on_click=_go,

@@ -17,6 +17,8 @@ WIDGETS = ("selectbox", "multiselect", "number_input", "slider", "toggle", "text
         "birkhoff?view=polytope&trials=5",
         "regret?trials=5",
         "regret?view=eta&trials=5",
+        "hankel?view=rank&model=random&basis=frequent&strings=4",
+        "hankel?view=cuts&model=typed&tries=1",
         "svd_vs_convex?size=100&length=1",
         "svd_vs_convex?view=targets&targets=1&size=100&basis=cuts&cuts=3",
     ],
