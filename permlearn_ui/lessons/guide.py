@@ -1,6 +1,6 @@
 """A visitor's place in a lesson, kept among the page's settings, and the card that shows it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import streamlit as st
@@ -60,7 +60,8 @@ class Place:
 
 def follow(settings: Settings) -> Place | None:
     """The step that the page is on. Given a step and no other settings, this sets the step up on its page."""
-    bare = not settings.texts.keys() - {*_PLACE, PRESENTER}
+    _undo_switch(settings)
+    bare = not _own(settings.texts) and _CHANGED not in settings.texts
 
     def read(name: str, allowed: Iterable[int]) -> int | None:
         spelled = [str(number) for number in allowed]
@@ -76,16 +77,34 @@ def follow(settings: Settings) -> Place | None:
     if _GUESS in settings.texts and (asked := place.asked()):
         place = replace(place, guess=read(_GUESS, range(1, len(asked.options) + 1)))
     if place.step.scene.page != settings.page:
-        # Whatever was mangled goes along, to be reported on the page that the visitor sees.
-        link = place.link() | settings.take_dropped()
-        settings.replace({})
-        st.switch_page(place.script, query_params=link)
+        _switch_page(settings, place)
     if bare:
         settings.replace(place.texts)
-    own = {name: text for name, text in settings.texts.items() if name not in {*_PLACE, PRESENTER, _CHANGED}}
-    settings.write(_CHANGED, None if own == place.step.scene.settings else "1")
+    settings.write(_CHANGED, None if _own(settings.texts) == place.step.scene.settings else "1")
     read(_CHANGED, [1])
     return place
+
+
+def _own(texts: Mapping[str, str]) -> dict[str, str]:
+    """The settings that belong to the page itself."""
+    return {name: text for name, text in texts.items() if name not in {*_PLACE, _CHANGED, PRESENTER}}
+
+
+def _switch_page(settings: Settings, place: Place) -> None:
+    # Whatever was mangled goes along, to be reported on the page that the visitor sees.
+    link = place.link() | settings.take_dropped()
+    left = st.query_params.to_dict()
+    st.session_state[f"switched:{settings.page}"] = link, left if _own(left) else {}
+    settings.replace({})
+    st.switch_page(place.script, query_params=link)
+
+
+def _undo_switch(settings: Settings) -> None:
+    """Streamlit puts the new query in the browser's history under the old path, where Back finds it."""
+    link, left = st.session_state.get(f"switched:{settings.page}", (None, {}))
+    if settings.texts == link:
+        settings.take_dropped()
+        settings.replace(left)
 
 
 def show_card(settings: Settings, place: Place) -> None:

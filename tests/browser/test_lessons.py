@@ -17,9 +17,8 @@ def test_a_lesson_is_walked_across_pages_in_presenter_mode(visitor):
     assert visitor.link() == Place(3, 2, guess=2).texts | {"present": "1"}
     assert card.bounding_box()["height"] < 140
 
-    visitor.click("Back")
+    visitor.page.go_back()
     expect(card).to_contain_text("Step 1 of")
     visitor.settle()
-    visitor.click("Leave")
-    expect(card).to_have_count(0)
-    assert visitor.link() == Place(3).step.scene.settings | {"present": "1"}
+    assert visitor.link() == Place(3).texts | {"present": "1"}
+    assert "dropped" not in visitor.text()
