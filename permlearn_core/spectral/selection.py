@@ -23,6 +23,7 @@ _ENOUGH_PIECES = 20
 _SHORTEST_PIECE, _LONGEST_PIECE = 20, 500
 _LARGE = 50_000
 _MOST_HELD_OUT = 100_000
+_MOST_PREDICTED = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,8 @@ class Study:
         pieces = Pieces.whole(sample).cut(longest)
         if len(pieces) < 2:
             raise InputError("One symbol is too little to choose settings on. Add more sequences.")
-        share = min(0.2 if pieces.events < _LARGE else 0.1, _MOST_HELD_OUT / pieces.events)
+        most = min(_MOST_HELD_OUT, _MOST_PREDICTED / len(sample.alphabet))
+        share = min(0.2 if pieces.events < _LARGE else 0.1, most / pieces.events)
         order = np.random.default_rng(seed).permutation(len(pieces))
         held_out, training = np.split(order, [max(round(share * len(pieces)), 1)])
         return cls(sample, pieces.take(training), pieces.take(held_out), seed, budget, report)

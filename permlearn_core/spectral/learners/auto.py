@@ -43,4 +43,4 @@ def fit_auto(study: Study) -> Fit:
 
 def _term(weight: float, part: Fit) -> str:
     size = next(name for name in ("states", "rank", "order") if name in part.settings)
-    return f"{weight:.2f} {part.settings.get('family', part.method)} ({size} {part.settings[size]})"
+    return f"{weight:.2g} {part.settings.get('family', part.method)} ({size} {part.settings[size]})"

@@ -37,13 +37,13 @@ def fit_convex(study: Study) -> Fit:
     """Follows the path of tau downward on each of several bases, and then scans the floor."""
     sizes, trials = basis_sizes(_BASIS_SIZES, study.budget), []
     for below, size in zip([0, *sizes], sizes, strict=False):
-        stage = study.stage(0.9 * below / sizes[-1], 0.9 * size / sizes[-1])
+        stage = study.stage(0.8 * below / sizes[-1], 0.8 * size / sizes[-1])
         hankel = marked_hankel(study.training, size)
         trials.append((*_tau_curve(stage, hankel), hankel))
         if hankel.basis.most_rank < size:
             break
     taus, automaton, hankel = min(trials, key=lambda trial: trial[0].lowest)
-    floors = floor_curve(study, automaton)
+    floors = floor_curve(study.stage(0.8, 0.9), automaton)
     final = marked_hankel(Pieces.whole(study.sample), hankel.basis.most_rank)
     # Scaled entries are counts over the roots of two counts, divided by the number of sequences. So their
     # squared noise, which tau has to match, falls with the square of that number and with the counts.

@@ -10,6 +10,8 @@ from permlearn_core.spectral.pieces import Pieces
 from permlearn_core.spectral.selection import Curve, Study
 
 _FLOORS = (1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0)
+# Strings rarer than this share of the sample would otherwise be scaled up until their noise led the SVD.
+_SMOOTHING = 1e-3
 _MOST_OPERATOR_CELLS = 1_000_000
 
 
@@ -18,7 +20,7 @@ def marked_hankel(pieces: Pieces, size: int) -> Hankel:
     # A small alphabet needs longer strings to fill the basis.
     longest = max(math.ceil(math.log(size + 1, max(len(pieces.sample.alphabet), 2))), 4)
     basis = frequent_basis(pieces.marked, size, longest)
-    return Hankel.from_sample(pieces.marked, basis, "substring").scaled()
+    return Hankel.from_sample(pieces.marked, basis, "substring").scaled(max(pieces.events * _SMOOTHING, 5))
 
 
 def basis_sizes(usual: tuple[int, ...], budget: float) -> list[int]:
@@ -32,5 +34,8 @@ def most_states(study: Study) -> int:
 
 
 def floor_curve(study: Study, automaton: Automaton) -> Curve:
-    models = (SpectralModel.from_marked(automaton, floor) for floor in _FLOORS)
-    return Curve.of("floor", ((model.floor, study.perplexity(model)) for model in models))
+    scores = dict[float, float]()
+    for floor in _FLOORS:
+        scores[floor] = study.perplexity(SpectralModel.from_marked(automaton, floor))
+        study.report(len(scores) / len(_FLOORS))
+    return Curve.of("floor", scores.items())

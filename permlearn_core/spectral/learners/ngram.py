@@ -24,7 +24,8 @@ from permlearn_core.spectral.selection import Curve, Fit, Study
 _USUAL = np.array([0.7, 1.1, 1.4, 0.0])
 _BOUNDS = [(0.01, 1.0), (0.01, 2.0), (0.01, 3.0), (-5.0, 12.0)]
 _PULL_TO_USUAL = np.array([2.0, 1.0, 1.0, 0.05])
-_MOST_GRAMS = 600_000
+# Grams and contexts together, so that a saved model stays within the size of file that can be loaded.
+_MOST_ENTRIES = 1_400_000
 _LEAST_GAIN = 1e-4
 
 
@@ -63,7 +64,7 @@ def learn_ngram(sequences: Sequences, order: int) -> NgramModel:
 def fit_ngram(study: Study) -> Fit:
     """Raises the order, tuning the smoothing of every level each time, until that stops paying."""
     width = len(study.sample.alphabet) + 1
-    counts = _count(study.training, MOST_ORDER, _MOST_GRAMS)
+    counts = _count(study.training, MOST_ORDER, _MOST_ENTRIES)
     places = list(_look_up(counts, study.held_out))
     smoothing, scores, lower = np.zeros((0, 4)), dict[int, float](), list[Floats]()
     best, best_smoothing = 1, smoothing
@@ -87,7 +88,7 @@ def _text(pieces: Pieces) -> tuple[Ints, Ints]:
     return np.minimum(codes, k), np.flatnonzero(codes != k)
 
 
-def _count(pieces: Pieces, order: int, most_grams: float = math.inf) -> list[_Counts]:
+def _count(pieces: Pieces, order: int, most_entries: float = math.inf) -> list[_Counts]:
     (text, positions), width = _text(pieces), len(pieces.sample.alphabet) + 1
     keys, shorter = np.zeros(len(positions), dtype=np.intp), np.zeros(len(positions), dtype=np.intp)
     levels: list[_Counts] = []
@@ -96,8 +97,8 @@ def _count(pieces: Pieces, order: int, most_grams: float = math.inf) -> list[_Co
         grams, gram_of, plain = np.unique(
             context_of * width + text[positions], return_inverse=True, return_counts=True
         )
-        most_grams -= len(grams)
-        if not len(grams) or (most_grams < 0 and levels):
+        most_entries -= len(grams) + len(contexts)
+        if not len(grams) or (most_entries < 0 and levels):
             break
         if levels:
             tails = np.empty(len(grams), dtype=np.intp)

@@ -1,7 +1,11 @@
 """The SVD method: project the Hankel block on its top right singular vectors, and solve."""
 
-import numpy as np
+from contextlib import suppress
 
+import numpy as np
+from scipy.sparse.linalg import ArpackError, svds
+
+from permlearn_core.arrays import Floats
 from permlearn_core.checks import whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.spectral.automata import Automaton
@@ -24,18 +28,22 @@ class SvdMethod:
     def __init__(self, hankel: Hankel, most_rank: int | None = None) -> None:
         self.hankel = hankel
         self.most_rank = hankel.basis.most_rank if most_rank is None else check_rank(most_rank, hankel)
-        left, self.singular_values, right = np.linalg.svd(hankel.H, full_matrices=False)
+        left, values, right = _factorised(hankel.H, self.most_rank)
         self.projection = right[: self.most_rank].T.copy()
         """V, (S, most_rank)."""
-        usable = min(numerical_rank(self.singular_values, hankel.H.shape), self.most_rank)
+        usable = min(numerical_rank(values, hankel.H.shape), self.most_rank)
         inverse = np.zeros((len(left), self.most_rank))
-        inverse[:, :usable] = left[:, :usable] / self.singular_values[:usable]
+        inverse[:, :usable] = left[:, :usable] / values[:usable]
         self._initial, self._final = hankel.H[0] @ self.projection, hankel.H[:, 0] @ inverse
         self._operators = np.empty((len(hankel.alphabet), self.most_rank, self.most_rank))
         for symbol, first in enumerate(range(0, hankel.shifted.shape[0], len(left))):
             self._operators[symbol] = inverse.T @ (
                 hankel.shifted[first : first + len(left)] @ self.projection
             )
+
+    @property
+    def singular_values(self) -> Floats:
+        return self.hankel.singular_values
 
     def automaton(self, rank: int) -> Automaton:
         rank = whole_number(check_rank(rank, self.hankel), "rank", 1, self.most_rank)
@@ -59,7 +67,7 @@ def fit_svd(study: Study) -> Fit:
     """Scans the ranks on each of several bases, and then the floor."""
     sizes, trials = basis_sizes(_BASIS_SIZES, study.budget), []
     for below, size in zip([0, *sizes], sizes, strict=False):
-        stage = study.stage(0.9 * below / sizes[-1], 0.9 * size / sizes[-1])
+        stage = study.stage(0.8 * below / sizes[-1], 0.8 * size / sizes[-1])
         hankel = marked_hankel(study.training, size)
         method = SvdMethod(hankel, min(hankel.basis.most_rank, most_states(study), _RANKS[-1]))
         trials.append((_rank_curve(stage, method), method))
@@ -67,7 +75,7 @@ def fit_svd(study: Study) -> Fit:
             break
     ranks, method = min(trials, key=lambda trial: trial[0].lowest)
     size, rank = method.hankel.basis.most_rank, int(ranks.best)
-    floors = floor_curve(study, method.automaton(rank))
+    floors = floor_curve(study.stage(0.8, 0.9), method.automaton(rank))
     final = SvdMethod(marked_hankel(Pieces.whole(study.sample), size), rank)
     return Fit(
         "svd",
@@ -87,6 +95,18 @@ def _rank_curve(study: Study, method: SvdMethod) -> Curve:
 
     scores = scan((rank for rank in _RANKS if rank <= method.most_rank), score, patience=8)
     return Curve.of("rank", scores.items(), f"basis of {method.hankel.basis.most_rank}")
+
+
+def _factorised(block: Floats, rank: int) -> tuple[Floats, Floats, Floats]:
+    """The SVD, or its leading `rank` terms if they are few enough for Lanczos to be much faster."""
+    if min(block.shape) >= max(200, 15 * rank) and block.any():
+        with suppress(ArpackError):
+            left, values, right = svds(block, rank, v0=np.random.default_rng(0).random(min(block.shape)))
+            # Lanczos squares the matrix, which blurs small singular values.
+            if values.min() > 1e-5 * values.max():
+                order = np.argsort(-values)
+                return left[:, order], values[order], right[order]
+    return np.linalg.svd(block, full_matrices=False)
 
 
 def check_rank(rank: int, hankel: Hankel) -> int:
