@@ -39,7 +39,8 @@ def splearn_automaton(path: Path, length: int, version: str) -> object:
 def svd_rows(paths: list[Path]) -> Iterator[list[object]]:
     """The basis is every substring that occurs, up to a length.
 
-    The values differ a little for substrings, since scikit-splearn leaves the longest ones out of H_x.
+    For string statistics scikit-splearn keeps only those that begin or end a string, so its block is smaller.
+    For substrings it leaves the longest ones out of H_x, so its values differ a little.
     """
     for path, length, (statistic, version) in product(paths, (2, 3, 4), VERSIONS.items()):
         sample = spectral.read_sequences(path)

@@ -105,7 +105,7 @@ def _factorised(block: Floats, rank: int) -> tuple[Floats, Floats, Floats]:
             # Lanczos squares the matrix, which blurs small singular values.
             if values.min() > 1e-5 * values.max():
                 order = np.argsort(-values)
-                return left[:, order], values[order], right[order]
+                return left[:, order], values[order].astype(float), right[order]
     return np.linalg.svd(block, full_matrices=False)
 
 
