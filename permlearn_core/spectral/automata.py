@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import finite_array, first_cell, one_of, whole_number
 from permlearn_core.errors import InputError, Positions
+from permlearn_core.spectral.freezing import freeze
 from permlearn_core.spectral.sample import MOST_SYMBOLS, Sample, String, check_size, encode
 
 STATISTICS = {
@@ -36,6 +37,9 @@ class Automaton:
     final: Floats
     alphabet: String
     statistic: str = "string"
+
+    def __post_init__(self) -> None:
+        freeze(self.initial, self.operators, self.final)
 
     @classmethod
     def from_arrays(

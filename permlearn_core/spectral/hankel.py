@@ -12,6 +12,7 @@ from permlearn_core.errors import InputError
 from permlearn_core.spectral.automata import STATISTICS, Automaton
 from permlearn_core.spectral.bases import Basis
 from permlearn_core.spectral.counting import count_blocks
+from permlearn_core.spectral.freezing import freeze
 from permlearn_core.spectral.sample import Sample, String
 
 _MOST_DENSE_CELLS = 50_000_000
@@ -37,6 +38,9 @@ class Hankel:
     size: int | None
     row_scale: Floats
     column_scale: Floats
+
+    def __post_init__(self) -> None:
+        freeze(self.H, self.row_scale, self.column_scale)
 
     @classmethod
     def from_sample(cls, sample: Sample, basis: Basis, statistic: str = "string") -> "Hankel":
@@ -87,7 +91,9 @@ class Hankel:
 
     @cached_property
     def singular_values(self) -> Floats:
-        return np.asarray(np.linalg.svd(self.H, compute_uv=False), dtype=np.float64)
+        values = np.asarray(np.linalg.svd(self.H, compute_uv=False), dtype=np.float64)
+        freeze(values)
+        return values
 
     @property
     def rank(self) -> int:

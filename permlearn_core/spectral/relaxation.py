@@ -15,6 +15,7 @@ from permlearn_core.arrays import Floats
 from permlearn_core.checks import finite_array, number, whole_number
 from permlearn_core.convergence import Convergence
 from permlearn_core.errors import InputError
+from permlearn_core.spectral.freezing import freeze
 from permlearn_core.spectral.hankel import numerical_rank
 
 _OVER_RELAXATION = 1.7
@@ -39,6 +40,9 @@ class ConvexSolution:
     _right: Floats = field(repr=False)
     _unmix: Floats = field(repr=False)
     _shifted: Floats | sparse.csr_array = field(repr=False)
+
+    def __post_init__(self) -> None:
+        freeze(self.singular_values, self.left)
 
     @property
     def rank(self) -> int:

@@ -236,8 +236,3 @@ def apply_operators(states: Floats, codes: Ints, operators: Floats) -> Floats:
         if first < last:
             np.dot(states[first:last], operators[code], out=moved[first:last])
     return moved
-
-
-def freeze(*arrays: Floats | Ints) -> None:
-    for array in arrays:
-        array.flags.writeable = False

@@ -12,7 +12,8 @@ from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import finite_array, whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.spectral.automata import Automaton, check_distribution
-from permlearn_core.spectral.models.base import Model, Prediction, apply_operators, freeze
+from permlearn_core.spectral.freezing import freeze
+from permlearn_core.spectral.models.base import Model, Prediction, apply_operators
 from permlearn_core.spectral.models.records import Fields, Record, pack
 from permlearn_core.spectral.sample import String
 

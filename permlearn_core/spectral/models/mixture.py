@@ -9,7 +9,8 @@ from typing import Self
 import numpy as np
 
 from permlearn_core.arrays import Floats, Ints
-from permlearn_core.spectral.models.base import Model, Prediction, freeze
+from permlearn_core.spectral.freezing import freeze
+from permlearn_core.spectral.models.base import Model, Prediction
 from permlearn_core.spectral.models.hidden import HiddenStateModel
 from permlearn_core.spectral.models.ngram import NgramModel
 from permlearn_core.spectral.models.records import Fields, Record, pack

@@ -8,7 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from permlearn_core.arrays import Floats, Ints
-from permlearn_core.spectral.models.base import Model, Prediction, freeze
+from permlearn_core.spectral.freezing import freeze
+from permlearn_core.spectral.models.base import Model, Prediction
 from permlearn_core.spectral.models.records import Fields, Record, check_sums, damaged, pack
 from permlearn_core.spectral.sample import String
 

@@ -12,7 +12,7 @@ from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import number
 from permlearn_core.errors import InputError
 from permlearn_core.spectral.automata import Automaton
-from permlearn_core.spectral.models.base import Model, Prediction, Sequences, apply_operators, freeze
+from permlearn_core.spectral.models.base import Model, Prediction, Sequences, apply_operators
 from permlearn_core.spectral.models.records import Fields, Record, pack
 from permlearn_core.spectral.sample import END, START, String
 
@@ -54,7 +54,6 @@ class SpectralModel(Model):
         owned = Automaton.from_arrays(
             automaton.initial, automaton.operators, automaton.final, automaton.alphabet, "substring"
         )
-        freeze(owned.initial, owned.operators, owned.final)
         return cls(automaton.alphabet[:-2], owned, number(floor, "floor", LEAST_FLOOR, 1))
 
     def raw_values(self, sequences: Sequences) -> Floats:

@@ -109,6 +109,14 @@ def test_a_wide_sparse_problem_is_solved_without_making_it_dense(density):
     np.testing.assert_allclose(H_sigma @ right.T, solution.left * kept, atol=1e-4)
 
 
+def test_results_cannot_be_changed_in_place():
+    target, hankel = problem()
+    learned, solution = spectral.learn_svd(hankel, 2), spectral.solve_convex(hankel.H, hankel.H_sigma, 1e-4)
+    for array in (target.operators, learned.initial, hankel.H, hankel.singular_values, solution.left):
+        with pytest.raises(ValueError, match="read-only"):
+            array[0] = 0
+
+
 def test_a_solver_out_of_steps_says_so():
     _, hankel = problem()
     assert not spectral.solve_convex(hankel.H, hankel.H_sigma, 1e-6, most_steps=2).convergence.converged
