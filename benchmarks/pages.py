@@ -16,7 +16,7 @@ DEFAULT = [
     *(f"/birkhoff?view={view}" for view in ("peel", "rules", "draws", "polytope")),
     *(f"/regret?view={view}" for view in ("race", "eta", "proof", "hedge")),
     "/your_rankings",
-    "/hankel",
+    *(f"/hankel?view={view}" for view in ("product", "block", "rank", "basis", "cuts", "tradeoff")),
     *(f"/svd_vs_convex?view={view}" for view in ("tau", "targets", "sizes", "loss", "baselines")),
     "/your_sequences",
     "/reference",

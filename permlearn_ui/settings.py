@@ -32,15 +32,14 @@ class Settings:
         """The settings of `page` for a new run; a link, or the browser's Back button, replaces them."""
         settings: Settings = st.session_state.setdefault(f"settings:{page}", cls(page))
         link = st.query_params.to_dict()
-        if st.session_state.get("current_page") != page:
-            followed = bool(link)
-            settings.write(PRESENTER, "1" if st.session_state.get("presenting") else None)
-        else:
-            followed = link != settings._published and not settings.ahead_of_browser
-        if followed:
+        arrived = st.session_state.get("current_page") != page
+        navigated = link != settings._published and not settings.ahead_of_browser
+        if (arrived and link) or (navigated and not arrived):
             settings.texts.clear()
             settings.update(link)
             settings._from_link = link
+        if arrived and PRESENTER not in link:
+            settings.write(PRESENTER, "1" if st.session_state.get("presenting") else None)
         st.session_state["current_page"] = page
         settings._used = set()
         return settings

@@ -60,10 +60,12 @@ def test_a_sweep_can_be_stopped_and_a_click_opens_a_target(visitor):
 
 
 def test_the_home_page_leads_to_real_data_and_settings_survive_a_change_of_page(visitor):
-    visitor.open("/")
+    visitor.open("/?present=1")
     expect(visitor.page.locator(".js-plotly-plot")).to_have_count(2)
     visitor.click("Watch it learn", role="link")
     assert "Trial 1 of 365" in visitor.text()
+    assert visitor.link()["present"] == "1"
+    visitor.page.get_by_text("Present", exact=True).click()
     visitor.type("Seed", 4)
     visitor.click("PermLearn", role="link")
     visitor.page.get_by_test_id("stHeader").get_by_text("Permutations").click()

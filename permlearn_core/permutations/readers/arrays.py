@@ -57,7 +57,7 @@ def read_matrix_market(text: str) -> Floats:
         if layout == "coordinate" and entries > data.count(b"\n"):
             raise InputError(f"The file announces {entries:,} entries and holds fewer. Is it whole?")
         _check_entries(text, 1 if layout == "array" else 2 if kind == "pattern" else 3, kind == "integer")
-        matrix = mmread(io.BytesIO(data))
+        matrix = mmread(io.BytesIO(data), spmatrix=False)
     except InputError:
         raise
     except (ValueError, OverflowError, RuntimeError) as error:
