@@ -76,11 +76,13 @@ def fit_svd(study: Study) -> Fit:
     ranks, method = min(trials, key=lambda trial: trial[0].lowest)
     size, rank = method.hankel.basis.most_rank, int(ranks.best)
     floors = floor_curve(study.stage(0.8, 0.9), method.automaton(rank))
-    final = SvdMethod(marked_hankel(Pieces.whole(study.sample), size), rank)
+    final = marked_hankel(Pieces.whole(study.sample), size)
+    # Cuts add starts to the training part, so the whole of a tiny sample can have fewer substrings.
+    final_rank = min(rank, final.basis.most_rank)
     return Fit(
         "svd",
-        SpectralModel.from_marked(final.automaton(rank), floors.best),
-        {"basis_size": size, "rank": rank, "floor": floors.best},
+        SpectralModel.from_marked(learn_svd(final, final_rank), floors.best),
+        {"basis_size": size, "rank": final_rank, "floor": floors.best},
         floors.lowest,
         SpectralModel.from_marked(method.automaton(rank), floors.best),
         (*(curve for curve, _ in trials), floors),
