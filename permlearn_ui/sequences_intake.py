@@ -1,5 +1,6 @@
 """A visitor's sequences, test file and saved model: the upload boxes, the previews and their corrections."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -63,8 +64,20 @@ class SequenceFiles:
         self.model.show_fault()
 
 
-def _read_sequences(file: File, options: Options) -> tuple[Reading[Sample], str]:
-    return spectral.inspect_sequences(file, **options), call_code("spectral.read_sequences", file, options)
+def _read_sequences(
+    file: File, options: Options, keep: Sequence[str] | None = None
+) -> tuple[Reading[Sample], str]:
+    reading = spectral.inspect_sequences(file, **{**options, "keep": keep})
+    if keep and reading.value.pooled:
+        options = {**options, "keep": _TrainingAlphabet()}
+    return reading, call_code("spectral.read_sequences", file, options)
+
+
+class _TrainingAlphabet:
+    """Stands in the snippet for a list of up to a thousand symbols."""
+
+    def __repr__(self) -> str:
+        return "train.alphabet"
 
 
 def _read_training(file: File, options: Options) -> tuple[Reading[Sample], str]:
@@ -78,13 +91,14 @@ def _read_training(file: File, options: Options) -> tuple[Reading[Sample], str]:
 
 def _read_test(training: Loaded[Sample], file: File, options: Options) -> tuple[Reading[Sample], str]:
     """Left to itself, a test file of one-word lines would be read as characters."""
+    known = training.reading.value.alphabet
     if file.suffix != training.file.suffix or "layout" in options:
-        return _read_sequences(file, options)
+        return _read_sequences(file, options, known)
     inferred = {
         name: value for name, value in training.reading.options.items() if name in ("layout", "split")
     }
     chosen = {name: value for name, value in training.options.items() if name not in ("where", "sheet")}
-    return _read_sequences(file, {**inferred, **chosen, **options})
+    return _read_sequences(file, {**inferred, **chosen, **options}, known)
 
 
 def _read_model(file: File, options: Options) -> tuple[Reading[Model], str]:

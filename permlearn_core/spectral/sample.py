@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from permlearn_core.arrays import Ints
 from permlearn_core.checks import number, whole_number
 from permlearn_core.errors import InputError
+from permlearn_core.spectral.freezing import freeze
 
 String: TypeAlias = tuple[str, ...]
 Codes: TypeAlias = NDArray[np.int32]
@@ -37,7 +38,7 @@ class Sample:
     pooled: String = ()
 
     def __post_init__(self) -> None:
-        self.codes.flags.writeable = self.offsets.flags.writeable = False
+        freeze(self.codes, self.offsets)
 
     @classmethod
     def from_sequences(cls, sequences: "Sample | Iterable[Iterable[object]]") -> "Sample":
@@ -47,8 +48,13 @@ class Sample:
         return cls.from_codes(*flatten(sequences))
 
     @classmethod
-    def from_codes(cls, codes: ArrayLike, lengths: ArrayLike, alphabet: Iterable[str]) -> "Sample":
-        """From all sequences end to end, as indices into `alphabet`. The alphabet comes out sorted."""
+    def from_codes(
+        cls, codes: ArrayLike, lengths: ArrayLike, alphabet: Iterable[str], keep: Iterable[str] = ()
+    ) -> "Sample":
+        """From all sequences end to end, as indices into `alphabet`. The alphabet comes out sorted.
+
+        The symbols in `keep` are the last to be pooled, however rare.
+        """
         symbols = list(map(str, alphabet))
         flat, sizes = _integers(codes, "codes"), _integers(lengths, "lengths")
         check_size(flat.size, sizes.size)
@@ -63,7 +69,9 @@ class Sample:
         if len(symbols) > MOST_DISTINCT:
             by_name = np.array(sorted(range(len(symbols)), key=symbols.__getitem__))
             counts = np.bincount(flat, minlength=len(symbols))[by_name]
-            for code in by_name[np.argsort(-counts, kind="stable")[MOST_DISTINCT - 1 :]].tolist():
+            kept = set(keep)
+            is_spare = np.array([symbol not in kept for symbol in symbols])[by_name]
+            for code in by_name[np.lexsort((-counts, is_spare))[MOST_DISTINCT - 1 :]].tolist():
                 pooled.append(symbols[code])
                 symbols[code] = RARE
         place_of = {symbol: place for place, symbol in enumerate(sorted(set(symbols)))}

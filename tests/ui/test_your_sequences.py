@@ -46,6 +46,13 @@ def test_a_test_file_replaces_the_split_and_is_read_like_the_sequences(page, tmp
     assert len(check_snippet(page, tmp_path)["train"]) == 4
 
 
+def test_a_test_file_with_too_many_symbols_keeps_those_that_the_model_knows(page, tmp_path):
+    page.upload("train.txt", TEMPLATE)
+    page.upload("test.txt", "home cart\n" + "".join(f"new{k} new{k}\n" for k in range(1_100)), TEST_BOX)
+    test = check_snippet(page, tmp_path)["test"]
+    assert (test[0], len(test.alphabet)) == (("home", "cart"), 1_000)
+
+
 def test_a_saved_model_is_used_and_a_damaged_one_does_not_displace_it(page, tmp_path):
     model = spectral.learn_ngram([["pay", "pay", "home"]], order=2)
     page.upload("train.txt", TEMPLATE)

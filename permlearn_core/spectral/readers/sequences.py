@@ -42,6 +42,7 @@ class SequenceOptions(TableOptions, total=False):
     time: str | None
     symbol: str | None
     field: Literal["form", "lemma", "upos", "xpos", "deprel"] | None
+    keep: Sequence[str] | None
 
 
 def read_sequences(source: FileSource, **options: Unpack[SequenceOptions]) -> Sample:
@@ -67,7 +68,7 @@ def inspect_sequences(source: FileSource, **options: Unpack[SequenceOptions]) ->
         found = _from_table(file, text, chosen)
     else:
         found = _from_text(text, layout or "lines", chosen)
-    sample = _as_sample(found.cells)
+    sample = _as_sample(found.cells, chosen.get("keep", ()))
     first = f"The first is {listed(sample[0], 6)}." if found.cells.lengths[0] else "The first is empty."
     summary = f"{len(sample):,} sequences of {len(found.cells.codes):,} symbols in all. {first}"
     notes = list(found.notes)
@@ -187,8 +188,8 @@ def _gathered(rows: Iterable[tuple[int, Sequence[str]]]) -> Cells:
     return Cells.of(within_limit())
 
 
-def _as_sample(cells: Cells) -> Sample:
+def _as_sample(cells: Cells, keep: Iterable[str]) -> Sample:
     if not len(cells.lengths):
         raise InputError("The file holds no sequences.")
     codes, alphabet = distinct(cells.codes, cells.texts)
-    return Sample.from_codes(codes, cells.lengths, alphabet)
+    return Sample.from_codes(codes, cells.lengths, alphabet, keep)
