@@ -18,7 +18,7 @@ def choose_mixture(models: Sequence[Model], tree: PrefixTree, most: int) -> dict
     """The weights of up to `most` of the models.
 
     It starts from the first, and keeps adding the one that raises the log-likelihood most, while that is by
-    more than chance would.
+    more than the half that fitting one useless weight gains on average.
     """
     stopped = np.flatnonzero(tree.stops)
     counts = np.append(tree.visits[1:], tree.stops[stopped])

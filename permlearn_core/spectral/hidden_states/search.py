@@ -21,8 +21,8 @@ _MOST_TRANSITIONS = 200_000
 _GROWING_SHARE = 0.55
 _SPARE_STATES = 1.4
 _RESTARTS = 8
-_DEAR = 32
-_SAME = 3.0
+_DEAR_STATES = 32
+_SAME_CRITERION = 3.0
 # Gaps in held-out loss a symbol: what a family may trail by and still be pursued, and what is not noise.
 _CLOSE, _CLEAR = 1e-2, 3e-4
 
@@ -42,6 +42,7 @@ class Search:
         lowest = min(map(_held_out, outcomes))
         close = [trial for trial in sorted(outcomes, key=_held_out) if self._gap(trial, lowest) < _CLOSE]
         outcomes += [self._shrink(trial, share=0.4) for trial in close]
+        # The leading family gets a double share of the restarts.
         turns = [trial.model.by_symbol for trial in (*close, close[0])]
         for family in islice(cycle(turns), math.ceil(_RESTARTS * self._trainer.study.budget)):
             if not self._settled(outcomes):
@@ -76,12 +77,12 @@ class Search:
         """Whether doubling paid and, once trials are dear, whether two more such gains would lead."""
         gain = smaller.held_out_loss - larger.held_out_loss
         lead = larger.held_out_loss - min(map(_held_out, self._trials))
-        return gain > _CLEAR * self._events and (larger.model.states < _DEAR or lead < 2 * gain)
+        return gain > _CLEAR * self._events and (larger.model.states < _DEAR_STATES or lead < 2 * gain)
 
     def _settled(self, outcomes: Sequence[Trial]) -> bool:
         """Whether different starts have ended at one optimum, and no larger model does better."""
         best = min(outcomes, key=_criterion)
-        agreeing = {trial for trial in outcomes if trial.criterion < best.criterion + _SAME}
+        agreeing = {trial for trial in outcomes if trial.criterion < best.criterion + _SAME_CRITERION}
         return len(agreeing) >= 3 and self._gap(best, min(map(_held_out, self._trials))) < _CLEAR
 
     def _restart(self, family: bool) -> list[Trial]:

@@ -41,7 +41,7 @@ class Trial:
 
 
 class Trainer:
-    """`work` is the allowance for a sample of the usual size; a unit is roughly one arithmetic operation."""
+    """`work` is the allowance for a sample of the usual size; `_work` defines its unit."""
 
     def __init__(self, study: Study, work: float) -> None:
         self.study, self.alphabet = study, study.sample.alphabet
@@ -55,7 +55,7 @@ class Trainer:
         self._steps = min(60 + 10 * len(self._minibatches), 400)
 
     def train(self, start: HiddenStateModel, warm: bool = False) -> Trial:
-        """Stepwise EM (Liang and Klein, 2009), which updates after each minibatch, and then full steps."""
+        """Stepwise EM, which updates after each minibatch, and then full steps."""
         steps, rate = (self._steps // 4, 0.4) if warm else (self._steps, 0.7)
         model, running = start, None
         for step, choice in enumerate(self.rng.integers(len(self._minibatches), size=steps)):

@@ -9,11 +9,13 @@ from typing import Self
 import numpy as np
 
 from permlearn_core.arrays import Floats, Ints
+from permlearn_core.checks import finite_array
+from permlearn_core.errors import InputError
 from permlearn_core.spectral.freezing import freeze
 from permlearn_core.spectral.models.base import Model, Prediction
 from permlearn_core.spectral.models.hidden import HiddenStateModel
 from permlearn_core.spectral.models.ngram import NgramModel
-from permlearn_core.spectral.models.records import Fields, Record, pack
+from permlearn_core.spectral.models.records import SUM_TOLERANCE, Fields, Record, pack
 from permlearn_core.spectral.models.spectral import SpectralModel
 from permlearn_core.spectral.sample import String
 
@@ -41,7 +43,15 @@ class Mixture(Model):
     weights: Floats
 
     def __post_init__(self) -> None:
-        freeze(self.weights)
+        weights = finite_array(self.weights, "weights", 1).copy()
+        if not 1 <= len(weights) == len(self.components) <= MOST_COMPONENTS:
+            raise InputError(f"A mixture needs 1 to {MOST_COMPONENTS} components, and one weight for each.")
+        if any(own.alphabet != self.alphabet or own.kind not in COMPONENT_KINDS for own in self.components):
+            raise InputError("components must all have the mixture's alphabet, and may not be mixtures.")
+        if weights.min() < 0 or abs(weights.sum() - 1) > SUM_TOLERANCE:
+            raise InputError("weights must be probabilities that sum to 1.")
+        freeze(weights)
+        object.__setattr__(self, "weights", weights)
 
     @property
     def start(self) -> Floats:
@@ -76,4 +86,4 @@ class Mixture(Model):
     def from_record(cls, record: Record, alphabet: String) -> Self:
         parts = record.records("components", MOST_COMPONENTS)
         components = (part.choice("kind", COMPONENT_KINDS).from_record(part, alphabet) for part in parts)
-        return cls(alphabet, tuple(components), record.distributions("weights", len(parts)))
+        return cls(alphabet, tuple(components), record.floats("weights", len(parts)))

@@ -13,6 +13,7 @@ from permlearn_core.checks import number
 from permlearn_core.errors import InputError
 
 FORMAT, VERSION = "permlearn-model", 1
+SUM_TOLERANCE = 1e-9
 
 Fields: TypeAlias = dict[str, object]
 Choice = TypeVar("Choice")
@@ -65,7 +66,7 @@ class Record:
 
     def probabilities(self, name: str, *shape: int | None) -> Floats:
         array = self.floats(name, *shape)
-        if array.min() < 0 or array.max() > 1 + 1e-9:
+        if array.min() < 0 or array.max() > 1 + SUM_TOLERANCE:
             raise damaged(name, "probabilities")
         return array
 
@@ -102,5 +103,5 @@ class Record:
 
 
 def check_sums(sums: Floats, name: str) -> None:
-    if np.abs(sums - 1).max() > 1e-9:
+    if np.abs(sums - 1).max() > SUM_TOLERANCE:
         raise damaged(name, "probabilities that sum to 1")

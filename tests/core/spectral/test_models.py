@@ -106,3 +106,14 @@ def test_no_sequences_and_a_bare_string(model):
 def test_a_model_with_pooled_symbols_reads_any_other_as_rare():
     model = spectral.learn_ngram(Sample.from_sequences([range(1_200), range(500)]), 2)
     assert len(set(model.log_probability([[RARE], ["999"], ["new"]]))) == 1
+
+
+def test_a_mixture_checks_its_parts():
+    coin, other = (HiddenStateModel.random(alphabet, 1, _RNG) for alphabet in (("a",), ("b",)))
+    for components, weights, message in [
+        ((coin, coin), [1.0], "one weight for each"),
+        ((coin, other), [0.5, 0.5], "alphabet"),
+        ((coin, coin), [1.5, -0.5], "probabilities"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            Mixture(("a",), components, np.array(weights))
