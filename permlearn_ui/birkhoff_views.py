@@ -11,7 +11,7 @@ from permlearn_ui.controls import Controls
 from permlearn_ui.figures.draws import draws_movie
 from permlearn_ui.figures.peeling import counts_panel, is_unfinished, peeling_movie, weight_left_panel
 from permlearn_ui.figures.polytope import polytope_movie
-from permlearn_ui.figures.spelling import spell_permutation
+from permlearn_ui.figures.spelling import counted, spell_permutation
 from permlearn_ui.figures.style import colour_of
 from permlearn_ui.glossary import explain
 from permlearn_ui.matrix_choice import TO_DECOMPOSE, MatrixChoice, choose_matrix, matrix_table, note_cropping
@@ -84,8 +84,8 @@ def _note_shortfalls(peelings: dict[str, Decomposition], most: int | None) -> No
         if len(terms) == most and is_unfinished(terms):
             left = 1 - terms.weights.sum() / terms.scale
             st.warning(
-                f"{RULES[rule].label} did not finish: after {most:,} terms, {left:.2g} of the weight is "
-                "left. Raise Most terms to go on."
+                f"{RULES[rule].label} did not finish: after {counted(most, 'term')}, {left:.2g} of the "
+                "weight is left. Raise Most terms to go on."
             )
 
 

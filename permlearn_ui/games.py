@@ -1,6 +1,5 @@
 """The controls that set up a game of permutations: where the losses come from, and who learns."""
 
-import io
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -20,9 +19,9 @@ from permlearn_core.permutations import (
     Run,
     Source,
 )
-from permlearn_core.permutations.readers.matrices import read_matrix
 from permlearn_ui.controls import Controls
 from permlearn_ui.glossary import explain
+from permlearn_ui.matrix_choice import read_typed
 from permlearn_ui.own_data import OwnData, kept
 from permlearn_ui.work import cached
 
@@ -147,7 +146,11 @@ def choose_motif(controls: Controls, n: int) -> Motif:
         meaning = explain("Motif", "The mixture is this much of the second, and the rest of the first.")
         weight = controls.fraction("mix", "Weight of the second", 0.5, help=meaning)
         return first if first == second else {first: round(1 - weight, 10), second: weight}
-    return _typed_motif(controls, n) if name == "typed" else name
+    if name == "typed":
+        return _typed_motif(controls, n)
+    if not permutations.motif(name, n).any():
+        st.warning(f"With only {n} items this motif charges nothing, so there is nothing to learn.")
+    return name
 
 
 def _typed_motif(controls: Controls, n: int) -> Motif:
@@ -158,7 +161,7 @@ def _typed_motif(controls: Controls, n: int) -> Motif:
         "Row r, column j: the loss, from 0 to 1, for giving position j to the item whose true position is r."
     )
     text = controls.text(f"motif{n}", "Motif matrix", start, lines=min(n, 8), help=explain("Motif", meaning))
-    typed: list[list[float]] = permutations.motif(read_matrix(io.StringIO(text)), n).tolist()
+    typed: list[list[float]] = permutations.motif(read_typed(text), n).tolist()
     return typed
 
 

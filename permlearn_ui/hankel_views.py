@@ -142,7 +142,7 @@ results = list(experiments.random_cuts(target, {statistic!r}, tries={tries}, see
     st.markdown(
         "Each cut splits a sampled string at a random place into a prefix and a suffix. A basis is complete "
         f"when its exact block reaches rank {engine.least_states(model.target)}. The share is highest at "
-        f"{counted(best.cuts, 'cut')}, where {best.complete} of {tries} bases were complete."
+        f"{counted(best.cuts, 'cut')}, with {best.complete} of {tries} complete."
     )
     code += """
 best = max(results, key=lambda result: result.complete)

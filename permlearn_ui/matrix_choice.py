@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from permlearn_core import permutations
+from permlearn_core import InputError, permutations
 from permlearn_core.arrays import Floats
 from permlearn_ui.controls import Controls
 from permlearn_ui.figures.matrices import MOST_DRAWN
@@ -112,10 +112,16 @@ def choose_matrix(controls: Controls, presets: Mapping[str, Preset], balanced: b
     return _balanced(chosen) if balance_first else chosen
 
 
+def read_typed(text: str) -> Floats:
+    if not text.strip():
+        raise InputError("The box is empty. Type a matrix into it, a row on each line.")
+    return permutations.read_matrix(io.StringIO(text))
+
+
 def _from_text(text: str) -> MatrixChoice:
     key = ("typed matrix", text)
     code = f"import io\n\n{_IMPORT}\n\nmatrix = permutations.read_matrix(io.StringIO({text!r}))"
-    return MatrixChoice(key, cached(key, lambda _: permutations.read_matrix(io.StringIO(text))), code)
+    return MatrixChoice(key, cached(key, lambda _: read_typed(text)), code)
 
 
 def _from_file(example: str) -> MatrixChoice:

@@ -58,3 +58,12 @@ def test_the_point_is_the_mixture_of_corners_that_the_discs_show(learner):
 
 def test_a_learner_of_mappings_is_no_mixture_of_corners():
     assert "balances rows only" in Screen("birkhoff?view=polytope&learner=mapelearn&trials=2").text
+
+
+def test_a_motif_that_charges_nothing_says_so():
+    assert "charges nothing" in Screen("birkhoff?view=polytope&motif=top_k&trials=2").messages
+
+
+@pytest.mark.parametrize("settings", ["matrix=typed&cells=", "view=polytope&motif=typed&motif3="])
+def test_an_empty_box_asks_for_a_matrix(settings):
+    assert "Type a matrix" in Screen(f"birkhoff?{settings}").messages
