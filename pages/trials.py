@@ -11,7 +11,11 @@ from permlearn_ui.takeaway import take_away
 
 VIEWS = {"run": "The whole run", "slow": "One trial, slowly", "adversary": "You are the adversary"}
 OPENING_TRIAL = 10
-SUGGESTION = "press space to play, then point at a cell of W to see its arithmetic."
+SUGGESTIONS = {
+    "run": "press space to play, then point at a cell of W to see its arithmetic.",
+    "slow": "step forward through one trial: decompose, draw, pay, multiply, balance.",
+    "adversary": "type the ranking that the learner least expects, and try to push its regret to the bound.",
+}
 REPORT = """
 last = run.trial(len(run) - 1)  # last.before, last.loss and last.after are the three matrices
 print(f"Expected loss {last.expected_loss:,.3f}, drawn {last.sampled_loss:,.3f}")
@@ -32,7 +36,7 @@ def show(game: games.Game, movie: player.Movie, setting: str) -> None:
     take_away(game.code + REPORT, games.tables(game.run), movie)
 
 
-with page("trials", "Trials", SUGGESTION) as controls:
+with page("trials", "Trials", SUGGESTIONS) as controls:
     view = controls.choice("view", "View", VIEWS, tabs=True)
     with st.sidebar:
         if view == "adversary":

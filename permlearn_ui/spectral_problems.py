@@ -92,7 +92,9 @@ def limited(setup: Setup) -> Setup:
 def _on_data(controls: Controls, data: OwnData[Sample], private: bool) -> Problem:
     with st.sidebar:
         meaning = explain("Sample", "At most this many. Others are held out, for validation and the test.")
-        size = controls.integer("sequences", "Sample size", 14_000, 10, 1_000_000, step=1_000, help=meaning)
+        size = controls.integer(
+            "sequences", "Sample size, at most", 14_000, 10, 1_000_000, step=1_000, help=meaning
+        )
         meaning = explain("Basis", "Here, this many of the most frequent substrings, start and end marked.")
         strings = controls.integer("substrings", "Basis", 80, 2, _MOST_BASIS, step=20, help=meaning)
         seed = controls.seed()

@@ -13,6 +13,7 @@ from permlearn_ui import player
 from permlearn_ui.controls import Controls
 from permlearn_ui.figures import contests as figures
 from permlearn_ui.figures.contests import NAMES
+from permlearn_ui.figures.spelling import spell_ranks
 from permlearn_ui.figures.tau_path import tau_movie
 from permlearn_ui.glossary import explain
 from permlearn_ui.spectral_problems import IMPORTS, Problem, choose_problem, choose_setup, limited
@@ -76,14 +77,12 @@ def local_loss(controls: Controls) -> None:
     )
     st.markdown(
         f"Descending from the SVD solution lowered the local loss at {lower_loss} of {len(pairs)} ranks, and "
-        f"the error at {lower_error}. The least errors are: {least}."
+        f"the error at {lower_error or 'none'} of them. The least errors are: {least}."
     )
     if stopped := [
-        str(point.rank)
-        for point in points["descent"]
-        if point.convergence and not point.convergence.converged
+        point.rank for point in points["descent"] if point.convergence and not point.convergence.converged
     ]:
-        st.caption(f"Joint descent had not converged when it stopped at rank {', '.join(stopped)}.")
+        st.caption(f"Joint descent had not converged when it stopped at {spell_ranks(stopped)}.")
     st.caption(
         "SVD and descent are measured on their own V, a column for each state; the relaxation takes V = I."
     )

@@ -1,6 +1,7 @@
 """Counts, permutations and extreme numbers, as they read in a caption."""
 
 import math
+from collections.abc import Sequence
 
 from permlearn_core.arrays import Ints
 
@@ -17,6 +18,15 @@ def spell_log(log: float) -> str:
 def spell_permutation(permutation: Ints) -> str:
     """Each item's position, from 1."""
     return ", ".join(str(position + 1) for position in permutation)
+
+
+def spell_ranks(ranks: Sequence[int]) -> str:
+    """
+    >>> spell_ranks([3]), spell_ranks([2, 4, 5])
+    ('rank 3', 'ranks 2, 4 and 5')
+    """
+    *others, last = ranks
+    return f"ranks {', '.join(map(str, others))} and {last}" if others else f"rank {last}"
 
 
 def spell_sum(value: float) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from permlearn_core.arrays import Floats
 from permlearn_core.spectral import spell
 from permlearn_core.spectral.experiments import Comparison, Point, in_hindsight, on_validation
+from permlearn_ui.figures.spelling import spell_ranks
 from permlearn_ui.figures.style import GREY, RED, axis, colour_of, dots, figure, line, log_axis, tint
 from permlearn_ui.player import Frame, Movie, Panel
 from permlearn_ui.text import for_plotly
@@ -116,8 +117,8 @@ def _error_panel(comparison: Comparison, svd: Sequence[Point], convex: Sequence[
         xaxis=log_axis("Tau (larger regularises more)", taus[-1], taus[0]),
         yaxis=log_axis(comparison.judge.measure, bottom, top) | {"showgrid": False},
     )
-    hidden = [str(point.rank) for point in svd if point.score.error > top]
-    note = f" (SVD rank {', '.join(hidden)} is above the chart)" if hidden else ""
+    hidden = [point.rank for point in svd if point.score.error > top]
+    note = f" (above the chart: SVD at {spell_ranks(hidden)})" if hidden else ""
     return Panel("error", f"{comparison.judge.measure} against tau{note}", drawn, height=265)
 
 
