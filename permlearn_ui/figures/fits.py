@@ -1,5 +1,6 @@
 """Figures of a sample of sequences, and of the models fitted to it."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -16,7 +17,7 @@ _MOST_BINS = 40
 _MOST_VALUES = 100
 _SETTINGS = {
     "rank": axis("Rank", type="log", tickvals=[1, 2, 5, 10, 20, 50, 100, 200]),
-    "tau": axis("Tau", type="log", dtick=1),
+    "tau": axis("Tau", type="log"),
     "states": axis("States", type="log", tickvals=[2**power for power in range(9)]),
     "order": axis("Order", tickformat="d", dtick=1),
 }
@@ -88,7 +89,7 @@ def _curves_panel(method: str, curves: Sequence[Curve]) -> Panel:
             curve.values,
             curve.perplexities,
             curve.label.removeprefix("basis of "),
-            tint(colour, place / len(curves)),
+            tint(colour, 0.3 + 0.7 * place / len(curves)),
             mode="lines+markers",
         )
         for place, curve in enumerate(curves, 1)
@@ -97,10 +98,16 @@ def _curves_panel(method: str, curves: Sequence[Curve]) -> Panel:
     # Hopeless settings would flatten the part of the curve where the choice is made.
     least, most = scores.min(), min(scores.max(), _MOST_ABOVE_BEST * scores.min())
     margin = 0.08 * (most - least) + 1e-3
-    chosen = np.concatenate([curve.values for curve in curves])[scores.argmin()]
+    values = np.concatenate([curve.values for curve in curves])
+    chosen, xaxis = values[scores.argmin()], _SETTINGS[setting]
+    if setting == "tau":
+        # The path spans many decades, most of them above the chart.
+        shown = values[scores <= most]
+        low, high = np.log10([shown.min() / 4, shown.max() * 4])
+        xaxis = xaxis | {"range": [low, high], "dtick": math.ceil((high - low) / 5)}
     drawn = figure(
         *traces,
-        xaxis=_SETTINGS[setting],
+        xaxis=xaxis,
         yaxis=axis("Validation perplexity", range=[least - margin, most + margin], hoverformat=".3f"),
         showlegend=len(curves) > 1,
         legend={"font": {"size": 10}, "title": {"text": "Basis", "side": "left"}},
