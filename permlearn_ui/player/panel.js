@@ -44,7 +44,11 @@ class Panel {
     for (const name of ["xaxis", "yaxis"]) layout.template.layout[name].title.font = { size: layout.font.size };
     // Margins are written for the usual type size.
     const margin = (layout.margin = { ...layout.template.layout.margin, ...layout.margin });
-    for (const side of "lrtb") margin[side] *= parseFloat(fontSize) / USUAL_TYPE_PIXELS;
+    const typeScale = parseFloat(fontSize) / USUAL_TYPE_PIXELS;
+    for (const side of "lrtb") margin[side] *= typeScale;
+    // So are the numbers in cells, which can grow only as far as their cells have.
+    const cellScale = Math.max(1, Math.min(typeScale, this.stage.clientHeight / this.spec.height));
+    for (const { textfont } of data) if (textfont?.size) textfont.size *= cellScale;
     // A finger on a figure should scroll the page.
     if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
     const isNew = !this.plot.data;

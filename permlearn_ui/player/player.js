@@ -43,7 +43,9 @@ class Player {
     this.scrubber.oninput = () => this.step(this.scrubber.valueAsNumber - 1 - this.index);
     this.position = element("span", "pl-position", this.bar);
     this.speed = element("select", "pl-speed", this.bar, { ariaLabel: "Speed" });
-    for (const speed of SPEEDS) this.speed.add(new Option(`${speed} a second`, speed));
+    for (const speed of SPEEDS) {
+      this.speed.add(new Option(speed < 1 ? `1 in ${1 / speed} s` : `${speed} a second`, speed));
+    }
   }
 
   receive({ header, floats }) {
