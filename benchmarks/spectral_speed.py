@@ -51,7 +51,7 @@ def svd_rows(paths: list[Path]) -> Iterator[list[object]]:
         peer = partial(splearn_automaton, path, length, version)
         strings, found, theirs = list(sample)[:200], ours().to("string"), peer()
         values = np.array([theirs.val([int(symbol) for symbol in string]) for string in strings])
-        apart = np.abs(found.values(strings) - values).max() / np.abs(values).max()
+        apart = np.abs(found.values(strings) - values).max() / (np.abs(values).max() or 1)
         seconds = best_seconds({"ours": ours, "peer": peer})
         ratio = seconds["peer"] / seconds["ours"]
         yield [path.name, statistic, size, seconds["ours"], seconds["peer"], ratio, f"{apart:.0e}"]
