@@ -1,8 +1,8 @@
 import streamlit as st
 
-from permlearn_ui import balancing_views as views
-from permlearn_ui.matrix_choice import TO_BALANCE, choose_matrix
+from permlearn_ui.inputs.matrix_choice import TO_BALANCE, choose_matrix
 from permlearn_ui.shell import page
+from permlearn_ui.views import balancing as views
 
 LABELS = {"steps": "Step by step", "ratio": "What stays put", "eps": "Stopping early"}
 VIEWS = {"steps": views.steps, "ratio": views.ratio, "eps": views.early_stop}

@@ -1,5 +1,5 @@
-from permlearn_ui import birkhoff_views as views
 from permlearn_ui.shell import page
+from permlearn_ui.views import birkhoff as views
 
 LABELS = {
     "peel": "Peeling",

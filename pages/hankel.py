@@ -1,6 +1,6 @@
-from permlearn_ui import hankel_views as views
-from permlearn_ui.model_choice import choose_model
+from permlearn_ui.inputs.model_choice import choose_model
 from permlearn_ui.shell import page
+from permlearn_ui.views import hankel as views
 
 LABELS = {
     "product": "The model",

@@ -1,5 +1,5 @@
-from permlearn_ui import regret_views as views
 from permlearn_ui.shell import page
+from permlearn_ui.views import regret as views
 
 LABELS = {"race": "A race", "eta": "The learning rate", "proof": "The proof", "hedge": "Not Hedge"}
 VIEWS = {"race": views.race, "eta": views.rates, "proof": views.proof, "hedge": views.hedge}

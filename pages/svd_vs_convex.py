@@ -1,5 +1,5 @@
-from permlearn_ui import svd_vs_convex_views as views
 from permlearn_ui.shell import page
+from permlearn_ui.views import svd_vs_convex as views
 
 LABELS = {
     "tau": "Drag tau",

@@ -1,11 +1,12 @@
 import streamlit as st
 
-from permlearn_ui import adversary, games, player
+from permlearn_ui import player
 from permlearn_ui.figures.matrices import MOST_DRAWN, MOST_ROW_NAMES
 from permlearn_ui.figures.style import colour_of
 from permlearn_ui.figures.trial_board import TrialBoard
 from permlearn_ui.figures.trials import run_movie, slow_motion
 from permlearn_ui.glossary import explain
+from permlearn_ui.inputs import adversary, games
 from permlearn_ui.shell import page
 from permlearn_ui.takeaway import take_away
 

@@ -6,17 +6,18 @@ import streamlit as st
 
 from permlearn_core import examples, permutations
 from permlearn_core.permutations import LEARNERS, Rankings
-from permlearn_ui import games, player
-from permlearn_ui import rankings_findings as findings
+from permlearn_ui import player
 from permlearn_ui.figures.consensus import drift_panel, standings_panel, weights_panel
 from permlearn_ui.glossary import explain
-from permlearn_ui.own_data import OwnData
-from permlearn_ui.rankings_intake import Trials, ask_for_rankings, load_rankings
+from permlearn_ui.inputs import games
+from permlearn_ui.inputs.own_data import OwnData
+from permlearn_ui.inputs.rankings_intake import Trials, ask_for_rankings, load_rankings
+from permlearn_ui.inputs.uploads import STAND_IN, Intake, share
 from permlearn_ui.report import Sections, offer_report, show_table
 from permlearn_ui.shell import page
 from permlearn_ui.takeaway import take_away
 from permlearn_ui.text import for_markdown
-from permlearn_ui.uploads import STAND_IN, Intake, share
+from permlearn_ui.views import rankings_findings as findings
 from permlearn_ui.work import cached
 
 EXAMPLE = f"Example: each day ranks 12 airlines by delay. {examples.CREDITS['airline_punctuality']}"

@@ -4,16 +4,16 @@ import streamlit as st
 
 from permlearn_core import spectral
 from permlearn_ui import player
-from permlearn_ui import sequences_findings as findings
-from permlearn_ui import sequences_views as views
 from permlearn_ui.figures.fits import sample_panels, selection_rows
 from permlearn_ui.glossary import explain
+from permlearn_ui.inputs.sequences_intake import SequenceFiles
+from permlearn_ui.inputs.uploads import STAND_IN, share
 from permlearn_ui.report import Sections, offer_report, show_table
-from permlearn_ui.sequences_intake import SequenceFiles
 from permlearn_ui.shell import page
 from permlearn_ui.takeaway import take_away
 from permlearn_ui.text import for_markdown
-from permlearn_ui.uploads import STAND_IN, share
+from permlearn_ui.views import sequences as views
+from permlearn_ui.views import sequences_findings as findings
 
 METHODS = {name: method.label for name, method in spectral.METHODS.items()}
 USUAL_METHODS = ["svd", "convex", "em", "ngram"]

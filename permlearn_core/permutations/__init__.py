@@ -32,6 +32,7 @@ from permlearn_core.permutations.losses import Adversary, Losses, Source
 from permlearn_core.permutations.matchings import RULES, Rule
 from permlearn_core.permutations.matrices import permutation_matrix
 from permlearn_core.permutations.motifs import MOTIFS, Motif, motif
+from permlearn_core.permutations.moves import read_move
 from permlearn_core.permutations.polytope import PolytopePath, polytope_path, polytope_point
 from permlearn_core.permutations.prediction import MOST_ITEMS_DECOMPOSED, Draw
 from permlearn_core.permutations.products import MOST_ITEMS_LISTED, Products, permutation_products
@@ -135,6 +136,7 @@ __all__ = [
     "race",
     "read_losses",
     "read_matrix",
+    "read_move",
     "read_rankings",
     "regret_against_eta",
     "safe_eps",

@@ -110,6 +110,7 @@ def _error_panel(comparison: Comparison, svd: Sequence[Point], convex: Sequence[
             | {
                 "text": [f"tau {chosen[0].setting:.3g}", f"rank {chosen[1].rank}"],
                 "hovertemplate": "%{text}: %{y:.4g}",
+                "cliponaxis": False,
             }
         )
     drawn = figure(

@@ -41,9 +41,10 @@ class TrialBoard:
 
     def panels(self) -> list[list[Panel]]:
         weights = matrices.weight_colours(self.run.n)
+        marked = "; the draw is in green" if len(self.rows) <= _MOST_MARKED else ""
         return [
             [
-                self._matrix_panel("before", "W before the trial", weights, first=True),
+                self._matrix_panel("before", f"W before the trial{marked}", weights, first=True),
                 self._matrix_panel("loss", "Loss", matrices.loss_colours() | matrices.colour_bar()),
                 self._matrix_panel("after", "W after the trial", weights | matrices.colour_bar()),
             ],

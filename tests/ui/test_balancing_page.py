@@ -1,6 +1,6 @@
 import pytest
 
-from permlearn_ui.matrix_choice import TO_BALANCE
+from permlearn_ui.inputs.matrix_choice import TO_BALANCE
 from tests.ui.screen import Screen
 
 VIEWS = ["steps", "ratio", "eps"]

@@ -2,7 +2,7 @@ import pytest
 
 from permlearn_core.tables import File
 from permlearn_ui import work
-from permlearn_ui.uploads import Intake
+from permlearn_ui.inputs.uploads import Intake
 from tests.ui.screen import Screen
 
 CONTENT = b"3,1,2\n1,4,1\n2,1,5\n"

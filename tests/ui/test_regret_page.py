@@ -3,7 +3,7 @@ import pytest
 
 from permlearn_core.permutations import LEARNERS, Losses
 from permlearn_ui import work
-from permlearn_ui.own_data import OwnData
+from permlearn_ui.inputs.own_data import OwnData
 from tests.ui.screen import Screen
 
 GAME_VIEWS = ["race", "eta", "proof"]

@@ -4,7 +4,7 @@ from starlette.formparsers import MultiPartParser
 
 from permlearn_core.tables import MOST_BYTES
 from permlearn_ui import work
-from permlearn_ui.rankings_intake import TEMPLATE
+from permlearn_ui.inputs.rankings_intake import TEMPLATE
 from tests.ui.uploading import DataPage
 
 RESULTS = "year,race,driver,place,points\n1,1,A,1,0\n1,1,B,2,5\n2,2,B,1,1\n2,2,C,2,7\n2,3,B,1,1\n2,3,C,2,7\n"

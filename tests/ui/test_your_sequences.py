@@ -3,8 +3,8 @@ import pytest
 
 from permlearn_core import spectral
 from permlearn_ui import work
-from permlearn_ui.sequences_findings import read_prefix, spelled
-from permlearn_ui.sequences_intake import TEMPLATE
+from permlearn_ui.inputs.sequences_intake import TEMPLATE
+from permlearn_ui.views.sequences_findings import read_prefix, spelled
 from tests.ui.uploading import DataPage
 
 TEST_BOX, MODEL_BOX = 1, 2

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from permlearn_core import InputError, permutations
-from permlearn_core.permutations.moves import read_move
+from permlearn_core.permutations import read_move
 
 ITEMS = ["A", "B", "C"]
 

@@ -12,16 +12,16 @@ import streamlit as st
 from permlearn_core import examples, spectral
 from permlearn_core.spectral import METHODS, Model, Sample, Scored
 from permlearn_ui import player
-from permlearn_ui import sequences_findings as findings
 from permlearn_ui.controls import Controls
 from permlearn_ui.figures.fits import next_symbol_panel
 from permlearn_ui.glossary import explain
-from permlearn_ui.own_data import OwnData
+from permlearn_ui.inputs.own_data import OwnData
+from permlearn_ui.inputs.sequences_intake import SequenceFiles
+from permlearn_ui.inputs.uploads import Loaded
 from permlearn_ui.player import Panel
 from permlearn_ui.report import show_table
-from permlearn_ui.sequences_intake import SequenceFiles
 from permlearn_ui.text import for_markdown
-from permlearn_ui.uploads import Loaded
+from permlearn_ui.views import sequences_findings as findings
 from permlearn_ui.work import Report, cached
 
 Result = TypeVar("Result")

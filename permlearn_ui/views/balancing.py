@@ -16,7 +16,7 @@ from permlearn_ui.figures.balancing import METHODS, ratio_movie, steps_movie
 from permlearn_ui.figures.early_stop import early_stop_movie
 from permlearn_ui.figures.spelling import spell_permutation
 from permlearn_ui.glossary import explain
-from permlearn_ui.matrix_choice import MatrixChoice, matrix_table, note_cropping
+from permlearn_ui.inputs.matrix_choice import MatrixChoice, matrix_table, note_cropping
 from permlearn_ui.takeaway import take_away
 from permlearn_ui.text import for_markdown
 from permlearn_ui.work import Report

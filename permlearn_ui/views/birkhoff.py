@@ -6,7 +6,7 @@ import streamlit as st
 
 from permlearn_core import permutations
 from permlearn_core.permutations import RULES, Decomposition, Draws
-from permlearn_ui import games, player
+from permlearn_ui import player
 from permlearn_ui.controls import Controls
 from permlearn_ui.figures.draws import draws_movie
 from permlearn_ui.figures.peeling import counts_panel, is_unfinished, peeling_movie, weight_left_panel
@@ -14,7 +14,14 @@ from permlearn_ui.figures.polytope import polytope_movie
 from permlearn_ui.figures.spelling import counted, spell_permutation
 from permlearn_ui.figures.style import colour_of
 from permlearn_ui.glossary import explain
-from permlearn_ui.matrix_choice import TO_DECOMPOSE, MatrixChoice, choose_matrix, matrix_table, note_cropping
+from permlearn_ui.inputs import games
+from permlearn_ui.inputs.matrix_choice import (
+    TO_DECOMPOSE,
+    MatrixChoice,
+    choose_matrix,
+    matrix_table,
+    note_cropping,
+)
 from permlearn_ui.takeaway import take_away
 from permlearn_ui.work import Report, cached
 

@@ -21,8 +21,8 @@ from permlearn_core.permutations import (
 )
 from permlearn_ui.controls import Controls
 from permlearn_ui.glossary import explain
-from permlearn_ui.matrix_choice import read_typed
-from permlearn_ui.own_data import OwnData, kept
+from permlearn_ui.inputs.matrix_choice import read_typed
+from permlearn_ui.inputs.own_data import OwnData, kept
 from permlearn_ui.work import cached
 
 IMPORTS = "from permlearn_core import examples, permutations"

@@ -9,7 +9,7 @@ from permlearn_core.permutations import LEARNERS, Consensus, Drift, Motif, Outco
 from permlearn_core.permutations.drift import LEAST_TRIALS_FOR_DRIFT, SHUFFLES
 from permlearn_core.tables import Reading
 from permlearn_core.tables.reading import quoted
-from permlearn_ui.games import IMPORTS
+from permlearn_ui.inputs.games import IMPORTS
 from permlearn_ui.text import shortened
 
 _MOST_NAMED = 12

@@ -12,8 +12,8 @@ from permlearn_core import InputError
 from permlearn_core.tables import File, Table, read_table
 from permlearn_core.tables.cells import distinct
 from permlearn_core.tables.delimited import DELIMITERS
+from permlearn_ui.inputs.uploads import Intake, Options
 from permlearn_ui.text import for_markdown, shortened
-from permlearn_ui.uploads import Intake, Options
 from permlearn_ui.work import cached
 
 _SHAPING = ("encoding", "delimiter", "sheet", "header", "transpose")

@@ -11,15 +11,16 @@ import streamlit as st
 from permlearn_core import permutations
 from permlearn_core.permutations import LEARNERS, Heat, RateCurve, Standing
 from permlearn_core.permutations.bounds import initial_divergence
-from permlearn_ui import games, player
+from permlearn_ui import player
 from permlearn_ui.controls import Controls
 from permlearn_ui.figures.hedge import hedge_panels
 from permlearn_ui.figures.proof import proof_movie
 from permlearn_ui.figures.races import learner_label, race_panel, rate_panel
 from permlearn_ui.figures.spelling import spell_log, spell_permutation
-from permlearn_ui.games import LearnerChoice, SourceChoice
 from permlearn_ui.glossary import explain
-from permlearn_ui.matrix_choice import TO_BALANCE, choose_matrix, matrix_table
+from permlearn_ui.inputs import games
+from permlearn_ui.inputs.games import LearnerChoice, SourceChoice
+from permlearn_ui.inputs.matrix_choice import TO_BALANCE, choose_matrix, matrix_table
 from permlearn_ui.takeaway import take_away
 from permlearn_ui.work import Report, cached, filling
 

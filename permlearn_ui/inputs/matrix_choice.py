@@ -14,7 +14,7 @@ from permlearn_core.arrays import Floats
 from permlearn_ui.controls import Controls
 from permlearn_ui.figures.matrices import MOST_DRAWN
 from permlearn_ui.glossary import explain
-from permlearn_ui.uploads import uploaded_matrix
+from permlearn_ui.inputs.uploads import uploaded_matrix
 from permlearn_ui.work import Report, cached
 
 Result = TypeVar("Result")

@@ -11,8 +11,8 @@ from permlearn_core.spectral import Model, Sample
 from permlearn_core.spectral.readers.formats import CONLLU_FIELDS
 from permlearn_core.spectral.readers.sequences import LAYOUTS, SPLITS, TABLE_LAYOUTS
 from permlearn_core.tables import File, Reading
-from permlearn_ui.corrections import Corrections, control_row, preview, table_in
-from permlearn_ui.uploads import Intake, Loaded, Options, call_code
+from permlearn_ui.inputs.corrections import Corrections, control_row, preview, table_in
+from permlearn_ui.inputs.uploads import Intake, Loaded, Options, call_code
 
 TEMPLATE = """home search item cart
 home item item

@@ -13,8 +13,8 @@ from permlearn_core.permutations.readers.losses import LossOptions
 from permlearn_core.permutations.readers.preflib import is_preflib
 from permlearn_core.permutations.readers.rankings import RankingOptions
 from permlearn_core.tables import File, Reading, Table
-from permlearn_ui.corrections import Corrections, control_row, preview, table_in
-from permlearn_ui.uploads import Intake, Loaded, Options, call_code
+from permlearn_ui.inputs.corrections import Corrections, control_row, preview, table_in
+from permlearn_ui.inputs.uploads import Intake, Loaded, Options, call_code
 
 Trials: TypeAlias = Rankings | Losses
 

@@ -12,7 +12,7 @@ from permlearn_core import InputError, permutations
 from permlearn_core.arrays import Floats
 from permlearn_core.tables import MOST_BYTES, File, Question, Reading
 from permlearn_core.tables.reading import as_arguments
-from permlearn_ui.own_data import Kind, OwnData, keep
+from permlearn_ui.inputs.own_data import Kind, OwnData, keep
 from permlearn_ui.shell import show_error
 from permlearn_ui.text import for_markdown, shortened
 from permlearn_ui.work import drop_private

@@ -11,8 +11,8 @@ from permlearn_core.spectral.automata import count_strings
 from permlearn_core.spectral.experiments import Comparison, Setup
 from permlearn_ui.controls import Controls
 from permlearn_ui.glossary import explain
-from permlearn_ui.own_data import OwnData, kept
-from permlearn_ui.spectral_controls import choose_basis, choose_statistic
+from permlearn_ui.inputs.own_data import OwnData, kept
+from permlearn_ui.inputs.spectral_controls import choose_basis, choose_statistic
 from permlearn_ui.work import cached
 
 IMPORTS = """from permlearn_core import examples, spectral

@@ -16,7 +16,7 @@ from permlearn_ui.figures.contests import NAMES
 from permlearn_ui.figures.spelling import spell_ranks
 from permlearn_ui.figures.tau_path import tau_movie
 from permlearn_ui.glossary import explain
-from permlearn_ui.spectral_problems import IMPORTS, Problem, choose_problem, choose_setup, limited
+from permlearn_ui.inputs.spectral_problems import IMPORTS, Problem, choose_problem, choose_setup, limited
 from permlearn_ui.takeaway import take_away
 from permlearn_ui.work import cached, filling
 

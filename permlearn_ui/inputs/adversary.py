@@ -4,11 +4,10 @@ import numpy as np
 import streamlit as st
 
 from permlearn_core import InputError, permutations
-from permlearn_core.permutations import Losses, Motif
-from permlearn_core.permutations.moves import read_move
-from permlearn_ui import games
+from permlearn_core.permutations import Losses, Motif, read_move
 from permlearn_ui.controls import Controls
 from permlearn_ui.glossary import explain
+from permlearn_ui.inputs import games
 from permlearn_ui.shell import show_error
 
 _NAMES = "ABCDEFGH"
@@ -77,8 +76,8 @@ def played(
     # Tuning to these very losses would be cheating, so the learner is tuned as against any adversary.
     run = permutations.play(learner.make(permutations.Spoiler(len(items), horizon)), losses, seed)
     code = (
-        f"{games.IMPORTS}\nfrom permlearn_core.permutations.moves import read_move\n\nmoves = {moves!r}\n"
-        f"losses = [read_move(move, {items!r}, {motif!r}) for move in moves]\n"
+        f"{games.IMPORTS}\n\nmoves = {moves!r}\n"
+        f"losses = [permutations.read_move(move, {items!r}, {motif!r}) for move in moves]\n"
         f"learner = {learner.code(f'permutations.Spoiler({len(items)}, {horizon})')}\n"
         f"run = permutations.play(learner, losses, seed={seed})"
     )

@@ -18,8 +18,8 @@ from permlearn_ui.figures.recovered import basis_movie, describe_error, rank_mov
 from permlearn_ui.figures.spelling import counted
 from permlearn_ui.figures.string_product import product_movie
 from permlearn_ui.glossary import explain
-from permlearn_ui.model_choice import ModelChoice
-from permlearn_ui.spectral_controls import choose_basis, choose_statistic
+from permlearn_ui.inputs.model_choice import ModelChoice
+from permlearn_ui.inputs.spectral_controls import choose_basis, choose_statistic
 from permlearn_ui.takeaway import take_away
 from permlearn_ui.work import cached, filling
 

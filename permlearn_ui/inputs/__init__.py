@@ -1,0 +1,1 @@
+"""What a visitor gives a page: groups of controls, typed text and files."""
