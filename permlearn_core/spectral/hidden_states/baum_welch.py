@@ -17,8 +17,6 @@ from permlearn_core.spectral.pieces import Pieces
 from permlearn_core.spectral.sample import Sample, String
 
 _SYMBOLS_AT_ONCE = 100_000
-_SYMBOLS_IN_CACHE = 25_000
-_LEAST_WIDTH = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +46,7 @@ def baum_welch(
     if len(offsets) < 2 or (codes < 0).any():
         raise InputError("sequences must hold at least one sequence, and only symbols of start's alphabet.")
     pieces = Pieces.whole(Sample(start.alphabet, codes.astype(np.int32), offsets))
-    # Sequences of like length make shallow batches, which can then be small enough to stay in the cache.
-    lengths = pieces.sample.lengths
-    size = max(_SYMBOLS_IN_CACHE, _LEAST_WIDTH * int(lengths.mean()))
-    expect = partial(expected_counts, batches_of(pieces.take(np.argsort(lengths, kind="stable")), size))
+    expect = partial(expected_counts, batches_of(pieces))
     maximise = partial(maximised, alphabet=start.alphabet)
     return iterate(start, expect, maximise, pieces.events, most_steps, tolerance)
 
