@@ -57,13 +57,13 @@ def svd_rows(paths: list[Path]) -> Iterator[list[object]]:
         yield [path.name, statistic, size, seconds["ours"], seconds["peer"], ratio, f"{apart:.0e}"]
 
 
-def hmmlearn_steps(sample: spectral.Sample, start: spectral.HiddenStateModel) -> CategoricalHMM:
+def hmmlearn_steps(sample: spectral.Sample, start: spectral.HiddenStateModel, steps: int) -> CategoricalHMM:
     """With "scaling", the faster of its two implementations."""
     symbols = len(sample.alphabet) + 1
     peer = CategoricalHMM(
         start.states,
         n_features=symbols,
-        n_iter=EM_STEPS,
+        n_iter=steps,
         tol=-np.inf,
         init_params="",
         implementation="scaling",
@@ -74,14 +74,17 @@ def hmmlearn_steps(sample: spectral.Sample, start: spectral.HiddenStateModel) ->
 
 
 def em_rows(paths: list[Path]) -> Iterator[list[object]]:
-    """Both run in double precision from the same start. Our time includes laying the data out."""
+    """Both run in double precision from the same start. A run of one step is subtracted, to leave out set-up."""
     for path in paths:
         sample = spectral.read_sequences(path)
         for states in (5, 15, 40):
             start = spectral.HiddenStateModel.random(sample.alphabet, states, np.random.default_rng(0))
-            ours = partial(spectral.baum_welch, sample, start, EM_STEPS, tolerance=0)
-            seconds = best_seconds({"ours": ours, "peer": partial(hmmlearn_steps, sample, start)}, repeats=2)
-            each = [1000 * seconds[name] / EM_STEPS for name in ("ours", "peer")]
+            rivals = {"ours": partial(spectral.baum_welch, tolerance=0), "peer": hmmlearn_steps}
+            short, long = (
+                best_seconds({name: partial(run, sample, start, steps) for name, run in rivals.items()}, 2)
+                for steps in (1, 1 + EM_STEPS)
+            )
+            each = [1000 * (long[name] - short[name]) / EM_STEPS for name in rivals]
             yield [path.name, states, *each, each[1] / each[0]]
 
 

@@ -66,8 +66,13 @@ def _longest_matches(
     table = np.zeros(len(paths) * (k + 1), dtype=np.intp)
     table[[node * (k + 1) + code for node, code in children]] = list(children.values())
 
-    deepest = np.zeros(len(text), dtype=np.intp)
-    starts, nodes, depth = np.arange(len(text)), deepest.copy(), 0
+    deepest = np.full(len(text), -1)
+    starts, depth = np.arange(len(text)), 0
+    if anchored:
+        separators = np.flatnonzero(text == k)
+        to_the_end = np.repeat(separators, np.diff(separators, prepend=-1)) - starts
+        starts = np.flatnonzero(to_the_end <= max(map(len, strings)))
+    nodes = np.zeros_like(starts)
     while len(starts):
         following = text[starts + depth]
         if anchored:

@@ -6,7 +6,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import chain, count, islice
 from typing import TypeAlias
 
 import numpy as np
@@ -23,6 +23,7 @@ Batch: TypeAlias = tuple[list[int], Sequence[Sequence[str]]]
 
 MOST_TABLE_CELLS = 50_000_000
 
+_ROWS_AT_ONCE = 128
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -38,7 +39,9 @@ class Cells:
     @classmethod
     def of(cls, rows: Iterable[tuple[int, Sequence[str]]]) -> "Cells":
         """From each row's line number and cells."""
-        return cls.of_batches(([line], [row]) for line, row in rows)
+        remaining = iter(rows)
+        batches = iter(lambda: list(islice(remaining, _ROWS_AT_ONCE)), [])
+        return cls.of_batches(([line for line, _ in batch], [row for _, row in batch]) for batch in batches)
 
     @classmethod
     def of_batches(cls, batches: Iterable[Batch]) -> "Cells":

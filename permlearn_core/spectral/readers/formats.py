@@ -32,8 +32,9 @@ def marked_format(file: File, text: str) -> str | None:
     if lines[1:] and (counts := _COUNTS.fullmatch(lines[0])):
         rows = [line.split() for line in lines[1:]]
         announced = sum(row[0] == str(len(row) - 1) for row in rows)
-        has_that_many = sum(1 for _ in numbered_lines(text)) == int(counts[1]) + 1
-        if all(row[0].isdecimal() for row in rows) and (has_that_many or 2 * announced > len(rows)):
+        if all(row[0].isdecimal() for row in rows) and (
+            2 * announced > len(rows) or sum(1 for _ in numbered_lines(text)) == int(counts[1]) + 1
+        ):
             return "counted"
     return None
 
@@ -49,9 +50,10 @@ def counted(text: str) -> Rows:
     first, header = next(lines, (1, ""))
     if not (counts := _COUNTS.fullmatch(header)):
         raise InputError(f"Line {first} must hold the number of sequences and the size of the alphabet.")
-    total, alphabet = 0, set[str]()
+    total, alphabet, announced = 0, set[str](), int(counts[2])
     for number, line in lines:
-        length, *symbols = line.split()
+        symbols = line.split()
+        length = symbols.pop(0)
         if length != str(len(symbols)):
             raise Question(
                 f"Line {number} announces {length[:20]} symbols and holds {len(symbols)}. "
@@ -59,7 +61,7 @@ def counted(text: str) -> Rows:
                 _NOT_COUNTED,
             )
         alphabet.update(symbols)
-        if len(alphabet) > int(counts[2]):
+        if len(alphabet) > announced:
             raise Question(
                 f"Line {first} announces an alphabet of {counts[2]}, but line {number} brings it to "
                 f"{len(alphabet)} symbols. Correct it, unless the lines do not start with their lengths.",
