@@ -74,7 +74,7 @@ def hmmlearn_steps(sample: spectral.Sample, start: spectral.HiddenStateModel, st
 
 
 def em_rows(paths: list[Path]) -> Iterator[list[object]]:
-    """Both run in double precision from the same start. A run of one step is subtracted, to leave out set-up."""
+    """Double precision, from the same start. A run of one step is subtracted, to leave out set-up."""
     for path in paths:
         sample = spectral.read_sequences(path)
         for states in (5, 15, 40):
