@@ -74,6 +74,10 @@ GLOSSARY = {
         "product along a string is its value.",
     },
     "The dashboard": {
+        "File format": "How a file's bytes become a table of cells. It is worked out from the file, unless "
+        "you say otherwise.",
+        "Filter": "Keeping a part of a file's rows, trials or items. The file itself is not changed.",
+        "Layout": "What one row of a file stands for, such as a whole ranking or a single event.",
         "Presenter mode": "Large type for a projector, with the controls tucked away.",
         "Seed": "The number that fixes every random choice. The same seed gives the same result.",
     },

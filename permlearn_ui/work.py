@@ -5,7 +5,9 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from types import FunctionType, ModuleType
 from typing import Any, Generic, TypeAlias, TypeVar
 
@@ -68,6 +70,24 @@ def _store(private: bool) -> _Store:
     return store
 
 
+@contextmanager
+def progress_bar(label: str) -> Iterator[Report]:
+    """It shows only if the work takes long, but always holds its place, lest what follows be remounted."""
+    bar, next_update = st.empty(), time.monotonic() + _QUIET_SECONDS
+    shown = False
+
+    def report(done: float, total: float, *_: object) -> None:
+        nonlocal next_update, shown
+        if time.monotonic() >= next_update:
+            # This call is also where Streamlit abandons the run if a control has moved.
+            bar.progress(min(done / total, 1.0), f"{label}: {done / total:.0%}")
+            next_update, shown = time.monotonic() + _QUIET_SECONDS, True
+
+    yield report
+    if shown:
+        bar.empty()
+
+
 def cached(
     key: Hashable, compute: Callable[[Report], Result], label: str = "Computing", *, private: bool = False
 ) -> Result:
@@ -76,62 +96,55 @@ def cached(
     The key must hold everything that the result depends on. Results are shared between visitors and must
     not be changed; pass `private=True` for anything made from a visitor's own data.
     """
-    bar = st.empty()  # Also on a hit, so that what follows keeps its place and is not remounted.
     store = _store(private)
-    if entry := store.get(key):
-        known: Result = entry[0]
-        return known
-    next_update = time.monotonic() + _QUIET_SECONDS
-
-    def report(done: float, total: float, *_: object) -> None:
-        nonlocal next_update
-        if time.monotonic() >= next_update:
-            # This call is also where Streamlit abandons the run if a control has moved.
-            bar.progress(min(done / total, 1.0), f"{label}: {done / total:.0%}")
-            next_update = time.monotonic() + _QUIET_SECONDS
-
-    result = compute(report)
-    store.put(key, result)
-    bar.empty()
+    with progress_bar(label) as report:
+        if entry := store.get(key):
+            known: Result = entry[0]
+            return known
+        result = compute(report)
+        store.put(key, result)
     return result
 
 
 @dataclass
 class _Partial(Generic[Result]):
-    source: Iterator[Result]
+    source: Iterator[Result] | None = None
     results: list[Result] = field(default_factory=list)
     finished: bool = False
     lock: threading.Lock = field(default_factory=threading.Lock)
 
-    def advance(self) -> None:
+    def advance(self, produce: Callable[[], Iterable[Result]]) -> None:
         deadline = time.monotonic() + _SLICE_SECONDS
         with self.lock:
+            # A generator that has raised would pass for finished, so it is kept only after a clean slice.
+            source, self.source = self.source or islice(produce(), len(self.results), None), None
             try:
                 while not self.finished and time.monotonic() < deadline:
-                    self.results.append(next(self.source))
+                    self.results.append(next(source))
             except StopIteration:
                 self.finished = True
+            self.source = source
 
 
 def filling(
     key: Hashable, produce: Callable[[], Iterable[Result]], total: int, label: str, *, private: bool = False
 ) -> list[Result]:
-    """The results of `produce()` so far, after another short slice of work. `produce` draws nothing.
+    """The results of `produce()` so far, after another short slice of work.
 
     Until all have come, a progress bar and a Stop button show and the page runs again as soon as it is
-    drawn. What was finished is kept when the visitor stops or leaves. Keys and privacy are as in `cached`.
+    drawn. What was finished is kept when the visitor stops or leaves. Keys and privacy are as in `cached`,
+    which `produce` may call for a result that takes long.
     """
     store = _store(private)
     entry = store.get(key)
-    partial: _Partial[Result] = entry[0] if entry and entry[0] else _Partial(iter(produce()))
+    partial: _Partial[Result] = entry[0] if entry else _Partial()
     stopped: set[Hashable] = st.session_state.setdefault("stopped_work", set())
-    if not partial.finished and not (key in stopped and partial.results):
-        try:
-            partial.advance()
-        except BaseException:
-            store.put(key, None)  # A generator that has raised would pass for finished next time.
-            raise
-        store.put(key, partial)
+    with st.empty():  # One place for the bars of any number of results.
+        if not partial.finished and not (key in stopped and partial.results):
+            try:
+                partial.advance(produce)
+            finally:
+                store.put(key, partial)
     results = list(partial.results)
     row = st.empty()  # Only now, so that the last bar and its button stay up during the work.
     if not partial.finished and len(results) < total:

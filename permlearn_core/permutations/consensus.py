@@ -1,6 +1,6 @@
 """The order that suits a whole data set best, and how learners fare against it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ from permlearn_core.permutations.losses import Losses
 from permlearn_core.permutations.matrices import cost_of
 from permlearn_core.permutations.motifs import Motif
 from permlearn_core.permutations.rankings import Rankings
+from permlearn_core.progress import Report
 
 BEST_ORDER = "Best order"
 MEAN_RANK_ORDER = "Mean-rank order"
@@ -55,9 +56,7 @@ class Consensus:
             }
         )
 
-    def outcome(
-        self, learner: str, seed: int = 0, progress: Callable[[int, int], object] | None = None
-    ) -> Outcome:
+    def outcome(self, learner: str, seed: int = 0, progress: Report | None = None) -> Outcome:
         """Play a learner from `LEARNERS`, tuned to these losses."""
         run = play(
             LEARNERS[one_of(learner, "learner", LEARNERS)].make(self.losses), self.losses, seed, progress

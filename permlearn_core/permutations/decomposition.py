@@ -1,6 +1,6 @@
 """Birkhoff's decomposition: a doubly stochastic matrix as a weighted sum of permutations."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from permlearn_core.checks import number, one_of, whole_number
 from permlearn_core.permutations.matchings import RULES
 from permlearn_core.permutations.matrices import mixture
 from permlearn_core.permutations.repair import Repaired, equal_sums
+from permlearn_core.progress import Report, reported
 
 TOLERANCE = 1e-10
 _EQUAL_SUMS = 1e-12
@@ -68,7 +69,7 @@ def decompose(
     rule: str = "bottleneck",
     tolerance: float = TOLERANCE,
     most_terms: int | None = None,
-    progress: Callable[[int, int], object] | None = None,
+    progress: Report | None = None,
 ) -> Decomposition:
     """Write a doubly stochastic `matrix` (n, n), or a multiple of one, as a sum of permutations.
 
@@ -82,11 +83,8 @@ def decompose(
     """
     repaired = equal_sums(matrix, _EQUAL_SUMS)
     limit = None if most_terms is None else whole_number(most_terms, "most_terms", 1)
-    terms = []
-    for term in islice(_peel_repaired(repaired, rule, tolerance), limit):
-        terms.append(term)
-        if progress:
-            progress(len(terms), limit or repaired.matrix.size)
+    peeling = islice(_peel_repaired(repaired, rule, tolerance), limit)
+    terms = list(reported(peeling, limit or repaired.matrix.size, progress))
     weights, permutations, bottlenecks = stacked(terms, len(repaired.matrix))
     residual = float(np.abs(np.asarray(matrix, dtype=np.float64) - mixture(weights, permutations)).max())
     return Decomposition(

@@ -1,7 +1,7 @@
 """Play a learner against a source of losses, and look back at any trial."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 
@@ -20,6 +20,7 @@ from permlearn_core.permutations.matrices import check_permutation, cost_of
 from permlearn_core.permutations.seeds import check_seed
 from permlearn_core.permutations.table import Table
 from permlearn_core.permutations.trial import Trial
+from permlearn_core.progress import Report, reported
 
 _CHECKPOINT_BYTES = 32 * 2**20
 _LEAST_SPACING = 16
@@ -99,10 +100,20 @@ class Run:
     @lazy
     def best_losses(self) -> Floats:
         """(T,): L_best of the trials so far, after each trial."""
+        return self._find_best_losses(None)
+
+    def with_regret(self, progress: Report | None = None) -> "Run":
+        """This run, after doing the work behind `best_losses`, `regret` and `bound` with `progress`."""
+        if "best_losses" not in vars(self):
+            vars(self)["best_losses"] = read_only(self._find_best_losses(progress))
+        return self
+
+    def _find_best_losses(self, progress: Report | None) -> Floats:
         if isinstance(self.source, Losses):
-            return self.source.best_losses(self.comparator)
+            return self.source.best_losses(self.comparator, progress)
         table = self._table_at(0)
-        return best_losses_so_far((table.step()[1] for _ in range(len(self))), self.comparator)
+        losses = (table.step()[1] for _ in reported(range(len(self)), len(self), progress))
+        return best_losses_so_far(losses, self.comparator)
 
     @lazy
     def regret(self) -> Floats:
@@ -166,7 +177,7 @@ def play(
     learner: Learner,
     source: Source | ArrayLike,
     seed: int = 0,
-    progress: Callable[[int, int], object] | None = None,
+    progress: Report | None = None,
 ) -> Run:
     """Play a copy of `learner` against losses, a (T, n, n) array or an adversary.
 
@@ -190,7 +201,7 @@ def play(
     rates = None if learner.eta is None else np.empty(trials)
     certificates = None if learner.certificate() is None else np.empty(trials)
     steps, error = 0, 0.0
-    for t in range(trials):
+    for t in reported(range(trials), trials, progress):
         if t % spacing == 0:
             checkpoints.append(table.copy())
         if rates is not None:
@@ -201,8 +212,6 @@ def play(
         if certificates is not None:
             certificates[t] = learner.certificate()
         steps, error = steps + learner.convergence.steps, max(error, learner.convergence.error)
-        if progress:
-            progress(t + 1, trials)
     return Run(
         source,
         seed,

@@ -1,6 +1,5 @@
 """Every step of a balancing, kept as its factors, so that any step can be looked at again."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,6 +10,7 @@ from permlearn_core.checks import whole_number
 from permlearn_core.convergence import Convergence
 from permlearn_core.permutations.matrices import check_permutation, cost_of, log_weights
 from permlearn_core.permutations.stepping import BalancingStep, Fractions, StepKind, balancing_steps
+from permlearn_core.progress import Report
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ def balancing_history(
     log: bool = False,
     tolerance: float = 1e-9,
     most_steps: int = 200,
-    progress: Callable[[int, int], object] | None = None,
+    progress: Report | None = None,
 ) -> BalancingHistory:
     """Record `balancing_steps`, in O(n) memory a step. `progress` gets the steps taken and `most_steps`.
 

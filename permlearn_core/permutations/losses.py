@@ -16,6 +16,7 @@ from permlearn_core.permutations.lazy import lazy, read_only
 from permlearn_core.permutations.limits import check_size
 from permlearn_core.permutations.matrices import cost_of, in_unit_range, square
 from permlearn_core.permutations.names import item_names, trial_labels
+from permlearn_core.progress import Report, reported
 
 
 class Series:
@@ -83,10 +84,11 @@ class Losses(Series, ABC):
         )
         return cost_of(best, self.total())
 
-    def best_losses(self, comparator: Comparator = "permutation") -> Floats:
+    def best_losses(self, comparator: Comparator = "permutation", progress: Report | None = None) -> Floats:
         """(T,): L_best of the trials so far, after each trial. Learners that race share this work."""
         if comparator not in self._best_losses:
-            self._best_losses[comparator] = read_only(best_losses_so_far(self, comparator))
+            losses = reported(self, len(self), progress)
+            self._best_losses[comparator] = read_only(best_losses_so_far(losses, comparator))
         return self._best_losses[comparator]
 
     @lazy

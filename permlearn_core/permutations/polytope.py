@@ -10,6 +10,7 @@ from permlearn_core.checks import finite_array
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.game import Run
 from permlearn_core.permutations.matrices import permutation_matrix
+from permlearn_core.progress import Report, reported
 
 # Neighbours differ by a swap of adjacent positions.
 _ROUND_THE_HEXAGON = ((0, 1, 2), (0, 2, 1), (1, 2, 0), (2, 1, 0), (2, 0, 1), (1, 0, 2))
@@ -41,8 +42,9 @@ def polytope_point(matrix: ArrayLike) -> Floats:
     return point
 
 
-def polytope_path(run: Run) -> PolytopePath:
+def polytope_path(run: Run, progress: Report | None = None) -> PolytopePath:
     """The `polytope_point` of W before each trial of a run with n = 3, and at its end."""
-    path = [polytope_point(run.weights(0)), *(polytope_point(trial.after) for trial in run.trials())]
+    trials = reported(run.trials(), len(run), progress)
+    path = [polytope_point(run.weights(0)), *(polytope_point(trial.after) for trial in trials)]
     corners = [polytope_point(permutation_matrix(corner)) for corner in _ROUND_THE_HEXAGON]
     return PolytopePath(np.array(_ROUND_THE_HEXAGON), np.array(corners), np.array(path))

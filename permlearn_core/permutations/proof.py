@@ -10,6 +10,7 @@ from permlearn_core.arrays import Floats
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.game import Run
 from permlearn_core.permutations.matrices import check_permutation, cost_of
+from permlearn_core.progress import Report, reported
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,9 @@ class EntropyProgress:
         return self.multiplication + self.balancing
 
 
-def entropy_progress(run: Run, comparator: ArrayLike | None = None) -> EntropyProgress:
+def entropy_progress(
+    run: Run, comparator: ArrayLike | None = None, progress: Report | None = None
+) -> EntropyProgress:
     """The progress of a fixed-rate run towards a permutation (n,), by default the best in hindsight.
 
     >>> from permlearn_core.permutations import CoinFlips, PermELearn, play
@@ -43,7 +46,7 @@ def entropy_progress(run: Run, comparator: ArrayLike | None = None) -> EntropyPr
     divergence, multiplication, balancing, lower_bound = (
         np.empty(len(run) + extra) for extra in (1, 0, 0, 0)
     )
-    for trial in run.trials():
+    for trial in reported(run.trials(), len(run), progress):
         update, t = trial.update, trial.t
         if update is None or update.eta != trial.eta or update.exponent != 1 or update.share:
             raise InputError("The proof is about multiplying at a fixed rate: set eta, and leave share at 0.")

@@ -17,6 +17,7 @@ from permlearn_core.permutations.game import play
 from permlearn_core.permutations.learners import LEARNERS
 from permlearn_core.permutations.learners.base import Learner
 from permlearn_core.permutations.losses import Source, as_source
+from permlearn_core.progress import Report
 from permlearn_core.sweep import Progress, sweep
 
 LearnerMaker: TypeAlias = Callable[[Source], Learner]
@@ -35,6 +36,24 @@ class Heat:
     estimated: bool
     comparator: Comparator
     converged: bool
+
+    @classmethod
+    def play(
+        cls, name: str, learner: Learner, source: Source, seed: int, progress: Report | None = None
+    ) -> "Heat":
+        """`progress` counts each trial twice: when it is played, and when its regret is found."""
+
+        def after(earlier: int) -> Report | None:
+            return progress and (lambda done, total: progress(earlier + done, 2 * total))
+
+        start = time.thread_time()
+        run = play(learner, source, seed, after(0))
+        seconds = (time.thread_time() - start) / len(run)
+        run.with_regret(after(len(run)))
+        total, converged = float(run.expected_loss.sum()), run.convergence.converged
+        return cls(
+            name, seed, run.regret, run.bound, total, seconds, run.estimated, run.comparator, converged
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,12 +133,7 @@ def race(
 
 def _run_heat(job: tuple[str, LearnerMaker, Source, int]) -> Heat:
     name, make, source, seed = job
-    learner = make(source)
-    start = time.thread_time()
-    run = play(learner, source, seed)
-    seconds = (time.thread_time() - start) / len(run)
-    total, converged = float(run.expected_loss.sum()), run.convergence.converged
-    return Heat(name, seed, run.regret, run.bound, total, seconds, run.estimated, run.comparator, converged)
+    return Heat.play(name, make(source), source, seed)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from permlearn_core.permutations.decomposition import decompose
 from permlearn_core.permutations.matrices import mixture
 from permlearn_core.permutations.repair import equal_sums
 from permlearn_core.permutations.whole_part import WholePart, whole_part
+from permlearn_core.progress import Report
 
 _MOST_DRAWN_POSITIONS = 10**7
 
@@ -100,13 +101,19 @@ class Draws:
         return float(np.abs(self.mean(count) - self.matrix).max())
 
 
-def sample_many(matrix: ArrayLike, count: int, rng: np.random.Generator, rule: str = "bottleneck") -> Draws:
+def sample_many(
+    matrix: ArrayLike,
+    count: int,
+    rng: np.random.Generator,
+    rule: str = "bottleneck",
+    progress: Report | None = None,
+) -> Draws:
     """`count` permutations of a small matrix: it is decomposed once, and terms are drawn by weight.
 
     >>> sample_many([[0.3, 0.7], [0.7, 0.3]], 10_000, np.random.default_rng(0)).error() < 0.02
     True
     """
-    terms = decompose(matrix, rule)
+    terms = decompose(matrix, rule, progress=progress)
     count = whole_number(count, "count", 1, _MOST_DRAWN_POSITIONS // len(terms.matrix))
     chosen = _generator(rng).choice(len(terms), count, p=terms.weights / terms.weights.sum())
     return Draws(terms.permutations[chosen], terms.matrix / terms.scale)

@@ -1,8 +1,7 @@
 """One call from sequences to a model, with every setting chosen on held-out data."""
 
-from collections.abc import Callable
-
 from permlearn_core.checks import number, one_of, whole_number
+from permlearn_core.progress import Report
 from permlearn_core.spectral.learners import METHODS
 from permlearn_core.spectral.models.base import Sequences
 from permlearn_core.spectral.sample import Sample
@@ -16,7 +15,7 @@ def fit(
     method: str = "auto",
     seed: int = 0,
     budget: float = 1.0,
-    progress: Callable[[int, int], object] | None = None,
+    progress: Report | None = None,
 ) -> Fit:
     """Choose the settings of one of `METHODS` on a held-out part of `sample`, then learn from all of it.
 

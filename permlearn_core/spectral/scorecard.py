@@ -1,7 +1,7 @@
 """Comparing methods on one data set: the test split, the scores, and what a model finds surprising."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from permlearn_core.checks import number, whole_number
 from permlearn_core.errors import InputError
+from permlearn_core.progress import Report
 from permlearn_core.spectral.fitting import fit
 from permlearn_core.spectral.learners import METHODS
 from permlearn_core.spectral.models.base import Evaluation, Model
@@ -48,7 +49,7 @@ def score(
     test: Sample,
     method: str,
     seed: int = 0,
-    progress: Callable[[int, int], object] | None = None,
+    progress: Report | None = None,
 ) -> Scored:
     """Fit one of `METHODS`. The test data has no part in choosing its settings."""
     start = time.perf_counter()

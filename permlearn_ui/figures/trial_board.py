@@ -15,7 +15,7 @@ from permlearn_ui.figures.style import GREEN, figure
 from permlearn_ui.player import Cells, Logs, Panel
 
 _MOST_MARKED = 30
-_MOST_NUMBEGREEN = 8
+_MOST_NUMBERED = 8
 _CELL = "<b>%{customdata[0]}</b> at position %{x}<br>"
 
 
@@ -56,7 +56,7 @@ class TrialBoard:
 
     def _matrix_panel(self, name: str, title: str, colours: dict[str, Any], first: bool = False) -> Panel:
         n = len(self.rows)
-        numbers = {"texttemplate": "%{z:.2f}"} if self.numbered and n <= _MOST_NUMBEGREEN else {}
+        numbers = {"texttemplate": "%{z:.2f}"} if self.numbered and n <= _MOST_NUMBERED else {}
         ring = {"color": GREEN, "size": min(3 + 100 / n, 14), "line": {"color": "white", "width": 1}}
         if numbers:
             ring = {"symbol": "square-open", "color": GREEN, "size": 165 / n, "line": {"width": 2}}

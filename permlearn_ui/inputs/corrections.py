@@ -12,6 +12,7 @@ from permlearn_core import InputError
 from permlearn_core.tables import File, Table, read_table
 from permlearn_core.tables.cells import distinct
 from permlearn_core.tables.delimited import DELIMITERS
+from permlearn_ui.glossary import explain
 from permlearn_ui.inputs.uploads import Intake, Options
 from permlearn_ui.text import for_markdown, shortened
 from permlearn_ui.work import cached
@@ -43,6 +44,35 @@ _ENCODINGS = {
     "big5": "Chinese, traditional",
     "cp932": "Japanese",
     "cp949": "Korean",
+}
+_HELP = {
+    "layout": explain("Layout"),
+    "columns": explain("Layout", "These columns hold the ranking or the sequence; others are left out."),
+    "count": explain("Trial", "This column says for how many trials a row stands."),
+    "trial": explain("Trial", "This column names or dates it, and so puts the trials in order."),
+    "item": explain("Item", "This column names it."),
+    "position": explain("Loss matrix", "This column names the position."),
+    "value": explain("Item", "This column holds its rank, score or loss in the trial."),
+    "better": explain("Item", "Lower is better for ranks and times, and higher for scores."),
+    "divide_by": explain("Loss matrix", "Dividing one column by another turns a count into a share."),
+    "gains": explain("Loss matrix", "A gain of g counts as a loss of 1 − g."),
+    "rescale": explain("Loss matrix", "Rescaling takes the least value to 0 and the greatest to 1."),
+    "blank": explain("Loss matrix", "This stands in for a blank, a missing row or a division by 0."),
+    "id": explain("Sample", "Rows that agree in this column make one sequence."),
+    "time": explain("Sample", "This column puts a sequence's events in order."),
+    "symbol": explain("Symbol", "This column holds one in each row."),
+    "split": explain("Symbol", "This says how a line is cut into them."),
+    "field": explain("Symbol", "This field of each token is taken as one."),
+    "where": explain("Filter", "Only rows that hold one of the chosen values in this column are kept."),
+    "trials": explain("Filter", "Trials count from 1, in time order."),
+    "most_items": explain("Filter", "The items that appear in the most trials are kept."),
+    "sheet": explain("File format", "By default, the sheet with the most cells is read."),
+    "encoding": explain("File format", "Change the encoding if accented letters look wrong."),
+    "delimiter": explain("File format", "The separator stands between the cells of a row."),
+    "header": explain("File format", "The header names the columns; lines above it are skipped."),
+    "transpose": explain("File format", "Swap them if the file runs across, with a record in each column."),
+    "decimal": explain("File format", "The decimal mark decides what 1,234 means."),
+    "day_first": explain("File format", "The order decides what 03/04/2026 means."),
 }
 
 
@@ -127,7 +157,13 @@ class Corrections:
             st.session_state[key] = column
         clear = partial(self.intake.choose, {"where": None})
         column = st.selectbox(
-            "Keep rows by", table.names, None, key=key, on_change=clear, placeholder="All rows"
+            "Keep rows by",
+            table.names,
+            None,
+            key=key,
+            on_change=clear,
+            placeholder="All rows",
+            help=_HELP["where"],
         )
         if column is not None:
             known = distinct(table.codes[:, table.column(column)], table.texts)[1][:_MOST_VALUES_OFFERED]
@@ -166,7 +202,7 @@ class Corrections:
 
         if key not in st.session_state or st.session_state[key] != value:
             st.session_state[key] = value
-        widget(key=key, on_change=record)
+        widget(key=key, on_change=record, help=_HELP[name])
 
 
 @contextmanager

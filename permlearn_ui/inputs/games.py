@@ -23,7 +23,7 @@ from permlearn_ui.controls import Controls
 from permlearn_ui.glossary import explain
 from permlearn_ui.inputs.matrix_choice import read_typed
 from permlearn_ui.inputs.own_data import OwnData, kept
-from permlearn_ui.work import cached
+from permlearn_ui.work import Report, cached, progress_bar
 
 IMPORTS = "from permlearn_core import examples, permutations"
 LEARNER_HELP = explain("Learner", options={entry.label: entry.description for entry in LEARNERS.values()})
@@ -187,10 +187,10 @@ def choose_settings(controls: Controls, name: str) -> LearnerChoice:
     )
 
 
-def played(source: SourceChoice, learner: LearnerChoice, seed: int) -> Game:
-    """The game, played once and then cached."""
+def played(source: SourceChoice, learner: LearnerChoice, seed: int, regret: bool = True) -> Game:
+    """The game, played once and then cached. `regret` says whether that of every trial will be shown."""
 
-    def compute(report: Callable[[int, int], None]) -> Run:
+    def compute(report: Report) -> Run:
         losses = source.make(seed)
         return permutations.play(learner.make(losses), losses, seed, report)
 
@@ -199,7 +199,11 @@ def played(source: SourceChoice, learner: LearnerChoice, seed: int) -> Game:
         f"{IMPORTS}\n\nseed = {seed}\nlosses = {source.code}\nlearner = {learner.code()}\n"
         "run = permutations.play(learner, losses, seed=seed)"
     )
-    return Game(key, cached(key, compute, "Playing the trials", private=source.private), code, source.private)
+    run = cached(key, compute, "Playing the trials", private=source.private)
+    if regret:
+        with progress_bar("Finding the regret") as report:
+            run.with_regret(report)
+    return Game(key, run, code, source.private)
 
 
 def tables(run: Run) -> dict[str, Callable[[], pd.DataFrame]]:

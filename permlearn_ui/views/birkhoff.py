@@ -1,11 +1,14 @@
 """The views of the Birkhoff page."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from permlearn_core import permutations
 from permlearn_core.permutations import RULES, Decomposition, Draws
+from permlearn_core.progress import reported
 from permlearn_ui import player
 from permlearn_ui.controls import Controls
 from permlearn_ui.figures.draws import draws_movie
@@ -149,11 +152,9 @@ def drawing(controls: Controls) -> None:
     def draw(report: Report) -> Draws:
         rng = np.random.default_rng(seed)
         if decomposing:
-            return permutations.sample_many(matrix.values, _COUNTS[-1], rng)
-        drawn = []
-        for done in range(_DRAWS_WITHOUT_DECOMPOSING):
-            drawn.append(permutations.sample(matrix.values, rng))
-            report(done + 1, _DRAWS_WITHOUT_DECOMPOSING)
+            return permutations.sample_many(matrix.values, _COUNTS[-1], rng, progress=report)
+        turns = reported(range(_DRAWS_WITHOUT_DECOMPOSING), _DRAWS_WITHOUT_DECOMPOSING, report)
+        drawn = [permutations.sample(matrix.values, rng) for _ in turns]
         return Draws(np.array(drawn), matrix.values / matrix.values.sum(axis=1).mean())
 
     draws = matrix.computed(("draws", seed), draw, "Drawing")
@@ -180,9 +181,10 @@ def polytope(controls: Controls) -> None:
         source = games.choose_source(controls, n=3, trials=60, only_n=True, data="switching")
         learner = games.choose_learner(controls)
         seed = controls.seed()
-    game = games.played(source, learner, seed)
+    game = games.played(source, learner, seed, regret=False)
     run = game.run
-    shadow = cached((game.key, "polytope"), lambda _: permutations.polytope_path(run), private=game.private)
+    trace = partial(permutations.polytope_path, run)
+    shadow = cached((game.key, "polytope"), trace, "Tracing the path", private=game.private)
     movie = polytope_movie(game.key, run, shadow, colour_of(learner.name))
     player.play(controls, movie, "trial")
     st.caption(

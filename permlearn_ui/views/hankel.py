@@ -46,7 +46,8 @@ print(f"Probability {{target.value(string):.4g}}")"""
     movie = product_movie(code, target, string)
     player.play(controls, movie, "symbol")
     st.caption(
-        "An HMM's arrow is a product: the chance of going on × of emitting the symbol × of the transition."
+        "An arrow's weight is the chance of writing its symbol and taking that step. In an HMM it is a "
+        "product: the chance of going on × of emitting the symbol × of the transition."
     )
     take_away(code, {"Vectors": vectors}, movie)
 

@@ -1,7 +1,7 @@
 """The views of the regret page."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 
 import numpy as np
@@ -110,10 +110,13 @@ def _choose_seeds(controls: Controls) -> range:
 def _heats(source: SourceChoice, names: Sequence[str], seeds: range) -> Iterator[Heat]:
     """One at a time, so that the picture can fill in. A seed's learners share its losses."""
     make = lru_cache(maxsize=1)(source.make)
-    heats: list[Heat] = []
+
+    def play(name: str, seed: int, report: Report) -> Heat:
+        return Heat.play(name, LEARNERS[name].make(make(seed)), make(seed), seed, report)
+
     for seed, name in product(seeds, names):
-        permutations.race([name], make, [seed], lambda _done, _total, heat: heats.append(heat))
-        yield heats.pop()
+        key, label = ("heat", source.key, name, seed), f"Playing {LEARNERS[name].label}"
+        yield cached(key, partial(play, name, seed), label, private=source.private)
 
 
 def _standings_table(standings: Mapping[str, Standing]) -> pd.DataFrame:
@@ -154,7 +157,7 @@ def rates(controls: Controls) -> None:
         return permutations.regret_against_eta(source.make(seed), learner=name, progress=report)
 
     curve = cached(("rates", source.key, name, seed), sweep, "Trying each rate", private=source.private)
-    self_tuned = games.played(source, LearnerChoice("self_tuning", ()), seed).run.final_regret
+    self_tuned = games.played(source, LearnerChoice("self_tuning", ()), seed, regret=False).run.final_regret
     player.show("rates", [rate_panel(curve, name, self_tuned)])
     best = curve.regret.argmin()
     st.markdown(
@@ -178,7 +181,8 @@ def proof(controls: Controls) -> None:
     game = games.played(source, learner, seed)
     run = game.run
     eta = run.trial(0).eta or 0.0
-    progress = cached((game.key, "proof"), lambda _: permutations.entropy_progress(run), private=game.private)
+    prove = partial(permutations.entropy_progress, run, None)
+    progress = cached((game.key, "proof"), prove, "Following the proof", private=game.private)
     movie = proof_movie(game.key, run, eta, progress)
     player.play(controls, movie, "trial")
     paid = f"{run.expected_loss.sum():,.2f}"

@@ -2,6 +2,7 @@ import pytest
 
 from permlearn_ui.glossary import GLOSSARY, explain
 from tests.ui.screen import Screen
+from tests.ui.uploading import DataPage
 
 DEFINITIONS = tuple(explain(term) for terms in GLOSSARY.values() for term in terms)
 WIDGETS = ("selectbox", "multiselect", "number_input", "slider", "toggle", "text_input", "text_area")
@@ -27,6 +28,23 @@ def test_every_control_is_explained_in_the_glossarys_words(link):
     sidebar = Screen(link).app.sidebar
     controls = [widget for kind in WIDGETS for widget in getattr(sidebar, kind)]
     assert controls
+    assert [widget.label for widget in controls if not widget.help.startswith(DEFINITIONS)] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("your_rankings", "race,driver,place\n1,A,1\n1,B,2"),
+        ("your_rankings", "first,second\nA,B\nB,A"),
+        ("your_rankings", "day,crew,slot,loss\n1,A,8,0\n1,A,9,1\n1,B,8,1\n1,B,9,0"),
+        ("your_sequences", "user,time,event\n" + "".join(f"{k % 3},{k},e{k % 2}\n" for k in range(12))),
+    ],
+)
+def test_every_correction_is_explained_in_the_glossarys_words(name, data):
+    page = DataPage(name, learners="leader", methods="ngram")
+    page.upload("data.csv", data)
+    controls = [widget for kind in WIDGETS for widget in getattr(page.app.main, kind)]
+    assert "Layout" in [widget.label for widget in controls]
     assert [widget.label for widget in controls if not widget.help.startswith(DEFINITIONS)] == []
 
 

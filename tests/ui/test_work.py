@@ -35,3 +35,25 @@ def test_only_public_results_reach_another_visitor(private):
     token = first.text[0].value
     assert first.run().text[0].value == token
     assert (second.text[0].value != token) == private
+
+
+def test_an_interrupted_sweep_keeps_its_results_and_goes_on():
+    interruptions = [KeyboardInterrupt()]
+
+    def produce():
+        yield from "ab"
+        if interruptions:
+            raise interruptions.pop()
+        yield "c"
+
+    sweep = work._Partial()
+
+    def finish():
+        while not sweep.finished:
+            sweep.advance(produce)
+
+    with pytest.raises(KeyboardInterrupt):
+        finish()
+    assert sweep.results == ["a", "b"]
+    finish()
+    assert sweep.results == ["a", "b", "c"]

@@ -1,12 +1,12 @@
 """EM and n-grams beside the two spectral methods, with the time that each takes."""
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from permlearn_core import spectral
 from permlearn_core.checks import one_of
 from permlearn_core.convergence import Convergence
+from permlearn_core.progress import Report
 from permlearn_core.spectral.experiments.comparison import Comparison, on_validation
 
 ENTRANTS = ("svd", "convex", "ngram", "em")
@@ -23,7 +23,7 @@ class Entry:
     convergence: Convergence | None
 
 
-def enter(comparison: Comparison, method: str, progress: Callable[[int, int], None] | None = None) -> Entry:
+def enter(comparison: Comparison, method: str, progress: Report | None = None) -> Entry:
     """One method's result on the comparison's training data, by its judge."""
     start = time.perf_counter()
     if one_of(method, "method", ENTRANTS) in ("svd", "convex"):

@@ -11,6 +11,7 @@ from permlearn_core.permutations import (
     LEARNERS,
     SOURCES,
     CoinFlips,
+    Heat,
     PermELearn,
     entropy_progress,
     paper_eta,
@@ -67,6 +68,21 @@ def test_a_race_is_the_same_as_playing_each_run():
         least, most = standing.regret_range
         np.testing.assert_allclose(standing.mean_regret, (least + most) / 2)
         assert standing.estimated == (name == "perturbed_leader") == (standing.mean_bound is None)
+
+
+@pytest.mark.parametrize("name", ["coin_flips", "spoiler"])
+def test_a_heat_reports_playing_and_then_finding_the_regret(name):
+    source, calls = SOURCES[name].make(3, 4), []
+    heat = Heat.play("fixed", PermELearn(3, 1), source, 0, lambda *call: calls.append(call))
+    assert calls == [(done, 8) for done in range(1, 9)]
+    np.testing.assert_array_equal(heat.regret, play(PermELearn(3, 1), SOURCES[name].make(3, 4)).regret)
+
+
+@pytest.mark.parametrize("analyse", [entropy_progress, polytope_path])
+def test_an_analysis_reports_each_trial(analyse):
+    calls = []
+    analyse(play(PermELearn(3, 1), CoinFlips(3, 2)), progress=lambda *call: calls.append(call))
+    assert calls == [(1, 2), (2, 2)]
 
 
 def test_a_race_can_run_in_other_processes():

@@ -1,0 +1,23 @@
+"""Telling a caller how far some work has come."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeAlias, TypeVar
+
+Step = TypeVar("Step")
+
+Report: TypeAlias = Callable[[int, int], object]
+"""Called with the steps done and the steps in all. Raising from it stops the work."""
+
+
+def reported(steps: Iterable[Step], total: int, progress: Report | None) -> Iterator[Step]:
+    """The same steps, each reported once the caller has dealt with it.
+
+    >>> list(reported("ab", 2, print))
+    1 2
+    2 2
+    ['a', 'b']
+    """
+    for done, step in enumerate(steps, 1):
+        yield step
+        if progress:
+            progress(done, total)
