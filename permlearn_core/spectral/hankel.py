@@ -51,7 +51,7 @@ class Hankel:
         block, shifted = count_blocks(sample, basis, statistic)
         size = len(sample)
         return cls(
-            block / size,
+            np.divide(block, size, out=block),
             shifted * (1 / size),
             basis,
             sample.alphabet,

@@ -23,7 +23,7 @@ class Counts(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class _Level:
-    """`gather` sums the nodes' rows into the level `above`; it is None if no two share a parent."""
+    """`gather` sums the nodes' rows into the level `above`; it is None if each node is all that its parent leads to."""
 
     nodes: slice
     above: slice
@@ -46,7 +46,8 @@ class ForwardBackward:
         self._least = 1e-10 if single else 1e-90
         self._levels = []
         spans = [slice(first, last) for first, last in pairwise(tree.levels.tolist())]
-        branching = np.bincount(tree.parents[1:], minlength=len(tree)) > 1
+        leaves = np.bincount(tree.leaves, minlength=len(tree))
+        branching = np.bincount(tree.parents[1:], minlength=len(tree)) + (leaves > 0) > 1
         for above, nodes in pairwise(spans):
             parents = tree.parents[nodes]
             gather = None
@@ -55,7 +56,7 @@ class ForwardBackward:
             self._levels.append(_Level(nodes, above, parents, tree.codes[nodes], gather))
         self._by_symbol = self._summing(tree.codes[1:], symbols)
         self._stopped = np.flatnonzero(tree.stops)
-        cuts = np.bincount(tree.leaves, minlength=len(tree)) - tree.stops
+        cuts = leaves - tree.stops
         self._cut, self._cuts = np.flatnonzero(cuts), cuts[cuts > 0]
 
     def counts(self, model: HiddenStateModel) -> tuple[Counts, float]:
@@ -79,18 +80,20 @@ class ForwardBackward:
 
         last, ends = forward[self._stopped], np.ones(len(tree))
         ends[self._stopped] = last @ emitting[-1]
-        backward = np.zeros_like(forward)
+        # Fresh memory costs as much as the arithmetic, so spent arrays are written over.
+        backward, occupancy = forward, chances
+        backward.fill(0)
         backward[self._stopped] = np.outer(tree.stops[self._stopped] / ends[self._stopped], emitting[-1])
         stopping = np.einsum("ij,ij->j", last, backward[self._stopped])
         backward[self._cut] += self._cuts[:, None]
-        returns, occupancy = moves.transpose(0, 2, 1).copy(), forward
+        returns = moves.transpose(0, 2, 1).copy()
         for level in reversed(self._levels):
-            passed = apply_operators(backward[level.nodes], level.codes, returns)
+            onward = apply_operators(backward[level.nodes], level.codes, returns)
+            passed = onward * chances[level.nodes]
             if not model.by_symbol:
-                np.multiply(passed, emitted[level.nodes], out=occupancy[level.nodes])
-            passed *= chances[level.nodes]
+                np.multiply(onward, emitted[level.nodes], out=occupancy[level.nodes])
             if level.gather is None:
-                backward[level.parents] += passed
+                backward[level.parents] = passed
             else:
                 backward[level.above] += level.gather @ passed
 
