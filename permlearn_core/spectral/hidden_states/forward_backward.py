@@ -23,7 +23,7 @@ class Counts(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class _Level:
-    """`gather` sums the nodes' rows into the level `above`; it is None if each node is all that its parent leads to."""
+    """`gather` sums the nodes' rows into the level `above`; it is None if no sequences part there."""
 
     nodes: slice
     above: slice
