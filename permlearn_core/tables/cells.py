@@ -24,6 +24,9 @@ Batch: TypeAlias = tuple[list[int], Sequence[Sequence[str]]]
 MOST_TABLE_CELLS = 50_000_000
 
 _ROWS_AT_ONCE = 128
+_ARROW = re.compile(r" (?:[-=]{1,2}>|→) ")
+_MEMBER = r"""'[^']*'|"[^"]*"|-?\d[\d.]*"""
+_LIST = re.compile(rf"\[(?:(?:{_MEMBER})(?:, ?(?:{_MEMBER}))*)?\]")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -83,10 +86,31 @@ def distinct(codes: Codes, texts: Texts, fold: bool = False) -> tuple[Ints, list
     return numbers.reshape(codes.shape), spellings.tolist()
 
 
+def is_listed(text: str) -> bool:
+    """Whether it is a list as Python or JSON writes one."""
+    return bool(_LIST.fullmatch(text))
+
+
+def parts_of(text: str, mark: str) -> list[str]:
+    """The parts between the marks, without the brackets and quotation marks of a list.
+
+    >>> parts_of("a;b", ";"), parts_of("['a', 'b, c']", ","), parts_of("[1, 2]", ",")
+    (['a', 'b'], ['a', 'b, c'], ['1', '2'])
+    """
+    if mark == "," and is_listed(text):
+        return [member[1:-1] if member[0] in "'\"" else member for member in re.findall(_MEMBER, text)]
+    return (plain_arrows(text) if mark == ">" else text).split(mark)
+
+
+def plain_arrows(text: str) -> str:
+    return _ARROW.sub(" > ", text)
+
+
 def folded(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
 def look_of(text: str) -> str:
-    """The same for texts that differ only by a slip: letter case, a stray full stop, full-width letters."""
-    return folded(unicodedata.normalize("NFKC", _COLOUR_CODE.sub("", text))).rstrip(".,;") or text
+    """The same for texts that differ only by a slip: letter case, a stray full stop, 3.0 for 3."""
+    plain = folded(unicodedata.normalize("NFKC", _COLOUR_CODE.sub("", text)))
+    return re.sub(r"^(\d+)\.0$", r"\1", plain).rstrip(".,;") or text

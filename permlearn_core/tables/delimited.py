@@ -9,9 +9,11 @@ from itertools import accumulate, islice
 from clevercsv import Detector
 
 from permlearn_core.errors import InputError
-from permlearn_core.tables.cells import Batch
+from permlearn_core.tables.cells import Batch, plain_arrows
+from permlearn_core.tables.reading import quoted
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", ">": "arrows", " ": "spaces"}
+LINE_LABEL = re.compile(r"^(?:[^:]{1,40}:|\d+[.)]|[-*•])\s+(?=\S)")
 
 _EXCEL_HINT = re.compile(r'\s*"?sep=(.)"?[ \t,;]*$', re.MULTILINE | re.IGNORECASE)
 _BATCH_ROWS = 256
@@ -25,6 +27,11 @@ def first_lines(text: str) -> list[str]:
     return [line[0].strip(" ") for line in islice(lines, _SAMPLE_LINES)]
 
 
+def line_label_note(line: str) -> str:
+    label = line.removesuffix(LINE_LABEL.sub("", line)).strip()
+    return f"Labels at the start of the lines, such as {quoted(label)}, are left out."
+
+
 def find_delimiter(text: str) -> str:
     """One of `DELIMITERS`; a space if the text holds none of the others."""
     if (hint := _EXCEL_HINT.match(text)) and hint[1] in DELIMITERS:
@@ -36,7 +43,11 @@ def find_delimiter(text: str) -> str:
     present = [mark for mark in ",;\t|" if mark in sample]
     if len(present) < 2:
         return (
-            present[0] if present else ">" if 2 * sum(" > " in line for line in lines) > len(lines) else " "
+            present[0]
+            if present
+            else ">"
+            if 2 * sum(" > " in plain_arrows(line) for line in lines) > len(lines)
+            else " "
         )
     dialect = Detector().detect(sample, delimiters=present)
     return dialect.delimiter if dialect and dialect.delimiter in present else max(present, key=sample.count)
@@ -45,6 +56,8 @@ def find_delimiter(text: str) -> str:
 def split_rows(text: str, delimiter: str) -> Iterator[Batch]:
     if hint := _EXCEL_HINT.match(text):
         text = "\n" * hint[0].count("\n") + text[hint.end() :]
+    if delimiter == ">":
+        text = plain_arrows(text)
     if delimiter == " ":
         text = re.sub(r"^ | $", "", re.sub(r"[^\S\n]+", " ", text), flags=re.MULTILINE)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)

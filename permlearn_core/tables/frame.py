@@ -1,6 +1,7 @@
 """Telling a table's data from what surrounds it: titles, the header, rows of units, totals."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,21 +11,26 @@ from permlearn_core.checks import whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.tables.cells import Codes, Texts, distinct
 from permlearn_core.tables.headings import sound_like_headings
-from permlearn_core.tables.numbers import MISSING, is_code, is_number
+from permlearn_core.tables.numbers import MISSING, is_code, is_number, to_number
 from permlearn_core.tables.times import is_date
 
 _MOST_ROWS_ABOVE = 20
 _SAMPLE_CELLS = 20_000
 _SAMPLE_WIDTH = 200
 _FOOTNOTE = re.compile(r"(sources?|notes?):|(generated|exported) (on|by|at) |\* ", re.IGNORECASE)
-_TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
+TOTAL = re.compile(
+    r"(grand )?(total[es]?|totaal|sum|summe|somme|suma|gesamt|all|average|mean|mittelwert|moyenne):?",
+    re.IGNORECASE,
+)
+_QUESTION_CODE = re.compile(r"Q\d+(_\d+)+")
 
 
 @dataclass(frozen=True)
 class Frame:
-    """`header` is the row of column names, if any; `is_data` marks the rows of data."""
+    """`header` is the row of column names, if any, and `headings` their codes; `is_data` marks the data."""
 
     header: int | None
+    headings: Codes
     is_data: Bools
 
 
@@ -32,7 +38,7 @@ def find_frame(grid: Codes, texts: Texts, lines: Ints, header_line: int | None) 
     """`header_line` is the line of the column names, 0 if there are none, and None to infer it."""
     is_data = np.ones(len(grid), dtype=bool)
     if header_line is not None and not whole_number(header_line, "header"):
-        return Frame(None, is_data)
+        return Frame(None, np.zeros_like(grid[0]), is_data)
     top = _Top(grid, texts)
     if header_line is None:
         header, first = top.header_and_first_row()
@@ -47,19 +53,39 @@ def find_frame(grid: Codes, texts: Texts, lines: Ints, header_line: int | None) 
     last = texts[grid[-1][grid[-1] > 0]]
     is_footnote = len(last) == 1 < grid.shape[1] and bool(_FOOTNOTE.match(last[0]))
     is_data[-1] &= not (is_footnote or ends_in_totals(grid, texts))
-    return Frame(header, is_data)
+    headings = np.zeros_like(grid[0]) if header is None else _headings(grid[header:first], texts)
+    return Frame(header, headings, is_data)
+
+
+def _headings(labels: Codes, texts: Texts) -> Codes:
+    """Survey tools put a question or its code in the first row, and its items in the second."""
+    upper, lower = labels[0], labels[:2][-1]
+    spanned = (upper == 0) & (lower > 0)
+    is_code = np.array([bool(_QUESTION_CODE.fullmatch(text)) for text in texts[upper]])
+    is_below = (spanned | np.append(spanned[1:], False) | is_code) & (lower > 0)
+    merged: Codes = np.where(is_below, lower, upper)
+    return merged
 
 
 def ends_in_totals(grid: Codes, texts: Texts) -> bool:
     last = grid[-1][grid[-1] > 0]
-    labels = [code for code in last[[0, -1]] if _TOTAL.fullmatch(texts[code]) and (grid == code).sum() == 1]
-    return bool(labels) and all(code in labels or is_number(texts[code]) for code in last)
+    labels = [code for code in last[[0, -1]] if TOTAL.fullmatch(texts[code])]
+    # The same word may also head a last column of totals.
+    labels = [code for code in labels if (grid == code).sum() <= 1 + (code in grid[:-1, -1])]
+    return bool(labels) and len(last) > 1 and all(code in labels or is_number(texts[code]) for code in last)
+
+
+def counts_up(cells: Iterable[str]) -> bool:
+    """Whether these are the numbers that pandas, R or a person gives to rows and columns."""
+    numbers = list(map(to_number, cells))
+    return len(numbers) > 1 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
 
 
 class _Top:
     """The first rows of a table. Labels differ from data in that they do not recur, or sit over numbers."""
 
     def __init__(self, grid: Codes, texts: Texts) -> None:
+        self.grid, self.texts = grid, texts
         sample = grid[: _SAMPLE_CELLS // min(grid.shape[1], _SAMPLE_WIDTH)]
         self.counts = (sample > 0).sum(axis=1)
         self.usual_count = int(np.median(self.counts[len(sample) // 2 :]))
@@ -81,7 +107,12 @@ class _Top:
         if not self.is_labels(titles):
             return None, titles
         first = self.first_row_after(titles)
-        return max(range(titles, first), key=lambda row: len(set(self._names(row)))), first
+
+        def names(row: int) -> tuple[int, int]:
+            merged = _headings(self.grid[row:first], self.texts)
+            return len(set(merged[merged > 0])), len(set(self._names(row)))
+
+        return max(range(titles, first), key=names), first
 
     def first_row_after(self, header: int) -> int:
         row = header + 1
@@ -93,6 +124,8 @@ class _Top:
         if row + 1 >= len(self.cells):
             names = self._names(row) if row < len(self.cells) else []
             return sound_like_headings(names) or any(name.lower() in ("id", "timestamp") for name in names)
+        if not self.filled[row, 0] and self.filled[row, 1:].all() and self._numbers_the_rows_below(row):
+            return True  # As pandas and R save a table.
         words_over_values = self.is_word[row] & self._value_columns(row)
         if not self._is_new(row):
             return bool(words_over_values[0] or words_over_values.sum() > 1)
@@ -102,6 +135,9 @@ class _Top:
         is_alone = (self.last_row[self.cells[row][self.filled[row]]] == row).all()
         is_full = self.counts[row] + (not self.filled[row, 0]) >= self.usual_count
         return bool(data_recurs and is_alone and is_full)
+
+    def _numbers_the_rows_below(self, row: int) -> bool:
+        return counts_up(self.texts[self.grid[row + 1 : row + 1 + _MOST_ROWS_ABOVE, 0]])
 
     def _is_more_labels(self, row: int) -> bool:
         values = self._value_columns(row)

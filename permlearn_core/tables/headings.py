@@ -8,7 +8,7 @@ import numpy as np
 
 from permlearn_core.arrays import Floats
 from permlearn_core.tables.numbers import ORDINALS
-from permlearn_core.tables.times import MONTH, label_numbers
+from permlearn_core.tables.times import MONTH, MONTHS, label_numbers
 
 
 def _vocabulary(words: str) -> tuple[str, ...]:
@@ -26,11 +26,13 @@ UNIT = _vocabulary(
 ITEM = _vocabulary("item candidate alternative option driver player team product orig origin from row name")
 RANK = _vocabulary("rank ranking place position pos order finish placing preference")
 SCORE = _vocabulary("score points rating votes gain reward profit utility")
-SYMBOL = _vocabulary("symbol event action activity state token tag page word label item type")
+SYMBOL = _vocabulary("symbol event action activity state token tag page word label item type concept")
+CALENDAR = _vocabulary("year season quarter month week round day hour minute")
+"""Coarsest first."""
 COUNT = _vocabulary("count frequency freq voters ballots votes")
 
-_MONTHS = _vocabulary("jan feb mar apr may jun jul aug sep oct nov dec")
 _KNOWN = frozenset(TIME + UNIT + ITEM + RANK + SCORE + SYMBOL + ORDINALS + ("choice", "loss", "value"))
+_BESIDE_TIME = _vocabulary("start started end created at of unix epoch ms utc local no number num")
 _ORDINAL = re.compile(rf"\b({'|'.join(ORDINALS)})\b|(?<=\d)(?:st|nd|rd|th)\b")
 
 
@@ -50,6 +52,11 @@ def strength(name: str, vocabulary: Sequence[str]) -> float:
 
 def is_exactly(name: str, vocabulary: Sequence[str]) -> bool:
     return strength(name, vocabulary) > 100 or ("id" in vocabulary and words_in(name)[-1:] == ["id"])
+
+
+def says_when(name: str) -> bool:
+    """Whether it surely names a moment, as "event_time" does, where "time_on_page" may be a duration."""
+    return set(words_in(name)) <= {*TIME, *CALENDAR, *SYMBOL, *_BESIDE_TIME, "id"}
 
 
 def sound_like_headings(names: Sequence[str]) -> bool:
@@ -78,7 +85,7 @@ def numbered_series(names: Sequence[str]) -> list[int]:
 
 def _ranks(names: Sequence[str]) -> Floats | None:
     """None where the names do not tell their order beyond doubt, which leaves that of the file."""
-    months = [_MONTHS.index(found[0][:3]) for name in names if (found := re.search(rf"\b{MONTH}", name))]
+    months = [MONTHS.index(found[0][:3]) for name in names if (found := re.search(rf"\b{MONTH}", name))]
     if len(months) == len(names):  # Jul.93 could be a day or a year, so only the months' steps count.
         return (
             -np.arange(len(names), dtype=np.float64)

@@ -5,17 +5,26 @@ from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
+import pandas as pd
 
 from permlearn_core.errors import InputError
 from permlearn_core.tables.cells import Cells, Codes, distinct, folded
-from permlearn_core.tables.delimited import DELIMITERS, find_delimiter, split_rows
+from permlearn_core.tables.delimited import (
+    DELIMITERS,
+    LINE_LABEL,
+    find_delimiter,
+    line_label_note,
+    split_rows,
+)
 from permlearn_core.tables.files import File, FileSource, open_file
-from permlearn_core.tables.frame import find_frame
+from permlearn_core.tables.frame import counts_up, find_frame
 from permlearn_core.tables.reading import Question, given, listed, quoted
 from permlearn_core.tables.table import Table
 from permlearn_core.tables.workbooks import read_sheet
 
 MOST_COLUMNS = 20_000
+
+_SAMPLE_ROWS = 50
 
 
 class TableOptions(TypedDict, total=False):
@@ -50,7 +59,9 @@ def table_of(file: File, options: Mapping[str, Any], text: str | None = None) ->
     codes = whole.codes[frame.is_data]
     if not len(codes):
         raise InputError("The table has column names but no rows of data.")
-    headings = np.zeros_like(codes[0]) if frame.header is None else whole.codes[frame.header]
+    headings = frame.headings
+    if headings[0] and not headings[-1] and codes[:, -1].all() and counts_up(whole.texts[codes[:, 0]]):
+        headings = np.roll(headings, 1)  # R's write.table leaves no blank over the row names.
     kept = np.flatnonzero(codes.any(axis=0) | (headings > 0))
     header_line = 0 if frame.header is None else int(whole.lines[frame.header])
     if header_line and (beyond := codes[:, np.flatnonzero(headings)[-1] + 1 :].any(axis=1)).any():
@@ -71,7 +82,21 @@ def table_of(file: File, options: Mapping[str, Any], text: str | None = None) ->
         options={**whole.options, "header": header_line} if header_line else whole.options,
         notes=(*whole.notes, *notes),
     )
-    return _filtered(table, options.get("where") or {})
+    return _filtered(table if header_line else _without_line_labels(table), options.get("where") or {})
+
+
+def _without_line_labels(table: Table) -> Table:
+    """A name, number or bullet typed before each line would pass for a part of its first cell."""
+    if len(table.names) < 2 or not all(map(LINE_LABEL.match, table.texts[table.codes[:_SAMPLE_ROWS, 0]])):
+        return table
+    cells, spellings = distinct(table.codes[:, 0], table.texts)
+    bare = [LINE_LABEL.sub("", text) for text in spellings]
+    others = set(map(folded, distinct(table.codes[:, 1:], table.texts)[1]))
+    if others.isdisjoint(map(folded, bare)) or not others.isdisjoint(map(folded, spellings)):
+        return table
+    merged, texts = pd.factorize(np.append(table.texts, np.array(bare, dtype=object)))
+    codes = np.column_stack([merged[len(table.texts) + cells], table.codes[:, 1:]]).astype(np.int32)
+    return replace(table, codes=codes, texts=texts, notes=(*table.notes, line_label_note(spellings[0])))
 
 
 def whole_table(file: File, options: Mapping[str, Any], text: str | None = None) -> Table:

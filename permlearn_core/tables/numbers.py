@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,234.5 and 1.234,5, 1/2, 12%, $3, 2nd."""
+"""Numbers as people write them: 1,234.5 and 1.234,5, 1/2, 12%, $3, 2nd, 1 (best)."""
 
 import math
 import re
@@ -15,6 +15,9 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–",
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 
 _PLACE = re.compile(rf"(?:(\d+)(?:st|nd|rd|th)|({'|'.join(ORDINALS)}))(?: (?:choice|place|preference))?")
+_END_OF_SCALE = re.compile(
+    r"(?<=\d) ?[(=:–-] ?(?:best|worst|most|least|top|highest|lowest|first|last|fav).*|^rank #?"
+)
 _NUMBER = {
     mark: re.compile(
         rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[+-]?\d+)?"
@@ -31,6 +34,7 @@ def to_number(text: str, decimal: str = ".") -> float:
     ([0.25, 0.5, 1200.5, 2.0], 1200.5)
     """
     text = unicodedata.normalize("NFKC", text).lower().replace("−", "-").replace("⁄", "/")  # noqa: RUF001
+    text = _END_OF_SCALE.sub("", text)
     if place := _PLACE.fullmatch(text):
         text = place[1] or str(ORDINALS.index(place[2]) + 1)
     above, slash, below = text.removesuffix("%").strip("$€£ ").partition("/")

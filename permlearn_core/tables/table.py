@@ -15,7 +15,7 @@ from permlearn_core.errors import InputError
 from permlearn_core.tables.cells import Codes, Texts, distinct, folded
 from permlearn_core.tables.numbers import MISSING, is_code, is_number, to_numbers
 from permlearn_core.tables.reading import Question, listed, quoted
-from permlearn_core.tables.times import date_ranks, is_date, label_numbers
+from permlearn_core.tables.times import CLOCK, date_ranks, is_date, label_numbers, period_ranks
 
 Kind = Literal["empty", "numbers", "dates", "text"]
 
@@ -121,7 +121,9 @@ class Table:
     def moments(self, column: int) -> Floats | None:
         """(rows,): numbers in the order of the column's dates, numbers or numbered labels, if it has such."""
         cells, texts = self.keys(column, "date or number", fold=False)
-        if self.kinds[column] == "dates":
+        if (periods := period_ranks(texts)) is not None:
+            moments = periods[cells]
+        elif self.kinds[column] == "dates":
             moments = date_ranks(texts, self.options.get("day_first"))[cells]
         elif all(map(str.isdecimal, texts)) and max(map(len, texts)) <= _LONGEST_ID:
             whole = np.array(list(map(int, texts)), dtype=object)  # A float would merge long ids.
@@ -136,6 +138,11 @@ class Table:
                 f"{self.kinds[column]} in the rest of the column. Correct it or remove the row."
             )
         return moments
+
+    def is_clock(self, column: int) -> bool:
+        """Whether it holds times with no date, which may as well be durations."""
+        first = self.codes[(self.codes[:, column] > 0).argmax(), column]
+        return self.kinds[column] == "dates" and bool(CLOCK.fullmatch(self.texts[first]))
 
     def left_out(self, used: Iterable[int | None]) -> list[str]:
         """A note that names the other columns."""

@@ -9,6 +9,7 @@ from permlearn_core.arrays import Bools, Floats
 from permlearn_core.permutations.limits import MOST_ITEMS
 from permlearn_core.permutations.readers.trials import count_columns, trial_columns
 from permlearn_core.tables import Question, Table, headings, roles
+from permlearn_core.tables.cells import parts_of
 from permlearn_core.tables.numbers import ORDINALS
 from permlearn_core.tables.reading import listed, quoted
 
@@ -21,7 +22,8 @@ LAYOUTS = {
 LIST_MARKS = ";>,|"
 
 _SAMPLE_CELLS = 50_000
-_MOST_SUSPECTS = 30
+_MOST_SUSPECTS = 60
+_SUSPECT_ROWS = 200
 _PLACE_WORDS = ("choice", "place", "pick", "st", "nd", "rd", "th", *ORDINALS)
 
 
@@ -72,9 +74,10 @@ def list_column(table: Table, among: Sequence[int] | None = None) -> tuple[int, 
     for column in roles.of_kind(table, "text") if among is None else among:
         cells = [text for text in table.texts[table.codes[:100, column]] if text]
         for mark in LIST_MARKS:
-            lists = [{part.strip() for part in text.split(mark)} - {""} for text in cells if mark in text]
+            lists = [{part.strip() for part in parts_of(text, mark)} - {""} for text in cells]
+            lists = [parts for parts in lists if len(parts) > 1]
             is_shuffled = len(set(cells)) > 1 and 1.5 * len(set().union(*lists)) <= sum(map(len, lists))
-            if 2 * sum(len(parts) > 1 for parts in lists) > len(cells) and (among or is_shuffled):
+            if 2 * len(lists) > len(cells) and (among or is_shuffled):
                 is_long_table = among is None and "value" in long_columns(table, {}) and _is_crossed(table)
                 return None if is_long_table else (column, mark)
     return None
@@ -86,17 +89,37 @@ def rank_columns(table: Table) -> list[int]:
     block = _rank_block(table, numeric) or numeric
     if not block:
         return []
-    values = _sample(table, block)
-    if 2 < len(block) <= _MOST_SUSPECTS and not _is_strict(values).all():
-        for place, column in enumerate(block):
-            if len(values) > 2 and _is_strict(np.delete(values, place, axis=1)).all():
-                name, rest = quoted(table.names[column]), table.named(np.delete(block, place))
-                raise Question(
-                    f"Without the column {name}, every row is a ranking with no ties. Is it an item?",
-                    {"It is an item": {"columns": table.named(block)}, "Leave it out": {"columns": rest}},
-                )
+    if len(block) <= _MOST_SUSPECTS and len(table) > 2:
+        _check_one_ranking(table, block)
     span = range(block[0], block[-1] + 1) if table.has_header else range(block[0], len(table.names))
     return sorted({*block, *(column for column in span if table.kinds[column] == "empty")})
+
+
+def _check_one_ranking(table: Table, block: list[int]) -> None:
+    """Ties may be no more than other answers, or a second ranking, beside a ranking that has none."""
+    values = _sample(table.first(_SUSPECT_ROWS), block)
+    if _is_strict(values).all():
+        return
+    whole = {"columns": table.named(block)}
+    for place, column in enumerate(block):
+        if len(block) > 2 and _is_strict(np.delete(values, place, axis=1)).all():
+            name, rest = quoted(table.names[column]), table.named(np.delete(block, place))
+            raise Question(
+                f"Without the column {name}, every row is a ranking with no ties. Is it an item?",
+                {"It is an item": whole, "Leave it out": {"columns": rest}},
+            )
+    runs, start = {}, 0
+    while start < len(block):
+        stops = (stop for stop in range(len(block), start + 2, -1) if _is_strict(values[:, start:stop]).all())
+        if stop := next(stops, 0):
+            names = table.named(block[start:stop])
+            runs[f"{quoted(names[0])} to {quoted(names[-1])}"] = {"columns": names}
+        start = stop or start + 1
+    if runs:
+        raise Question(
+            f"The columns {next(iter(runs))} make a ranking by themselves. Which columns are the items?",
+            {**runs, "All of them": whole},
+        )
 
 
 def long_columns(table: Table, options: Mapping[str, Any]) -> dict[str, list[int]]:
@@ -127,6 +150,7 @@ def long_columns(table: Table, options: Mapping[str, Any]) -> dict[str, list[int
         trial = trial_columns(table, free("dates", "numbers", "text"), found["item"][0])
         found |= {"trial": trial} if trial else {}
     offer("value", free("numbers") if len(free("numbers")) == 1 else [])
+    offer("value", [column for column in free("dates") if table.is_clock(column)])
     return found
 
 

@@ -13,7 +13,7 @@ from permlearn_core.permutations.matrices import square
 from permlearn_core.permutations.readers.arrays import read_array, read_matrix_market
 from permlearn_core.tables import FileSource, Table, TableOptions, open_file
 from permlearn_core.tables.delimited import find_delimiter
-from permlearn_core.tables.frame import ends_in_totals
+from permlearn_core.tables.frame import TOTAL, counts_up, ends_in_totals
 from permlearn_core.tables.loading import whole_table
 from permlearn_core.tables.reading import given
 
@@ -52,6 +52,8 @@ def _as_lines(text: str) -> str:
 def _numbers(table: Table) -> Floats:
     if len(table) > 1 and ends_in_totals(table.codes, table.texts):
         table = table.first(len(table) - 1)
+    if any(map(TOTAL.fullmatch, table.texts[table.codes[:, -1]])) and table.names[1:]:
+        table = replace(table, names=table.names[:-1], codes=table.codes[:, :-1])
     values, _ = table.numbers_and_words(range(len(table.names)))
     is_number, filled = ~np.isnan(values), table.codes > 0
     if not is_number.any():
@@ -61,21 +63,19 @@ def _numbers(table: Table) -> Floats:
         first_row = int(is_number.any(axis=1).argmax())  # A short or mistyped first row is not a title.
     columns = np.flatnonzero(filled[first_row:].any(axis=0))
     has_empty_corner = not is_number[first_row, columns[0]] and is_number[first_row, columns[1:]].all()
-    if len(table) - first_row > 1 and not is_number[first_row:, columns[0]].any():
+    cells, rows = table.texts[table.codes[first_row:, columns]], len(table) - first_row
+    if rows > 1 and not is_number[first_row:, columns[0]].any():
         columns = columns[1:]
-        first_row += len(table) - first_row == len(columns) + 1 and _counts_up(values[first_row, columns])
-    elif has_empty_corner and _counts_up(values[first_row, columns[1:]], values[first_row + 1 :, columns[0]]):
+        first_row += rows == len(columns) + 1 and counts_up(cells[0, 1:])
+    elif has_empty_corner and counts_up(cells[0, 1:]) and counts_up(cells[1:, 0]):
         first_row, columns = first_row + 1, columns[1:]
-    elif len(table) - first_row == len(columns) + 1 and _counts_up(values[first_row, columns]):
+    elif rows == len(columns) + 1 and counts_up(cells[0]):
         first_row += 1
+    elif first_row and rows == len(columns) - 1 and counts_up(cells[:, 0]):
+        columns = columns[1:]
     body = replace(table, codes=table.codes[first_row:], lines=table.lines[first_row:])
     matrix = body.numbers(columns.tolist())
     if np.isnan(matrix).any():
         row, place = first_cell(np.isnan(matrix)).index
         raise InputError(f"{body.cell(row, columns[place])}. Every row needs {len(columns)} numbers.")
     return matrix
-
-
-def _counts_up(*labels: Floats) -> bool:
-    """Whether these are the numbers that pandas or a person gives to rows and columns."""
-    return all(len(each) > 1 and each[0] in (0, 1) and (np.diff(each) == 1).all() for each in labels)

@@ -10,7 +10,7 @@ from permlearn_core.arrays import Ints
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.readers.layouts import list_column
 from permlearn_core.tables import Table, roles
-from permlearn_core.tables.cells import Cells, distinct, folded
+from permlearn_core.tables.cells import Cells, distinct, folded, parts_of
 from permlearn_core.tables.reading import quoted
 
 _NUMBERING = re.compile(r"\d+[.)]\s+(?=\S)")
@@ -28,7 +28,7 @@ def listed_items(
     """For each mention of an item, its row, its place and its number among the names; then the names."""
     if listing := len(columns) == 1 and list_column(table, columns):
         lists = table.texts[table.codes[:, columns[0]]]
-        cells = Cells.of(enumerate(text.split(listing[1]) for text in lists))
+        cells = Cells.of(enumerate(parts_of(text, listing[1]) for text in lists))
         codes, texts, rows = cells.codes, cells.texts, np.repeat(cells.lines, cells.lengths)
     else:
         codes, texts = table.steps(columns, options.get("padding")).ravel(), table.texts

@@ -1,5 +1,6 @@
 """Rankings from a table or a PrefLib file."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Unpack
@@ -29,6 +30,8 @@ from permlearn_core.tables.loading import table_of
 from permlearn_core.tables.reading import given, quoted
 
 _PENALTY = ("penalty", "error", "loss", "cost", "golf")
+_TIED = re.compile(r"(?:T-?|=)(\d+)|(\d+)[=T]")
+_DURATION = re.compile(r"\d{1,4}(?::\d\d){1,2}(?:[.,]\d+)?")
 _DIRECTIONS = {"Lower is better": {"better": "lower"}, "Higher is better": {"better": "higher"}}
 
 
@@ -115,7 +118,8 @@ def _ranks(table: Table, options: Mapping[str, Any]) -> Entries:
     if not columns:
         raise InputError("No column holds ranks or scores. Choose the columns, or another layout.")
     values = _values(table, columns, options)
-    better = options.get("better") or _direction(layouts.look_like_ranks(values), "The columns hold")
+    are_ranks = layouts.look_like_ranks(values) and not all(map(_is_score, table.named(columns)))
+    better = options.get("better") or _direction(are_ranks, "The columns hold")
     if "better" not in options and (values == 0).any() and not (values == 0).any(axis=1).all():
         row, place = np.argwhere(values == 0)[0]
         raise Question(
@@ -146,6 +150,8 @@ def _long(table: Table, options: Mapping[str, Any]) -> Entries:
         if role not in found:
             raise roles.column_question(table, role, what, [c for each in found.values() for c in each])
     item_column, value_column = found["item"][0], found["value"][0]
+    if "value" not in options:
+        _check_no_rival(table, value_column, [item_column, *found["trial"]])
     order = trials.grouped(table, found["trial"])
     item, items = table.keys(item_column, "item")
     values = _values(table, [value_column], options)[:, 0]
@@ -160,6 +166,18 @@ def _long(table: Table, options: Mapping[str, Any]) -> Entries:
     return _entries(table, order, rows, item, values, items, used, {**settled, "better": better})
 
 
+def _check_no_rival(table: Table, column: int, taken: Sequence[int]) -> None:
+    """Names alone cannot choose between "Grid position" and "Finish position"."""
+    measures = headings.RANK + headings.SCORE
+    rivals = [
+        each for each in roles.by_name(table, measures, roles.of_kind(table, "numbers")) if each not in taken
+    ]
+    if len(rivals) > 1 and not headings.is_exactly(table.names[column], measures):
+        raise Question(
+            "Which column holds the ranks or scores?", {name: {"value": name} for name in table.named(rivals)}
+        )
+
+
 def _is_score(name: str) -> bool:
     return headings.strength(name, headings.SCORE) > 0 and not headings.strength(name, _PENALTY)
 
@@ -171,9 +189,26 @@ def _count_from_one(values: Floats, trial: Ints) -> bool:
 
 
 def _values(table: Table, columns: Sequence[int], options: Mapping[str, Any]) -> Floats:
+    values, words = table.numbers_and_words(columns)
+    if not words.any():
+        return values
+    odd, texts = np.unique(table.codes[:, columns][words]), table.texts.copy()
+    texts[odd] = [_plain_result(text) for text in texts[odd]]
+    table = replace(table, texts=texts)
     if "words" in options:
         return table.numbers_and_words(columns)[0]
     return table.numbers(columns, {"Count such cells as unranked": {"words": "unranked"}})
+
+
+def _plain_result(text: str) -> str:
+    """A shared place, such as T2 or 2=, as its number, and a finishing time as seconds."""
+    if tied := _TIED.fullmatch(text):
+        return tied[1] or tied[2]
+    if _DURATION.fullmatch(text):
+        parts = reversed(text.replace(",", ".").split(":"))
+        seconds = f"{sum(float(part) * 60**power for power, part in enumerate(parts)):.10g}"
+        return seconds.replace(".", ",") if "," in text else seconds
+    return text
 
 
 def _direction(are_ranks: bool, subject: str) -> str:

@@ -35,11 +35,17 @@ def one_per_row(table: Table, options: Mapping[str, Any], taken: Sequence[int]) 
         columns = table.columns(options["trial"])
     else:
         labels = [column for column in roles.row_labels(table) if column not in taken]
-        columns = [column for column in labels if table.kinds[column] in ("dates", "numbers")][:1]
+        timing = [column for column in labels if _can_time(table, column)]
+        columns = roles.calendar(table, timing[0], labels) if timing else []
     found = _in_order(table, rows, columns, columns)
     counted = [table.column(options["count"])] if "count" in options else count_columns(table)
     counted = [column for column in counted if column not in taken]
     return _repeated(table, found, counted[0]) if counted else found
+
+
+def _can_time(table: Table, column: int) -> bool:
+    kind = table.kinds[column]
+    return kind == "numbers" or (kind == "dates" and roles.says_when(table, column))
 
 
 def count_columns(table: Table) -> list[int]:
@@ -67,11 +73,17 @@ def grouped(table: Table, columns: Sequence[int]) -> Trials:
         moments = table.moments(column)
         parts = cells if moments is None else pd.factorize(moments)[0]  # 1/2/2026 is 01/02/2026.
         keys = pd.factorize(keys * len(table) + parts)[0]
-    dates = roles.of_kind(table, "dates")
-    complete = [column for column in dates if table.codes[:, column].all()]
-    return _in_order(
-        table, keys, columns, columns if set(dates) & set(columns) else [*complete[:1], *columns]
-    )
+    # A date that varies within a trial still dates it; any other such column is about the items.
+    size = roles.distinct_share(table, *columns)
+    steady = [
+        column
+        for column in dict.fromkeys([*columns, *roles.row_labels(table)])
+        if (table.kinds[column] == "dates" and not table.is_clock(column))
+        or roles.distinct_share(table, *columns, column) == size
+    ]
+    dates = [column for column in steady if table.kinds[column] == "dates" and table.codes[:, column].all()]
+    lead = next((column for column in dates if column in columns or _can_time(table, column)), columns[0])
+    return _in_order(table, keys, columns, [*roles.calendar(table, lead, steady), *columns])
 
 
 def trial_columns(table: Table, others: Sequence[int], item: int) -> list[int]:
@@ -89,7 +101,7 @@ def trial_columns(table: Table, others: Sequence[int], item: int) -> list[int]:
 
 def _in_order(table: Table, of_row: Ints, naming: Sequence[int], timing: Sequence[int]) -> Trials:
     first_rows = np.unique(of_row, return_index=True)[1]
-    moments = {column: found for column in timing if (found := table.moments(column)) is not None}
+    moments = roles.moments_of(table, dict.fromkeys(timing))
     keys = [each[first_rows] for each in reversed(moments.values())]
     order = np.lexsort(keys) if keys else np.arange(len(first_rows))
     cells = table.texts[table.codes[first_rows][:, naming]].tolist()

@@ -11,8 +11,14 @@ from permlearn_core.spectral.readers import formats, tabular
 from permlearn_core.spectral.readers.tabular import Found
 from permlearn_core.spectral.sample import MOST_DISTINCT, MOST_SYMBOLS, RARE, Sample
 from permlearn_core.tables import File, FileSource, Question, Reading, TableOptions, headings, open_file
-from permlearn_core.tables.cells import Cells, distinct, look_of
-from permlearn_core.tables.delimited import DELIMITERS, find_delimiter, first_lines
+from permlearn_core.tables.cells import Cells, distinct, is_listed, look_of, parts_of, plain_arrows
+from permlearn_core.tables.delimited import (
+    DELIMITERS,
+    LINE_LABEL,
+    find_delimiter,
+    first_lines,
+    line_label_note,
+)
 from permlearn_core.tables.loading import table_of
 from permlearn_core.tables.reading import given, listed
 
@@ -39,7 +45,7 @@ class SequenceOptions(TableOptions, total=False):
     padding: bool | None
     gaps: Literal["skip"] | None
     id: str | None
-    time: str | None
+    time: str | Sequence[str] | None
     symbol: str | None
     field: Literal["form", "lemma", "upos", "xpos", "deprel"] | None
     keep: Sequence[str] | None
@@ -85,7 +91,9 @@ def inspect_sequences(source: FileSource, **options: Unpack[SequenceOptions]) ->
 def _is_table(file: File, text: str, options: Mapping[str, Any]) -> bool:
     if options.keys() & _TABLE_OPTIONS or "split" in options:
         return bool(options.keys() & _TABLE_OPTIONS)
-    lines = first_lines(text)
+    lines = [plain_arrows(line) for line in first_lines(text)]
+    if all(map(is_listed, lines)):
+        return False
     is_named_table = file.suffix in (".csv", ".tsv")
     if (delimiter := find_delimiter(text)) == " ":
         names, *rows = (line.split() for line in lines)
@@ -123,7 +131,7 @@ def _is_header(cells: Sequence[str]) -> bool:
 
 def _from_text(text: str, layout: str, options: Mapping[str, Any]) -> Found:
     if layout == "lines":
-        found = _split(formats.numbered_lines(text), options.get("split") or _words_or_characters(text))
+        found = _from_lines(text, options.get("split"))
     elif layout == "conllu":
         field = options.get("field", "upos")
         note = f"The symbols are the words' {field.upper()} field."
@@ -131,6 +139,17 @@ def _from_text(text: str, layout: str, options: Mapping[str, Any]) -> Found:
     else:
         found = Found(_gathered(formats.counted(text) if layout == "counted" else formats.fasta(text)))
     return replace(found, options={"layout": layout, **found.options})
+
+
+def _from_lines(text: str, split: str | None) -> Found:
+    first, lines = first_lines(text), formats.numbered_lines(text)
+    split = split or ("," if all(map(is_listed, first)) else _words_or_characters(text))
+    # Only labels that all differ, such as names or numbers, can be told from symbols.
+    labels = {line.split()[0] for line in first if LINE_LABEL.match(line) and line.split()[0][-1] in ":.)"}
+    if len(labels) < max(len(first), 3):
+        return _split(lines, split)
+    found = _split(((number, LINE_LABEL.sub("", line)) for number, line in lines), split)
+    return replace(found, notes=[*found.notes, line_label_note(first[0])])
 
 
 def _from_table(file: File, text: str, options: Mapping[str, Any]) -> Found:
@@ -158,6 +177,7 @@ def _from_table(file: File, text: str, options: Mapping[str, Any]) -> Found:
 
 def _mark_in(cells: Sequence[str]) -> str | None:
     """The mark that joins the symbols in most cells of a column, as in "home > cart"."""
+    cells = [plain_arrows(cell) for cell in cells]
     return next((mark for mark in SPLITS[2:] if 2 * sum(mark in cell for cell in cells) > len(cells)), None)
 
 
@@ -171,7 +191,7 @@ def _split(lines: Iterable[tuple[int, str]], split: str) -> Found:
     elif split == "words":
         rows = ((number, line.split()) for number, line in lines)
     else:
-        rows = ((number, [part for part in line.split(split) if part.strip()]) for number, line in lines)
+        rows = ((number, [part for part in parts_of(line, split) if part.strip()]) for number, line in lines)
     note = f"The symbols are {split}." if split in SPLITS[:2] else f"The symbols are separated by “{split}”."
     return Found(_gathered(rows), {"split": split}, [note])
 

@@ -1,5 +1,6 @@
 """Sequences in a table: a row for each event, or a row for each sequence."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -31,8 +32,12 @@ def table_layout(table: Table, options: Mapping[str, Any]) -> str:
     if options.keys() & {"id", "time", "symbol"}:
         return "events"
     found = _event_columns(table, {})
-    if "id" not in found or "symbol" not in found or roles.distinct_share(table, found["id"]) == 1:
+    if "id" not in found or roles.distinct_share(table, found["id"]) == 1:
         return "wide"
+    if "symbol" not in found:
+        return (
+            "events" if "time" in found and not roles.sharing(table, roles.of_kind(table, "text")) else "wide"
+        )
     if table.has_header and headings.strength(table.names[found["symbol"]], headings.SYMBOL):
         return "wide" if found["symbol"] in headings.numbered_series(table.names) else "events"
     steps = roles.sharing(table, range(len(table.names)))
@@ -52,26 +57,45 @@ def events(table: Table, options: Mapping[str, Any]) -> Found:
         raise roles.column_question(table, "symbol", "symbols", list(found.values()))
     if "id" in found:
         sequence, _ = table.keys(found["id"], "id", fold=False)
-    elif len(found) < len(table.names):
+    elif len({*found.values(), *_timing(table, found, options)}) < len(table.names):
         raise roles.column_question(table, "id", "ids of the sequences", list(found.values()))
     else:
         sequence = np.zeros(len(table), np.intp)
     table.keys(found["symbol"], "symbol", fold=False)
-    moments = table.moments(found["time"]) if "time" in found else np.arange(len(table))
-    if moments is None:
+    timing = _timing(table, found, options)
+    moments = roles.moments_of(table, timing)
+    if timing and not moments:
         raise InputError(
-            f"{table.cell(0, found['time'])}, which is neither a date nor a number. "
+            f"{table.cell(0, timing[0])}, which is neither a date nor a number. "
             "Choose another column for the time."
         )
-    order = np.lexsort((moments, sequence))
+    order = np.lexsort((*reversed(moments.values()), sequence))
+    is_doubtful = "time" in found and "time" not in options and not roles.says_when(table, found["time"])
+    if is_doubtful and (order != np.argsort(sequence, kind="stable")).any():
+        name = table.names[found["time"]]
+        raise Question(
+            f"The rows are not in the order of {quoted(name)}. Does it say when each event happened?",
+            {"It does": {"time": table.named(timing)}, "No, keep the file's order": {"time": []}},
+        )
     first_rows = np.unique(sequence, return_index=True)[1]
     symbols = table.codes[order, found["symbol"]]
-    basis = quoted(table.names[found["time"]]) if "time" in found else "the file"
+    basis, names = listed(table.named(moments)) or "the file", table.named(timing)
+    settled = {role: table.names[column] for role, column in found.items()}
     return Found(
         Cells(table.texts, symbols, np.bincount(sequence), table.lines[first_rows]),
-        {role: table.names[column] for role, column in found.items()},
-        [f"Events follow the order of {basis}.", *table.left_out(found.values())],
+        {**settled, "time": names[0] if len(names) == 1 else names},
+        [f"Events follow the order of {basis}.", *table.left_out([*found.values(), *timing])],
     )
+
+
+def _timing(table: Table, found: Mapping[str, int], options: Mapping[str, Any]) -> list[int]:
+    """The columns that put events in order, coarsest first; none for the order of the file."""
+    if "time" in options:
+        return [] if options["time"] == [] else table.columns(options["time"])
+    if "time" not in found:
+        return []
+    others = [column for column in range(len(table.names)) if column not in found.values()]
+    return roles.calendar(table, found["time"], [found["time"], *others])
 
 
 def sequence_columns(table: Table, options: Mapping[str, Any]) -> list[int]:
@@ -82,12 +106,22 @@ def sequence_columns(table: Table, options: Mapping[str, Any]) -> list[int]:
         return whole[:1]
     if not (columns := roles.step_columns(table, "sequences")):
         raise InputError(f"None of the columns {listed(table.names)} seems to hold symbols. Choose some.")
+    if len(columns) > 1 and _is_whole_beside_ids(table, columns):
+        return columns[-1:]
     cells = table.texts[table.codes[:_SAMPLE_ROWS, columns[0]]]
     is_one_word_a_row = len(columns) == 1 < len(table.names) and all(text.isalnum() for text in cells)
     if is_one_word_a_row and "layout" not in options:
         name = quoted(table.names[columns[0]])
         raise Question(f"Only the column {name} holds symbols. What is a row?", _LAYOUTS)
     return columns
+
+
+def _is_whole_beside_ids(table: Table, columns: Sequence[int]) -> bool:
+    cells = table.texts[table.codes[:_SAMPLE_ROWS, columns[-1]]]
+    words = [word for text in cells for word in re.split(r"[\s,;|>]+", text)]
+    are_ids = all(roles.distinct_share(table, column) == 1 for column in columns[:-1])
+    is_joined = len(words) > 1.5 * len(cells) and len(set(words)) < len(words)
+    return are_ids and is_joined and not roles.sharing(table, columns)
 
 
 def wide(table: Table, columns: Sequence[int], options: Mapping[str, Any]) -> Found:
@@ -106,20 +140,24 @@ def wide(table: Table, columns: Sequence[int], options: Mapping[str, Any]) -> Fo
 
 
 def _event_columns(table: Table, options: Mapping[str, Any]) -> dict[str, int]:
-    found = {role: table.column(options[role]) for role in ("id", "time", "symbol") if role in options}
+    """A time is found only if the options name none."""
+    found = {role: table.column(options[role]) for role in ("id", "symbol") if role in options}
+    timing = _timing(table, {}, options)
 
     def free(*kinds: str) -> list[int]:
-        return [column for column in roles.of_kind(table, *kinds) if column not in found.values()]
+        return [column for column in roles.of_kind(table, *kinds) if column not in (*found.values(), *timing)]
 
     def offer(role: str, candidates: Sequence[int]) -> None:
-        if candidates:
+        if candidates and not (role == "time" and "time" in options):
             found.setdefault(role, candidates[0])
 
-    offer("time", roles.by_name(table, headings.TIME, free("dates")) or free("dates"))
     ids = roles.by_name(table, _ID, free("text", "numbers"))
     ids = [column for column in ids if not headings.is_exactly(table.names[column], headings.SYMBOL)]
     offer("id", sorted(ids, key=lambda column: roles.distinct_share(table, column) == 1))
-    offer("time", roles.by_name(table, headings.TIME, free("numbers")))
+    dates = roles.by_name(table, headings.TIME, free("dates")) or free("dates")
+    offer("time", sorted(dates, key=lambda column: _unfitness_as_time(table, column, found.get("id"))))
+    numbers = roles.by_name(table, headings.TIME, free("numbers"))
+    offer("time", sorted(numbers, key=lambda column: _unfitness_as_time(table, column, found.get("id"))))
     symbols = roles.by_name(table, headings.SYMBOL, free("text", "numbers"))
     offer("symbol", sorted(symbols, key=lambda column: table.kinds[column] != "text"))
     if len(table.names) <= 3:  # Unnamed columns come in the usual order: id, time, symbol.
@@ -129,3 +167,11 @@ def _event_columns(table: Table, options: Mapping[str, Any]) -> dict[str, int]:
     offer("time", roles.by_name(table, headings.TIME, free("text")))
     offer("symbol", free("text") if len(free("text")) == 1 else [])
     return found
+
+
+def _unfitness_as_time(table: Table, column: int, ids: int | None) -> tuple[bool, bool]:
+    """Whether it may be a duration, and whether it is the same throughout a sequence, like a birthday."""
+    is_steady = ids is not None and roles.distinct_share(table, ids, column) == roles.distinct_share(
+        table, ids
+    )
+    return not roles.says_when(table, column), is_steady

@@ -117,6 +117,32 @@ def test_moments_follow_time(in_order):
     assert column_of(in_order[::-1]).moments(1).argsort().tolist() == [2, 1, 0]
 
 
+@pytest.mark.parametrize(
+    "in_order",
+    [
+        ["2021/22", "2022/23", "2023/24"],
+        ["2010-11", "2011-12", "2012-13"],
+        ["11/2025", "12/2025", "01/2026"],
+        ["11.2025", "12.2025", "01.2026"],
+        ["Q3 2025", "Q4 2025", "Q1 2026"],
+        ["Round 9, 2025", "Round 10, 2025", "Round 1, 2026"],
+        ["6-8", "8-10", "10-12"],
+        ["3 Mar", "10 Mar", "17 Mar"],
+    ],
+)
+def test_periods_follow_time(in_order):
+    assert column_of(in_order[::-1]).moments(1).argsort().tolist() == [2, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "in_order", [["Nov-25", "Dec-25", "Jan-26"], ["20/03", "27/03", "03/04"], ["03/20", "03/27", "04/03"]]
+)
+def test_with_no_full_year_only_the_files_order_is_trusted(in_order):
+    assert column_of(in_order).moments(1).argsort().tolist() == [0, 1, 2]
+    with pytest.raises(InputError, match="year in full"):
+        column_of(in_order[::-1]).moments(1)
+
+
 def test_day_or_month_first_is_a_question_when_the_order_depends_on_it():
     dates = ["01/02/2026", "02/01/2026"]
     with pytest.raises(Question, match="day or the month first"):

@@ -89,6 +89,25 @@ def test_rankings_round_trip(save, seed):
         "Oak,Elm,Fir\n0,1,2\n1,0,2\n2,0,1",
         "Oak,Elm,Fir\n1st choice,2nd choice,\n2nd choice,1st choice,\n,1st choice,2nd choice",
         "Woche;Baum;Platz\n9;Oak;1\n9;Elm;2\n10;Elm;1\n10;Oak;2\n11;Elm;1\n11;Fir;2",
+        "Ann: Oak, Elm, Fir\nBo: Elm, Oak, Fir\nCy: Elm, Fir, Oak",
+        "1. Oak > Elm > Fir\n2. Elm > Oak > Fir\n3. Elm > Fir > Oak",
+        "- Oak, Elm, Fir\n- Elm, Oak, Fir\n- Elm, Fir, Oak",
+        "Oak -> Elm -> Fir\nElm -> Oak -> Fir\nElm → Fir → Oak",
+        ",0,1,2\n0,Oak,Elm,Fir\n1,Elm,Oak,Fir\n2,Elm,Fir,Oak",
+        '"Oak" "Elm" "Fir"\n"1" 1 2 3\n"2" 2 1 3\n"3" 3 1 2',
+        "voter,order\nAnn,\"['Oak', 'Elm', 'Fir']\"\nBo,\"['Elm', 'Oak']\"\nCy,\"['Elm', 'Fir']\"",
+        "Rank 1,Rank 2,Rank 3\nOak,Elm,Fir\nElm,Oak,Fir\nElm,Fir,Oak",
+        "Oak,Elm,Fir\n1 (best),2,3 (worst)\n2,1 (best),3 (worst)\n3 (worst),1 (best),2",
+        "Oak,Elm,Fir\nRank 1,Rank 2,Rank 3\nRank 2,Rank 1,Rank 3\nRank 3,Rank 1,Rank 2",
+        "Name;Oak;Elm;Fir\nAnn;1;2;3\nBo;2;1;3\nCy;3;1;2\nSumme;6;4;8",
+        "Respondent ID,Rank the trees,,,Age\n,Oak,Elm,Fir,Response\n71,1,2,3,30\n72,2,1,3,41\n73,3,1,2,25",
+        "ResponseId,Q1_1,Q1_2,Q1_3\nResponse ID,Oak,Elm,Fir\nR_a,1,2,3\nR_b,2,1,3\nR_c,3,1,2",
+        "Year,Week,Oak,Elm,Fir\n2026,2,3,1,2\n2025,52,1,2,3\n2026,1,2,1,3",
+        "Time,Date,Oak,Elm,Fir\n8:00,2026-01-02,3,1,2\n11:00,2026-01-01,2,1,3\n9:00,2026-01-01,1,2,3",
+        "Time taken,Oak,Elm,Fir\n3:00,1,2,3\n2:00,2,1,3\n1:00,3,1,2",
+        "Year,Week,Tree,Rank\n2026,2,Elm,1\n2026,2,Fir,2\n2025,52,Oak,1\n2025,52,Elm,2\n2026,1,Elm,1\n2026,1,Oak,2",
+        "Race,Runner,Place,Time\nOslo,Oak,1,30:10\nOslo,Elm,2,31:00\nBern,Elm,1,20:00\nBern,Oak,2,21:00\n"
+        "Rome,Elm,1,10:00\nRome,Fir,2,11:00",
         "a,Oak,1\na,Elm,2\nb,Elm,1\nb,Oak,2\nc,Elm,1\nc,Fir,2",
         "judge,item,rank,date\nZ,Elm,1,2026-01-03\nZ,Fir,2,2026-01-03\nX,Oak,1,2026-01-01\n"
         "X,Elm,2,2026-01-01\nA,Elm,1,2026-01-02\nA,Oak,2,2026-01-02",
@@ -109,6 +128,18 @@ def test_a_row_can_stand_for_several_ballots(text):
 
 def test_an_equals_sign_makes_a_tie():
     assert positions("A > B = C\nC=A > B") == {"A": [1, 1.5], "B": [2.5, 3], "C": [2.5, 1.5]}
+
+
+def test_a_shared_place_can_be_marked():
+    text = "event,player,pos\nx,A,1\nx,B,T2\nx,C,T2\ny,A,3\ny,B,1\ny,C,2"
+    assert positions(text) == {"A": [1, 3], "B": [2.5, 1], "C": [2.5, 2]}
+
+
+def test_a_colon_inside_a_name_is_not_a_label():
+    assert list(positions("Alien: Romulus,Dune: Two\nDune: Two,Alien: Romulus")) == [
+        "Alien: Romulus",
+        "Dune: Two",
+    ]
 
 
 def test_items_may_be_named_like_columns():
@@ -157,6 +188,23 @@ def test_items_may_be_named_by_numbers():
         ("race,team,penalty points\n1,A,0\n1,B,5\n2,A,3\n2,B,1", "Which is better", ["A", "B"]),
         ("Oak.,Elm\nElm,Oak\nOak,Elm", "looks like “Oak.”", ["Oak.", "Oak."]),
         ("group,A,B,C\n1,2,1,3\n2,1,2,3\n1,3,1,2", "Without the column “group”", ["group", "B"]),
+        ("Status,Done,A,B,C\n0,1,2,1,3\n0,1,1,2,3\n0,1,3,1,2", "“A” to “C” make a ranking", ["B", "Status"]),
+        (
+            "A,B,C,X,Y,Z\n2,1,3,3,2,1\n1,2,3,1,2,3\n3,1,2,2,3,1",
+            "Which columns are the items",
+            ["B", "Z", "B"],
+        ),
+        ("A points,B points,C points\n3,2,1\n3,1,2", "Which is better", ["C points", "A points"]),
+        (
+            "race,runner,time\nx,A,1:01:00\nx,B,59:30\ny,A,20:00\ny,B,21:00",
+            "“time” holds numbers",
+            ["B", "A"],
+        ),
+        (
+            "race,driver,grid position,finish position\nx,A,1,3\nx,B,2,1\nx,C,3,2\ny,A,3,3\ny,B,2,2\ny,C,1,1",
+            "Which column holds the ranks",
+            ["A", "B"],
+        ),
         ("town,gold,silver\nEly,A,B\nEly,B,A\nRye,A,B", "“town” holds is in no other column", ["Ely", "A"]),
     ],
 )

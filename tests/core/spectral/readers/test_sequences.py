@@ -96,6 +96,13 @@ def test_sequences_round_trip(save, alphabet, shortest, seed):
         "id,weight,male,local,Nov.93,Dec.93,Jan.94\n1,0.3,no,yes,in,NA,out\n2,1.5,yes,no,in,out,\n3,1,no,no,NA,NA,in",
         "Jan.94,Dec.93,Nov.93\nout,NA,in\n,out,in\nin,NA,NA",
         "user event\nx in\nx NA\ny in\nx out\ny out\nz NA\nz NA\nz in",
+        "in -> NA -> out\nin -> out\nNA → NA → in",
+        "id,path\n1,in -> NA -> out\n2,in -> out\n3,NA -> NA -> in",
+        "x: in NA out\ny: in out\nz: NA NA in",
+        "x\tin NA out\ny\tin out\nz\tNA NA in",
+        '"","x"\n"1","in NA out"\n"2","in out"\n"3","NA NA in"',
+        ",0,1,2\n0,in,NA,out\n1,in,out,\n2,NA,NA,in",
+        '["in", "NA", "out"]\n["in", "out"]\n["NA", "NA", "in"]',
         "t10,t9,t8\nout,NA,in\n,out,in\nin,NA,NA",
         "case,activity\nx,in\nx,NA\ny,in\nx,out\ny,out\nz,NA\nz,NA\nz,in",
         "event_id,session_id,event_type,timestamp\n1,x,out,13/01/26 10:00\n2,x,in,13/01/26 9:00\n"
@@ -105,6 +112,22 @@ def test_sequences_round_trip(save, alphabet, shortest, seed):
 )
 def test_layouts_are_recognised(text):
     assert list(read_sequences(typed(text))) == VISITS
+
+
+@pytest.mark.parametrize(
+    ("header", "moments"),
+    [
+        ("date,time", ["2026-03-01,9:05", "2026-03-01,10:00", "2026-03-02,8:00"]),
+        ("month,year", ["11,2025", "12,2025", "1,2026"]),
+        ("signup_date,event_time", [f"2025-01-01,2026-03-0{day}" for day in "123"]),
+        ("time_on_page,step", ["30,1", "5,2", "12,3"]),
+    ],
+)
+def test_events_follow_the_columns_that_tell_the_time(header, moments):
+    rows = [f"x,{moment},{event}" for moment, event in zip(moments, VISITS[0], strict=True)]
+    text = "\n".join([f"user,{header},event", *rows[::-1]])
+    reading = inspect_sequences(typed(text))
+    assert list(reading.value) == list(read_sequences(typed(text), **reading.options)) == VISITS[:1]
 
 
 def test_a_single_column_holds_whole_sequences():
@@ -140,6 +163,12 @@ def test_options_override_what_is_inferred():
         ("s1,s2,s3\na,b,NA\nb,NA,NA", "Is it padding", [("a", "b"), ("a", "b", "NA")]),
         ("date,sky\n2026-01-02,wet\n2026-01-01,dry", "What is a row", [("dry", "wet"), ("w", "e", "t")]),
         ("x,1,in\nx,2,out\ny,1,in", "what is a row", [("in", "out"), ("x", "1", "in")]),
+        ("user,page,time_on_page\nx,in,30\nx,out,5", "Does it say when", [("out", "in"), ("in", "out")]),
+        (
+            "case,what,timestamp,who\nx,in,2026-03-01,Bo\nx,out,2026-03-02,Cy",
+            "Which column holds the symbols",
+            [("in", "out"), ("Bo", "Cy")],
+        ),
         ("log in,pay\nlog in,look,pay", "both spaces and commas", [("log", "in,pay"), ("log in", "pay")]),
     ],
 )
