@@ -62,3 +62,9 @@ def one_of(value: object, name: str, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be one of {', '.join(choices)}; not {value!r}.")
     return value
+
+
+def generator(rng: object) -> np.random.Generator:
+    if not isinstance(rng, np.random.Generator):
+        raise InputError(f"rng must be a generator such as numpy.random.default_rng(0), not {rng!r}.")
+    return rng

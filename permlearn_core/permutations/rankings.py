@@ -50,7 +50,13 @@ class Rankings(Series):
     def from_positions(
         cls, array: ArrayLike, items: Iterable[object] | None = None, labels: Iterable[object] | None = None
     ) -> "Rankings":
-        """From a (T, n) array in which lower is better, equal values tie and NaN is unranked."""
+        """From a (T, n) array in which lower is better, equal values tie and NaN is unranked.
+
+        A DataFrame's columns name the items, unless `items` does.
+        """
+        if hasattr(array, "columns") and hasattr(array, "to_numpy"):
+            items = array.columns if items is None else items
+            array = array.to_numpy(object, na_value=np.nan)
         values = _table(array)
         start, stop = np.empty(values.shape, np.int16), np.empty(values.shape, np.int16)
         for rows in chunks(*values.shape):

@@ -8,8 +8,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from permlearn_core.arrays import Bools, Floats, Ints
-from permlearn_core.checks import whole_number
-from permlearn_core.errors import InputError
+from permlearn_core.checks import generator, whole_number
 from permlearn_core.permutations.decomposition import decompose
 from permlearn_core.permutations.matrices import mixture
 from permlearn_core.permutations.repair import equal_sums
@@ -28,7 +27,7 @@ def sample(matrix: ArrayLike, rng: np.random.Generator) -> Ints:
     >>> sample([[0, 1], [1, 0]], np.random.default_rng(0)).tolist()
     [1, 0]
     """
-    rng = _generator(rng)
+    rng = generator(rng)
     repaired = equal_sums(matrix, tolerance=1e-8)
     # Rows are positions from here on: nearby positions attract the same items, which `whole_part` exploits.
     remainder, left = np.divide(repaired.matrix.T, repaired.scale, order="C"), 1.0
@@ -56,12 +55,6 @@ def _halve(part: WholePart, rng: np.random.Generator) -> Ints:
         kept = np.flatnonzero(units > 0)
         units, columns = units[kept], columns[kept]
     return columns.astype(np.intp)
-
-
-def _generator(rng: object) -> np.random.Generator:
-    if not isinstance(rng, np.random.Generator):
-        raise InputError(f"rng must be a generator such as numpy.random.default_rng(0), not {rng!r}.")
-    return rng
 
 
 def _alternate(columns: NDArray[np.int16], rng: np.random.Generator) -> Bools:
@@ -115,5 +108,5 @@ def sample_many(
     """
     terms = decompose(matrix, rule, progress=progress)
     count = whole_number(count, "count", 1, _MOST_DRAWN_POSITIONS // len(terms.matrix))
-    chosen = _generator(rng).choice(len(terms), count, p=terms.weights / terms.weights.sum())
+    chosen = generator(rng).choice(len(terms), count, p=terms.weights / terms.weights.sum())
     return Draws(terms.permutations[chosen], terms.matrix / terms.scale)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from permlearn_core.arrays import Floats, Ints
-from permlearn_core.checks import finite_array, first_cell, one_of, whole_number
+from permlearn_core.checks import finite_array, first_cell, generator, one_of, whole_number
 from permlearn_core.errors import InputError, Positions
 from permlearn_core.spectral.freezing import freeze
 from permlearn_core.spectral.sample import MOST_SYMBOLS, Sample, String, check_size, encode
@@ -130,6 +130,7 @@ class Automaton:
 
     def sample(self, count: int, rng: np.random.Generator, length: int | None = None) -> Sample:
         """Strings from a probabilistic automaton, cut off at `length`, which one that never stops needs."""
+        rng = generator(rng)
         count = whole_number(count, "count", 1, MOST_SYMBOLS)
         longest = MOST_SYMBOLS if length is None else whole_number(length, "length")
         choices = self._outgoing(must_stop=length is None)

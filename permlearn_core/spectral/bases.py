@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from permlearn_core.checks import one_of, whole_number
+from permlearn_core.checks import generator, one_of, whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.spectral.automata import count_strings
 from permlearn_core.spectral.sample import Sample, String, read_string
@@ -106,6 +106,7 @@ def frequent_basis(sample: Sample, size: int, longest: int = 4) -> Basis:
 
 def random_basis(sample: Sample, cuts: int, rng: np.random.Generator) -> Basis:
     """Cut `cuts` sampled strings, each at a uniform position, into a prefix and a suffix."""
+    rng = generator(rng)
     if not len(sample):
         raise InputError("A random basis needs at least one sequence to cut.")
     cuts = whole_number(cuts, "cuts", 0, 100_000)

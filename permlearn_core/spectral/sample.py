@@ -136,18 +136,29 @@ def flatten(sequences: Iterable[Iterable[object]]) -> tuple[Ints, Ints, String]:
     """The codes end to end, the lengths, and the symbols in order of first appearance."""
     if isinstance(sequences, str):
         raise InputError("sequences must be a list of sequences. Put a single sequence inside a list.")
+    if hasattr(sequences, "keys") and getattr(sequences, "ndim", 2) == 2:
+        raise InputError(
+            "Going through a DataFrame or a dict gives its keys, not its sequences. Pass a list of the rows "
+            "or values, or read the table with read_sequences."
+        )
     code_of: dict[str, int] = {}
     codes: list[int] = []
-    lengths = []
+    lengths: list[int] = []
     try:
         for sequence in sequences:
-            before = len(codes)
-            codes += [code_of.setdefault(symbol, len(code_of)) for symbol in map(str, sequence)]
-            lengths.append(len(codes) - before)
+            symbols, known = list(sequence), len(code_of)
+            codes += [code_of.setdefault(symbol, len(code_of)) for symbol in map(str, symbols)]
+            if len(code_of) > known and any(map(_is_missing, symbols)):
+                raise InputError(f"Sequence {len(lengths)} holds None or NaN. Remove any padding from it.")
+            lengths.append(len(symbols))
             check_size(len(codes), len(lengths))
     except TypeError as error:
         raise InputError("sequences must be a list of sequences, each a list of symbols.") from error
     return np.array(codes, dtype=np.intp), np.array(lengths, dtype=np.intp), tuple(code_of)
+
+
+def _is_missing(symbol: object) -> bool:
+    return not isinstance(symbol, str) and str(symbol) in ("None", "nan", "<NA>")
 
 
 def _integers(values: ArrayLike, name: str) -> Ints:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from permlearn_core.checks import whole_number
+from permlearn_core.checks import generator, whole_number
 from permlearn_core.spectral.automata import Automaton, letters
 from permlearn_core.spectral.hmm import hmm
 
@@ -16,6 +16,7 @@ def random_automaton(states: int, symbols: int, rng: np.random.Generator) -> Aut
     >>> round(random_automaton(3, 2, np.random.default_rng(0)).to("prefix").value(""), 9)
     1.0
     """
+    rng = generator(rng)
     n, k = _check(states, symbols)
     initial, stopping = _rows(rng, 1, n)[0], rng.uniform(*_STOPPING, n)
     outgoing = (1 - stopping)[:, None] * _rows(rng, n, k * n)
@@ -24,6 +25,7 @@ def random_automaton(states: int, symbols: int, rng: np.random.Generator) -> Aut
 
 def random_hmm(states: int, symbols: int, rng: np.random.Generator) -> Automaton:
     """As `random_automaton`, but the next state does not depend on the symbol."""
+    rng = generator(rng)
     n, k = _check(states, symbols)
     return hmm(_rows(rng, 1, n)[0], _rows(rng, n, n), _rows(rng, n, k), rng.uniform(*_STOPPING, n))
 

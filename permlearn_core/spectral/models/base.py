@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from permlearn_core.arrays import Bools, Floats, Ints
-from permlearn_core.checks import whole_number
+from permlearn_core.checks import generator, whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.spectral.models.prefix_tree import PrefixTree
 from permlearn_core.spectral.models.records import FORMAT, VERSION, Fields, Record
@@ -127,6 +127,7 @@ class Model(ABC):
 
     def generate(self, count: int, rng: np.random.Generator, longest: int = 1_000) -> Sample:
         """`count` sequences drawn from the model, each cut off after `longest` symbols."""
+        rng = generator(rng)
         count, longest = whole_number(count, "count", 1, MOST_SYMBOLS), whole_number(longest, "longest")
         owners, symbols, total = [np.zeros(0, np.intp)], [np.zeros(0, np.intp)], 0
         for first in range(0, count, self._block):

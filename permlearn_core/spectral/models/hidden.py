@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from permlearn_core.arrays import Floats, Ints
-from permlearn_core.checks import finite_array, whole_number
+from permlearn_core.checks import finite_array, generator, whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.spectral.automata import Automaton, check_distribution
 from permlearn_core.spectral.freezing import freeze
@@ -65,6 +65,7 @@ class HiddenStateModel(Model):
     @classmethod
     def random(cls, alphabet: String, states: int, rng: np.random.Generator, by_symbol: bool = False) -> Self:
         """Each distribution is uniform on its simplex. With `by_symbol`, moves depend on the symbol."""
+        rng = generator(rng)
         n, k = whole_number(states, "states", 1, MOST_STATES), len(alphabet)
         shapes = ((n,), (n, k + 1), (k if by_symbol else 1, n, n))
         return cls(tuple(alphabet), *(normalised(rng.standard_exponential(shape)) for shape in shapes))

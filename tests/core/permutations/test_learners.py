@@ -174,3 +174,10 @@ def test_mapelearn_is_a_softmax_for_each_item_against_the_best_mapping(rng):
 def test_bad_settings_are_named(settings):
     with pytest.raises(InputError, match=next(iter(settings))):
         PermELearn(3, **settings)
+
+
+def test_the_leader_gains_nothing_from_the_order_in_which_items_are_listed():
+    first_trials = (1 - np.eye(3), 1 - np.eye(3)[::-1])
+    assert [play(FollowTheLeader(3), [loss]).expected_loss[0] for loss in first_trials] == pytest.approx(
+        [2, 2]
+    )

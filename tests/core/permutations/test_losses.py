@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import linear_sum_assignment
 from scipy.stats import rankdata
@@ -171,3 +172,8 @@ def test_the_best_permutation_of_a_large_tied_total_is_optimal(rng):
     for losses in (Rankings.from_positions(positions).losses(), noisy_rankings(520, 3).losses()):
         total = losses.total()
         assert losses.best_loss() == pytest.approx(total[linear_sum_assignment(total)].sum(), abs=1e-8)
+
+
+def test_a_data_frame_names_the_items():
+    frame = pd.DataFrame({"Tea": [1, None], "Milk": [2, 1]}, dtype="Int64")
+    assert Rankings.from_positions(frame).to_frame().to_dict("list") == {"Tea": [1, 2], "Milk": [2, 1]}

@@ -1,6 +1,7 @@
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from permlearn_core import InputError, spectral
@@ -49,3 +50,21 @@ def test_the_rarest_symbols_are_pooled_beyond_the_limit():
 def test_bad_samples_are_refused(make, cause):
     with pytest.raises(InputError, match=cause):
         make()
+
+
+@pytest.mark.parametrize(
+    ("sequences", "cause"),
+    [
+        (pd.DataFrame({"s1": ["a"], "s2": ["b"]}), "gives its keys"),
+        ({"x": "ab"}, "gives its keys"),
+        ([["a", "b"], ["a", np.nan]], "Sequence 1 holds None or NaN"),
+        ([["a", None]], "Sequence 0 holds None or NaN"),
+    ],
+)
+def test_what_would_be_learned_as_the_wrong_symbols_is_refused(sequences, cause):
+    with pytest.raises(InputError, match=cause):
+        Sample.from_sequences(sequences)
+
+
+def test_a_series_holds_sequences_and_text_is_never_padding():
+    assert list(Sample.from_sequences(pd.Series([["nan", "None"], ["a"]]))) == [("nan", "None"), ("a",)]
