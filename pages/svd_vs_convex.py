@@ -18,7 +18,7 @@ VIEWS = {
 SUGGESTIONS = {
     "tau": "drag Tau to the right, and watch the singular values of B drop out one by one.",
     "targets": "click a point to open that target.",
-    "sizes": "change the basis to single symbols, and see where more data stops helping.",
+    "sizes": "change the basis to single symbols, and compare the errors at the largest sample.",
     "loss": "compare the two charts: a lower local loss need not mean a lower error.",
     "baselines": "change the target to English phonemes, where simple baselines are strong.",
 }

@@ -15,7 +15,7 @@ OPENING_TRIAL = 10
 SUGGESTIONS = {
     "run": "press space to play, then point at a cell of W to see its arithmetic.",
     "slow": "step forward through one trial: decompose, draw, pay, multiply, balance.",
-    "adversary": "type the ranking that the learner least expects, and try to push its regret to the bound.",
+    "adversary": "repeat one ranking, then try switching at every move. Which gets nearer the bound?",
 }
 REPORT = """
 last = run.trial(len(run) - 1)  # last.before, last.loss and last.after are the three matrices

@@ -115,8 +115,8 @@ class Controls:
         )
         return self._bind(name, partial(box, label, help=help), str, default)
 
-    def seed(self) -> int:
-        return self.integer("seed", "Seed", 0, 0, 2**31 - 1, help=explain("Seed"))
+    def seed(self, name: str = "seed") -> int:
+        return self.integer(name, "Seed", 0, 0, 2**31 - 1, help=explain("Seed"))
 
     def _bind(
         self,

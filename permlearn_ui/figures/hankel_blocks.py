@@ -7,7 +7,7 @@ import numpy as np
 
 from permlearn_core.arrays import Floats
 from permlearn_core.spectral import Hankel, spell
-from permlearn_core.spectral.experiments import Recovery
+from permlearn_core.spectral.experiments import Recovery, least_states
 from permlearn_core.spectral.sample import String
 from permlearn_ui.figures.matrices import MOST_ROW_NAMES, boxes, heatmap, item_axis, weight_colours
 from permlearn_ui.figures.style import GREY, RED, axis, colour_of, dots, figure, line, log_axis
@@ -72,7 +72,7 @@ def sample_movie(key: Hashable, recovery: Recovery, blocks: Sequence[Hankel], ma
                     },
                     "spectrum": {"data[1].y": _spectrum(block), "data[2].y": np.full(2, noise)},
                 },
-                _caption(exact, clear),
+                _caption(exact, clear, least_states(recovery.target)),
                 {
                     "States in the model": str(recovery.target.states),
                     "Rank of the exact block": str(exact.rank),
@@ -91,13 +91,18 @@ def sample_movie(key: Hashable, recovery: Recovery, blocks: Sequence[Hankel], ma
     return Movie(key, [row], len(blocks), frames, "Sample size", opening, speed=2)
 
 
-def _caption(exact: Hankel, clear: int) -> str:
+def _caption(exact: Hankel, clear: int, needed: int) -> str:
     if not exact.rank:
         return "Every string in this block has probability 0, so it reveals no state. Enlarge the basis."
     if exact.rank == exact.basis.most_rank:
         return (
             f"The exact block has full rank, {exact.rank}, so no singular value is 0 and there is no gap to "
             "see. A larger basis would show whether there are more states."
+        )
+    if exact.rank < needed:
+        return (
+            f"The exact block has rank {exact.rank}, but the model needs {needed} states. This basis is "
+            "incomplete, so even a clear gap counts too few. Enlarge the basis."
         )
     if clear < exact.rank:
         return (

@@ -60,12 +60,12 @@ def race_panel(standings: Mapping[str, Standing]) -> Panel:
         *lines,
         xaxis=trial_axis(trials),
         yaxis=axis("Regret so far", range=[low, high], hoverformat=".2f"),
-        legend={"orientation": "v", "x": 1.01, "yanchor": "top", "tracegroupgap": 4},
+        legend={"traceorder": "normal"},
         hoverlabel={"namelength": -1},
         hovermode="x unified",
         showlegend=True,
     )
-    return Panel("race", "Regret against the best in hindsight", drawn, 340, least_width=560)
+    return Panel("race", "Regret against the best in hindsight", drawn, 360)
 
 
 def rate_panel(curve: RateCurve, name: str, self_tuned: float) -> Panel:

@@ -22,7 +22,11 @@ _WORST_DRAWN = 10.0
 def rank_movie(key: Hashable, recovery: Recovery, learned: Sequence[Learned], needed: int) -> Movie:
     """`learned` runs from rank 1 up, and `needed` is the rank of the target."""
     yardstick, errors = recovery.yardstick, np.array([each.error for each in learned])
-    best = int(errors.argmin()) + 1
+    verdict = (
+        f"this basis reaches only {recovery.exact.rank}, so no choice of rank can recover it"
+        if recovery.exact.rank < needed
+        else f"of those tried here rank {errors.argmin() + 1} has the least error"
+    )
 
     def frames(start: int, stop: int) -> Iterator[Frame]:
         for rank, each in enumerate(learned[start:stop], start + 1):
@@ -33,8 +37,7 @@ def rank_movie(key: Hashable, recovery: Recovery, learned: Sequence[Learned], ne
                     "values": _values(yardstick, each),
                     "errors": {"cursor": rank},
                 },
-                f"The target has rank {needed}, and of those tried here rank {best} has the least error. "
-                + _negatives(yardstick, each),
+                f"The target has rank {needed}, and {verdict}. " + _negatives(yardstick, each),
                 _readouts(yardstick, each),
             )
 

@@ -10,7 +10,7 @@ from permlearn_core.spectral.experiments import never_stops
 from permlearn_core.spectral.sample import String
 from permlearn_ui.figures.matrices import heatmap, weight_colours
 from permlearn_ui.figures.states import StateDiagram
-from permlearn_ui.figures.style import figure
+from permlearn_ui.figures.style import axis, figure
 from permlearn_ui.player import Frame, Movie, Panel
 
 _GAPS = {"xgap": 2, "ygap": 2, "hoverongaps": False}
@@ -48,18 +48,16 @@ def product_movie(key: Hashable, model: Automaton, string: String) -> Movie:
                 },
             )
 
-    hidden = {"visible": False, "fixedrange": True}
+    plain = {"showgrid": False, "zeroline": False, "fixedrange": True}
+    rows = ["before", *(f"from {state + 1}" for state in range(n)), "after"]
     product = figure(
         heatmap(
             weight_colours(n), texttemplate="%{text}", hovertemplate="%{customdata}<extra></extra>", **_GAPS
         ),
-        {"type": "scatter", "mode": "text", "x": [2, n + 3], "y": [(n + 1) / 2] * 2, "text": ["×", "="]}
+        {"type": "scatter", "mode": "text", "x": [(n + 1) / 2] * 2, "y": [2, n + 3], "text": ["×", "="]}
         | {"textfont": {"size": 24}, "hoverinfo": "skip"},
-        xaxis={"title": {"text": "Vectors stand upright: a row for each state"}, "range": [0.5, n + 4.5]}
-        | {"tickvals": [], "showgrid": False, "fixedrange": True},
-        yaxis=hidden
-        | {"visible": True, "title": {"text": "State"}, "dtick": 1, "showgrid": False}
-        | {"range": [n + 0.5, 0.5]},
+        xaxis=axis("State", range=[0.5, n + 0.5], dtick=1, **plain),
+        yaxis={"range": [n + 4.5, 0.5], "tickvals": [1, *range(3, n + 3), n + 4], "ticktext": rows, **plain},
     )
     row = [
         Panel("states", diagram.title, diagram.figure(), 380, 1, 380),
@@ -69,23 +67,22 @@ def product_movie(key: Hashable, model: Automaton, string: String) -> Movie:
 
 
 def _product(vector: Floats, factor: Floats, result: Floats) -> dict[str, object]:
-    """Vector, matrix and result in one grid, with an empty column for each sign."""
+    """Vector, matrix and result one below another, with an empty row for each sign."""
     n, width = factor.shape
-    grid = np.full((n, n + 4), np.nan)
-    grid[:, 0], grid[:, 2 : 2 + width], grid[:width, -1] = vector, factor, result
+    grid = np.full((n + 4, n), np.nan)
+    grid[0], grid[2 : 2 + n, :width], grid[-1, :width] = vector, factor, result
     hovers = np.full(grid.shape, "", dtype=object)
     for i in range(n):
-        hovers[i, 0] = f"State {i + 1}, before: {vector[i]:.4g}"
+        hovers[0, i] = f"State {i + 1}, before: {vector[i]:.4g}"
         for j in range(width):
             move = f" to state {j + 1}" if width == n else ", at the end"
-            hovers[i, 2 + j] = f"From state {i + 1}{move}: {factor[i, j]:.4g}"
+            hovers[2 + i, j] = f"From state {i + 1}{move}: {factor[i, j]:.4g}"
     for j in range(width):
         terms = "<br>+ ".join(
             f"{left:.4g} × {right:.4g}" for left, right in zip(vector, factor[:, j], strict=True)
         )
-        hovers[j, -1] = f"{terms}<br>= {result[j]:.4g}"
-    digits = 3 if n <= 5 else 1
-    texts = [["" if np.isnan(cell) else f"{cell:.{digits}g}" for cell in row] for row in grid]
+        hovers[-1, j] = f"{terms}<br>= {result[j]:.4g}"
+    texts = [["" if np.isnan(cell) else f"{cell:.3g}" for cell in row] for row in grid]
     return {"data[0].z": grid, "data[0].text": texts, "data[0].customdata": hovers.tolist()}
 
 

@@ -81,13 +81,15 @@ def _error_panel(comparison: Comparison, svd: Sequence[Point], convex: Sequence[
     traces = []
     for place, point in enumerate(svd):
         # Each label has a place of its own along its line, since good ranks lie close together.
-        xs = [taus[-1], float(taus[0] * (taus[-1] / taus[0]) ** (0.04 + 0.62 * place / len(svd))), taus[0]]
+        xs = [taus[-1], float(taus[0] * (taus[-1] / taus[0]) ** (0.04 + 0.85 * place / len(svd))), taus[0]]
         style = {"color": SVD, "width": 2.5} if point is best else {"color": tint(SVD, 0.55), "width": 1}
         traces.append(
-            line(xs, [point.score.error] * 3, "SVD, a line for each rank", SVD, legendgroup="svd")
-            | {"line": style, "showlegend": point is best, "mode": "lines+text", "textposition": "top center"}
+            line(xs, [point.score.error] * 3, "SVD, at each numbered rank", SVD, legendgroup="svd")
+            | {"line": style, "showlegend": point is best, "mode": "lines+markers+text"}
             | {
-                "text": ["", f"rank {point.rank}", ""],
+                "text": ["", str(point.rank), ""],
+                "textfont": {"color": "black", "size": 11},
+                "marker": {"color": SVD, "size": [0, 16, 0], "opacity": 1, "line": {"width": 0}},
                 "hovertemplate": f"SVD rank {point.rank}: %{{y:.4g}}<extra></extra>",
             }
         )

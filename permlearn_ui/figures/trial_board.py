@@ -59,7 +59,7 @@ class TrialBoard:
         numbers = {"texttemplate": "%{z:.2f}"} if self.numbered and n <= _MOST_NUMBERED else {}
         ring = {"color": GREEN, "size": min(3 + 100 / n, 14), "line": {"color": "white", "width": 1}}
         if numbers:
-            ring = {"symbol": "square-open", "color": GREEN, "size": 165 / n, "line": {"width": 2}}
+            ring = {"symbol": "square-open", "color": GREEN, "size": 125 / n, "line": {"width": 2}}
         marks = {"type": "scatter", "mode": "markers", "marker": ring, "hoverinfo": "skip", "x": [], "y": []}
         crowded = {"tickfont": {"size": 12}} if n > 12 else {}
         rows = matrices.item_axis(self._items, automargin=False, visible=first, **crowded)

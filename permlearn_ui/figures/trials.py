@@ -96,6 +96,8 @@ def _draw_caption(draw: Draw) -> str:
 
 
 def _multiply_caption(update: Update) -> str:
+    if not update.eta:
+        return "At eta = 0 each weight is multiplied by 1, so nothing is learned."
     sums = np.exp(update.log_multiplied).sum(axis=1)
     retuned = (
         f"The rate has just changed, so each weight is first raised to the power {update.exponent:.3g}. "

@@ -59,8 +59,7 @@ def moves_so_far(controls: Controls, items: list[str], motif: Motif) -> list[str
             height=68,
             label_visibility="collapsed",
             placeholder=f"Your move: a ranking, best first, such as {' '.join(reversed(items))}, "
-            f"or {len(items)} lines of {len(items)} losses from 0 to 1. "
-            "Aim at the dark cells of W after the trial.",
+            f"or {len(items)} lines of {len(items)} losses from 0 to 1.",
         )
         st.form_submit_button("Make the move", type="primary", on_click=submit)
         st.form_submit_button("Undo", on_click=keep, args=(moves[:-1],), disabled=not moves)

@@ -52,8 +52,10 @@ def choose_problem(controls: Controls) -> Problem:
     return Problem(setup, cached(("comparison", setup), lambda _: limited(setup).comparison()), code)
 
 
-def choose_setup(controls: Controls, family: str | None = None, shape: bool = True) -> Setup:
-    """Without `shape`, the numbers of states and symbols are not asked for."""
+def choose_setup(
+    controls: Controls, family: str | None = None, shape: bool = True, seed: str = "seed"
+) -> Setup:
+    """Without `shape`, the numbers of states and symbols are not asked for. `seed` names that setting."""
     with st.sidebar:
         family = family or controls.choice("target", "Target", _FAMILIES, help=_TARGET_HELP)
         states, symbols = Setup.states, Setup.symbols
@@ -73,7 +75,7 @@ def choose_setup(controls: Controls, family: str | None = None, shape: bool = Tr
             help=explain("Sample"),
         )
         basis = choose_basis(controls, "length" if shape else "symbols")
-        return Setup(states, symbols, size, basis, choose_statistic(controls), family, controls.seed())
+        return Setup(states, symbols, size, basis, choose_statistic(controls), family, controls.seed(seed))
 
 
 def limited(setup: Setup) -> Setup:

@@ -38,8 +38,9 @@ def below_zero(scene: Scene) -> Card:
     learned = scene.learned
     near = np.isclose(learned.values, scene.recovery.yardstick.truth, rtol=0.5)
     return Card(
-        "The SVD method solves linear equations, and nothing tells it that these are chances: see the red "
-        f"weights. Most strings come out well, but **{learned.negatives}** of the **{len(learned.values)}** "
+        "The SVD method solves linear equations, and nothing tells it that these are chances. Its weights "
+        "can have either sign, so noise can tip their product below 0. "
+        f"Most strings come out well, but **{learned.negatives}** of the **{len(learned.values)}** "
         f"get a value below 0, the lowest **{_lowest(scene):.3g}**.",
         {
             "some weights are negative": learned.automaton.operators.min() < 0,

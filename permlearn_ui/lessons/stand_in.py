@@ -60,8 +60,8 @@ def peeling(scene: Scene) -> Card:
     filled = [np.count_nonzero(terms.remainder(k)) for k in range(len(terms) + 1)]
     return Card(
         f"It takes **{len(terms)}**. Step forward: pick a permutation through cells that are not empty, and "
-        f"take away as much of it as you can, here **{terms.weights[0]:.4g}**. Each term empties a cell, so "
-        f"no matrix of this size needs more than **{terms.term_limit}**.",
+        f"take away as much of it as you can, here **{terms.weights[0]:.4g}**. Each term empties a cell and "
+        f"the sums tie the cells together, so this size never needs more than **{terms.term_limit}**.",
         {
             "each term empties a cell": (np.diff(filled) < 0).all(),
             "the terms make W, within the limit": terms.residual < 1e-9 and len(terms) <= terms.term_limit,

@@ -93,11 +93,13 @@ def the_price(scene: Scene) -> Card:
     n, before = scene.whole("n"), lesson.steps[3].scene
     scale = initial_divergence(n)
     return Card(
-        f"With {n} items anyone pays at least **{_toll(scene):,.2f}**, which is closing in on "
-        f"n ln n = **{scale:,.2f}**. The same n ln n stands in PermELearn's bound. It is the price of not "
-        "knowing the best permutation in advance.",
+        f"With {n} items anyone pays at least **{_toll(scene):,.2f}**. That is {_toll(scene) / scale:.0%} "
+        f"of n ln n = **{scale:,.2f}**, a share that grows with n. The same n ln n stands in PermELearn's "
+        "bound: it is the price of not knowing the best permutation in advance.",
         {
             "everyone pays": _everyone_pays(scene),
-            "closing in": _toll(before) / initial_divergence(before.whole("n")) < _toll(scene) / scale < 1,
+            "the share grows": _toll(before) / initial_divergence(before.whole("n"))
+            < _toll(scene) / scale
+            < 1,
         },
     )

@@ -34,7 +34,7 @@ class Panel {
     this.root.style.flex = `${spec.share} 1 0`;
     this.root.style.minWidth = `min(100%, ${spec.least_width}px)`;
     this.stage.style.minWidth = `${spec.least_width}px`;
-    this.stage.style.height = `max(${spec.height}px, min(${spec.height / 7.68}vh, ${spec.height / 13.66}vw))`;
+    this.stage.style.height = `calc(var(--pl-fit, 1) * max(${spec.height}px, min(${spec.height / 7.68}vh, ${spec.height / 13.66}vw)))`;
   }
 
   draw() {

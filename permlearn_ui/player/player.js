@@ -8,6 +8,8 @@ const ICONS = {
   pause: "M6 5h4v14H6zM14 5h4v14h-4z",
   forward: "M16 5h2v14h-2zM5 5v14l10-7z",
 };
+const LEAST_FIT = 0.8;
+const PRESSED = "button:not([aria-haspopup]), summary, [role=radio], [type=checkbox]";
 const TAKES_KEYS = "input, textarea, select, canvas, [contenteditable], [role=slider], [role=radio], [role=tab], [role=menu], [role=listbox]";
 
 class Player {
@@ -21,11 +23,16 @@ class Player {
     this.board = element("div", "pl-board", this.root);
     this.panels = new Map();
     this.index = 0;
-    this.resizing = new ResizeObserver(() => this.drawIfStale() && this.header.count && this.paint());
+    this.resizing = new ResizeObserver(() => {
+      if (this.drawIfStale() && this.header.count) this.paint();
+      if (this.look !== this.fitted) this.fit();
+    });
     this.resizing.observe(this.root);
     this.listening = new AbortController();
     const { signal } = this.listening;
-    document.addEventListener("keydown", (event) => this.onKey(event), { signal });
+    document.addEventListener("keydown", (event) => this.onKey(event), { signal, capture: true });
+    document.addEventListener("pointerdown", () => document.body.classList.add("pl-pointing"), { signal, capture: true });
+    addEventListener("resize", () => this.fit(), { signal });
     // A click elsewhere may take the player away before it has rested.
     document.addEventListener("pointerdown", ({ target }) => this.resting && !this.root.contains(target) && this.rest(), { signal });
     for (const type of ["pointerdown", "focusin"]) this.root.addEventListener(type, () => this.takeKeyboard());
@@ -60,7 +67,22 @@ class Player {
     this.reel.add(header.start, header.frames, floats, this.index);
     if (header.answers === this.pending) this.pending = undefined;
     this.paint();
+    if (header.id !== previous?.id || header.epoch !== previous.epoch) this.fit();
     this.fetch();
+  }
+
+  // Figures give up some height where that keeps them above the fold, as under a lesson's card.
+  fit() {
+    this.fitted = this.look;
+    const rows = [...this.board.children];
+    const stages = rows.map((row) => row.querySelector(".pl-stage").offsetHeight);
+    const wraps = rows.some((row) => row.firstChild.offsetTop !== row.lastChild.offsetTop);
+    const scrolled = this.root.closest("[data-testid=stMain]")?.scrollTop ?? scrollY;
+    const spare = innerHeight - this.board.getBoundingClientRect().bottom - scrolled;
+    const now = Number(this.root.style.getPropertyValue("--pl-fit") || 1);
+    const fit = now * (1 + spare / stages.reduce((sum, height) => sum + height, 0));
+    const next = wraps || !this.header?.count ? 1 : Math.min(Math.max(fit, LEAST_FIT), 1);
+    if (Math.abs(next - now) > 0.01) this.root.style.setProperty("--pl-fit", next);
   }
 
   load(header, previous) {
@@ -191,14 +213,21 @@ class Player {
   }
 
   onKey(event) {
+    if (event.key === "Tab") document.body.classList.remove("pl-pointing");
     const keyed = document.querySelector(".pl-keyed") ?? document.querySelector(".pl-bar:not([hidden])");
     if (keyed !== this.bar || event.ctrlKey || event.metaKey || event.altKey) return;
     const { target, key } = event;
-    if (target !== this.scrubber && target.closest(TAKES_KEYS)) return;
+    // A button keeps the keys only for someone who reached it by keyboard.
+    const wasClicked = target.matches(`.pl-pointing :is(${PRESSED})`);
+    if (target !== this.scrubber && !wasClicked && target.closest(TAKES_KEYS)) return;
     if (key === "ArrowLeft" || key === "ArrowRight") this.step((key === "ArrowLeft" ? -1 : 1) * (event.shiftKey ? 10 : 1));
-    else if (key === " " && (this.bar.contains(target) || !target.closest("button, summary"))) this.setPlaying(!this.playing);
+    else if (key === " " && (wasClicked || this.bar.contains(target) || !target.closest("button, summary"))) this.setPlaying(!this.playing);
     else return;
     event.preventDefault();
+    if (wasClicked) {
+      event.stopPropagation();
+      target.blur();
+    }
   }
 
   destroy() {

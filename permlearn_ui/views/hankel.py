@@ -162,19 +162,22 @@ results = list(experiments.tradeoff(target, {statistic!r}, draws={draws}, seed={
     total = len(engine.TRADEOFF_BASES)
     results = filling(code, lambda: engine.tradeoff(model.target, statistic, draws, seed), total, "Learning")
     player.show("tradeoff", [tradeoff_panel(results)])
-    bests = {size: min(results, key=lambda result: result.median(size)) for size in engine.TRADEOFF_SAMPLES}
+    bests = {size: engine.least_enough(results, size) for size in engine.TRADEOFF_SAMPLES}
     findings = (
         f"{counted(best.strings, 'string')} for a sample of {size:,} ({best.median(size):.3g})"
         for size, best in bests.items()
     )
-    st.markdown(f"The median error is least with a basis of {'; '.join(findings)}.")
+    st.markdown(
+        f"The smallest basis within a tenth of the least median error has {'; '.join(findings)}. Beyond that "
+        "there is little to gain, and the cells to count and factorise grow as the square of the basis."
+    )
     st.caption(
         "A basis is the most frequent substrings. SVD is given the target's rank, or the exact block's where "
         f"that is lower. {describe_error(engine.Yardstick(model.target))}"
     )
     code += """
 for size in experiments.TRADEOFF_SAMPLES:
-    best = min(results, key=lambda result: result.median(size))
+    best = experiments.least_enough(results, size)
     print(f"{size:,} strings: basis of {best.strings}, median error {best.median(size):.3g}")"""
     rows = [
         (result.strings, result.complete, size, draw, error)

@@ -85,8 +85,10 @@ def race(controls: Controls) -> None:
         if len(played) > 1
         else "One run of each learner" + ("." if source.seeded else ", as no seed changes these losses.")
     )
+    reacts = isinstance(losses, permutations.Adversary)
+    tuning = "the worst case, as this adversary's losses are not known ahead" if reacts else "the losses"
     st.caption(
-        f"{spread} Rates are tuned to the losses. A bound far above the curves is left to the table. "
+        f"{spread} Fixed rates are tuned to {tuning}. A bound far above the curves is left to the table. "
         f"For scale, n ln n = {initial_divergence(n):,.2f}."
     )
     if isinstance(losses, permutations.KnockOut):
@@ -216,7 +218,8 @@ def hedge(controls: Controls) -> None:
     listed = matrix.n <= permutations.MOST_ITEMS_LISTED
     products = permutations.permutation_products(matrix.values) if listed else None
     st.markdown(
-        "Both learners hold the weights exp(−eta × loss so far). From these, item 1 takes position 1 with "
+        "Both learners hold these weights, which stand for a multiple of exp(−eta × loss so far). Item 1 "
+        "then takes position 1 with "
         f"chance **{balanced.matrix[0, 0]:.4g}** under PermELearn and **{marginals[0, 0]:.4g}** under Hedge. "
         f"The largest difference in any entry is {np.abs(balanced.matrix - marginals).max():z.4f}."
     )

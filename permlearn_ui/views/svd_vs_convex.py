@@ -111,7 +111,7 @@ def baselines(controls: Controls) -> None:
                 f"{name} {value:.3g}" if isinstance(value, float) else f"{name} {value}"
                 for name, value in entry.settings.items()
             ),
-            "Solver": str(entry.convergence or "direct"),
+            "Its last solver run": str(entry.convergence or "direct"),
         }
         for entry in entries
     )
@@ -132,7 +132,8 @@ def targets(controls: Controls) -> None:
             )
             == "varied"
         )
-    setup = choose_setup(controls, shape=not varied)
+    # Opening a target sets "seed", which must leave the sweep as it is.
+    setup = choose_setup(controls, shape=not varied, seed="first")
     with st.sidebar:
         count = controls.integer("targets", "Targets", 40, 1, 200, step=10, help=explain("Target"))
         draws = controls.integer("repeats", "Samples a target", 1, 1, 10, help=_REPEATS_HELP)

@@ -10,7 +10,7 @@ def test_an_edited_model_is_multiplied_out_and_kept_in_the_link(visitor):
     visitor.type("Weights", text)
     visitor.scrub("Symbol", 3)
     assert visitor.readouts()["P(ab)"] == "0.08"
-    assert visitor.hover("product", 6, 1) == "0.2 × 0.4\n+ 0 × 0.5\n= 0.08"
+    assert visitor.hover("product", 1, 6) == "0.2 × 0.4\n+ 0 × 0.5\n= 0.08"
     assert visitor.link()["weights"] == text
 
 

@@ -22,3 +22,9 @@ def test_a_lesson_is_walked_across_pages_in_presenter_mode(visitor):
     visitor.settle()
     assert visitor.link() == Place(3).texts | {"present": "1"}
     assert "dropped" not in visitor.text()
+
+
+def test_a_lesson_on_the_projector_keeps_its_pictures_on_screen(visitor):
+    visitor.open("/?lesson=9&part=3&present=1")
+    board = visitor.page.locator(".pl-board").bounding_box()
+    assert board["y"] + board["height"] <= visitor.page.viewport_size["height"] + 5

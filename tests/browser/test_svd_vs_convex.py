@@ -57,6 +57,8 @@ def test_a_sweep_can_be_stopped_and_a_click_opens_a_target(visitor):
     expect(visitor.scrubber("Tau")).to_be_visible(timeout=30_000)
     visitor.settle()
     assert f"Convex {result.hindsight['convex']:.4g} at rank" in visitor.text()
+    visitor.click("Many targets", role="radio")
+    np.testing.assert_array_equal(visitor.plotted("errors", "Convex", "y")[: len(errors)], errors)
 
 
 def test_the_home_page_leads_to_real_data_and_settings_survive_a_change_of_page(visitor):

@@ -164,3 +164,22 @@ def test_a_downloaded_run_plays_offline(visitor, tmp_path):
     visitor.expect_frame("Trial", 1)
     visitor.scrub("Trial", 30)
     assert_shows(visitor, engine_run(trials=30), 30)
+
+
+def test_keys_reach_the_player_after_a_click_but_stay_with_a_control_reached_by_tab(visitor):
+    visitor.open("/trials")
+    visitor.click("One trial, slowly", role="radio")
+    visitor.page.keyboard.press("ArrowRight")
+    expect(visitor.page.locator(".pl-player")).to_have_attribute("data-frame", "2")
+
+    visitor.page.get_by_text("Present", exact=True).click()
+    visitor.settle()
+    visitor.page.keyboard.press("Space")
+    expect(visitor.page.get_by_role("button", name="Pause")).to_be_visible()
+    assert visitor.link()["present"] == "1"
+
+    visitor.page.keyboard.press("Tab")
+    visitor.page.get_by_role("switch", name="Present").focus()
+    visitor.page.keyboard.press("Space")
+    visitor.settle()
+    assert "present" not in visitor.link()

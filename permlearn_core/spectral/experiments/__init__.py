@@ -30,6 +30,7 @@ from permlearn_core.spectral.experiments.tradeoff import (
     TRADEOFF_BASES,
     TRADEOFF_SAMPLES,
     BasisTried,
+    least_enough,
     tradeoff,
 )
 from permlearn_core.spectral.teaching import TEACHING_MODELS
@@ -61,6 +62,7 @@ __all__ = [
     "enter",
     "growing_basis",
     "in_hindsight",
+    "least_enough",
     "least_states",
     "many_sizes",
     "many_targets",

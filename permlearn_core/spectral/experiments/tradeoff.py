@@ -1,6 +1,6 @@
 """The error of the SVD method against the size of its basis, at several sample sizes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,3 +51,9 @@ def tradeoff(
             blocks = (Hankel.from_sample(part, basis, statistic) for part in parts)
             errors[size] = tuple(yardstick.measure(learn_svd(block, max(rank, 1))).error for block in blocks)
         yield BasisTried(len(basis.prefixes), rank == needed, errors)
+
+
+def least_enough(results: Sequence[BasisTried], size: int) -> BasisTried:
+    """The smallest basis whose median error, on samples of `size`, is within a tenth of the least."""
+    least = min(result.median(size) for result in results)
+    return next(result for result in results if result.median(size) <= 1.1 * least)

@@ -23,7 +23,7 @@ def finished(trainer: Trainer, search: Search, trials: Sequence[Trial]) -> list[
         settings: dict[str, int | str] = {
             "family": FAMILY_NAMES[model.by_symbol],
             "states": model.states,
-            "smoothing": "sparse" if trial.sparse else "smooth",
+            "smoothing": "sparse" if trial.sparse else "pseudocount",
         }
         perplexity = trainer.study.perplexity(trial.model)
         fits.append(Fit("em", model, settings, perplexity, trial.model, search.curves(), None, convergence))

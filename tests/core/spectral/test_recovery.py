@@ -9,6 +9,7 @@ from permlearn_core.spectral.experiments import (
     TEACHING_MODELS,
     Recovery,
     growing_basis,
+    least_enough,
     least_states,
     random_cuts,
     read_automaton,
@@ -80,3 +81,4 @@ def test_more_data_helps_on_a_complete_basis_but_not_on_an_incomplete_one():
     assert results[3].median(10_000) > 0.3
     assert results[20].complete
     assert results[20].median(10_000) < min(0.1, results[20].median(100) / 3)
+    assert least_enough(list(results.values()), 10_000).complete
