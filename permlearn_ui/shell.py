@@ -1,5 +1,6 @@
 """The frame around every page: its heading, lesson card, settings, error messages and reset."""
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,8 @@ from permlearn_ui.text import for_markdown, shortened
 from permlearn_ui.work import take_unfinished
 
 _SIDEBAR_PIXELS = 270
+_SENDING_SECONDS = 0.05
+"""A new run discards whatever the last one drew and the server has not yet sent."""
 
 
 def route(sections: Mapping[str, Sequence[Page]]) -> None:
@@ -77,6 +80,7 @@ def page(name: str, title: str, suggestion: str | Mapping[str, str] = "") -> Ite
     settings.publish()
     if take_unfinished():
         settings.ahead_of_browser = True
+        time.sleep(_SENDING_SECONDS)
         st.rerun()
 
 
