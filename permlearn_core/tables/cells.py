@@ -24,7 +24,7 @@ Batch: TypeAlias = tuple[list[int], Sequence[Sequence[str]]]
 MOST_TABLE_CELLS = 50_000_000
 
 _ROWS_AT_ONCE = 128
-_ARROW = re.compile(r" (?:[-=]{1,2}>|→) ")
+_ARROW = re.compile(r" ?(?:[-=]{1,2}>|→) ?")
 _MEMBER = r"""'[^']*'|"[^"]*"|-?\d[\d.]*"""
 _LIST = re.compile(rf"\[(?:(?:{_MEMBER})(?:, ?(?:{_MEMBER}))*)?\]")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")

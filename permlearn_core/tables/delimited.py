@@ -13,7 +13,7 @@ from permlearn_core.tables.cells import Batch, plain_arrows
 from permlearn_core.tables.reading import quoted
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", ">": "arrows", " ": "spaces"}
-LINE_LABEL = re.compile(r"^(?:[^:]{1,40}:|\d+[.)]|[-*•])\s+(?=\S)")
+LINE_LABEL = re.compile(r"^(?:(?:\d+[.)]|[-*•]|[^:]{1,40}?(?::| [-–]))\s+|[^\W\d]\w*:(?=[^\W\d]))(?=\S)")
 
 _EXCEL_HINT = re.compile(r'\s*"?sep=(.)"?[ \t,;]*$', re.MULTILINE | re.IGNORECASE)
 _BATCH_ROWS = 256

@@ -15,13 +15,17 @@ from permlearn_core.tables.numbers import MISSING, is_code, is_number, to_number
 from permlearn_core.tables.times import is_date
 
 _MOST_ROWS_ABOVE = 20
+_MOST_ROWS_BELOW = 5
 _SAMPLE_CELLS = 20_000
 _SAMPLE_WIDTH = 200
 _FOOTNOTE = re.compile(r"(sources?|notes?):|(generated|exported) (on|by|at) |\* ", re.IGNORECASE)
 TOTAL = re.compile(
-    r"(grand )?(total[es]?|totaal|sum|summe|somme|suma|gesamt|all|average|mean|mittelwert|moyenne):?",
+    r"(grand |row |column )?"
+    r"(total[es]?|totaal|sum|summe|somme|suma|gesamt|all|avg|average|mean|mittelwert|moyenne)"
+    r"( (points|ranks?|score|votes|position))?:?",
     re.IGNORECASE,
 )
+_BELOW_THE_DATA = re.compile(rf"{TOTAL.pattern}|rank|place", re.IGNORECASE)
 _QUESTION_CODE = re.compile(r"Q\d+(_\d+)+")
 
 
@@ -50,9 +54,10 @@ def find_frame(grid: Codes, texts: Texts, lines: Ints, header_line: int | None) 
     is_data[:first] = False
     if header is not None and top.is_labels(header):
         is_data &= (grid != grid[header]).any(axis=1)  # Files joined end to end repeat their header.
-    last = texts[grid[-1][grid[-1] > 0]]
-    is_footnote = len(last) == 1 < grid.shape[1] and bool(_FOOTNOTE.match(last[0]))
-    is_data[-1] &= not (is_footnote or ends_in_totals(grid, texts))
+    for end in range(len(grid), max(first, len(grid) - _MOST_ROWS_BELOW), -1):
+        if not _ends_in_a_summary(grid[:end], texts, first):
+            break
+        is_data[end - 1] = False
     headings = np.zeros_like(grid[0]) if header is None else _headings(grid[header:first], texts)
     return Frame(header, headings, is_data)
 
@@ -67,9 +72,23 @@ def _headings(labels: Codes, texts: Texts) -> Codes:
     return merged
 
 
+def _ends_in_a_summary(grid: Codes, texts: Texts, first: int) -> bool:
+    columns = np.flatnonzero(grid[-1])
+    if len(columns) == 1:
+        return grid.shape[1] > 1 and bool(_FOOTNOTE.match(texts[grid[-1, columns[0]]]))
+
+    def adds_up(cells: Codes) -> bool:
+        codes, counts = np.unique(cells[:-1][cells[:-1] > 0], return_counts=True)
+        above, total = counts @ list(map(to_number, texts[codes])), to_number(texts[cells[-1]])
+        return bool(counts.sum() > 2 and total > 0 and np.isclose(above, total))
+
+    are_numbers = all(map(is_number, texts[grid[-1, columns]]))
+    return ends_in_totals(grid, texts) or (are_numbers and all(map(adds_up, grid[first:, columns].T)))
+
+
 def ends_in_totals(grid: Codes, texts: Texts) -> bool:
     last = grid[-1][grid[-1] > 0]
-    labels = [code for code in last[[0, -1]] if TOTAL.fullmatch(texts[code])]
+    labels = [code for code in last[[0, -1]] if _BELOW_THE_DATA.fullmatch(texts[code])]
     # The same word may also head a last column of totals.
     labels = [code for code in labels if (grid == code).sum() <= 1 + (code in grid[:-1, -1])]
     return bool(labels) and len(last) > 1 and all(code in labels or is_number(texts[code]) for code in last)

@@ -8,31 +8,38 @@ import numpy as np
 
 from permlearn_core.arrays import Floats
 from permlearn_core.tables.numbers import ORDINALS
-from permlearn_core.tables.times import MONTH, MONTHS, label_numbers
+from permlearn_core.tables.periods import label_numbers, month_number
+from permlearn_core.tables.times import MONTH
 
 
 def _vocabulary(words: str) -> tuple[str, ...]:
     return tuple(words.split())
 
 
-# Within each vocabulary, an earlier word is the stronger sign.
+# Within each vocabulary, an earlier word is the stronger sign, or the coarser unit of time.
 TIME = _vocabulary(
     "timestamp datetime date time ts day week month year season period step index order position seq"
 )
+ROW_TIME = _vocabulary("timestamp date time day week month quarter year season period index")
 UNIT = _vocabulary(
     "trial session sequence case trace race ballot voter respondent response judge participant subject user "
     "customer patient person visitor query contest match game round id"
 )
 ITEM = _vocabulary("item candidate alternative option driver player team product orig origin from row name")
-RANK = _vocabulary("rank ranking place position pos order finish placing preference")
-SCORE = _vocabulary("score points rating votes gain reward profit utility")
+RANK = _vocabulary("rank ranking place position pos order finish placing preference platz rang puesto")
+SCORE = _vocabulary("score points rating votes gain reward profit utility pts stars relevance punkte")
 SYMBOL = _vocabulary("symbol event action activity state token tag page word label item type concept")
-CALENDAR = _vocabulary("year season quarter month week round day hour minute")
-"""Coarsest first."""
+CALENDAR = _vocabulary("year season quarter period month week date day round")
+TIME_OF_DAY = _vocabulary("time hour minute")
 COUNT = _vocabulary("count frequency freq voters ballots votes")
 
-_KNOWN = frozenset(TIME + UNIT + ITEM + RANK + SCORE + SYMBOL + ORDINALS + ("choice", "loss", "value"))
-_BESIDE_TIME = _vocabulary("start started end created at of unix epoch ms utc local no number num")
+_KNOWN = frozenset(
+    TIME + UNIT + ITEM + RANK + SCORE + SYMBOL + ORDINALS + ("choice", "loss", "value", "gene", "dna")
+)
+_BESIDE_TIME = _vocabulary(
+    "start started end created at of unix epoch ms utc local no number uhrzeit heure hora"
+)
+BIOGRAPHY = _vocabulary("birth birthday born dob release released founded signup joined")
 _ORDINAL = re.compile(rf"\b({'|'.join(ORDINALS)})\b|(?<=\d)(?:st|nd|rd|th)\b")
 
 
@@ -56,7 +63,14 @@ def is_exactly(name: str, vocabulary: Sequence[str]) -> bool:
 
 def says_when(name: str) -> bool:
     """Whether it surely names a moment, as "event_time" does, where "time_on_page" may be a duration."""
-    return set(words_in(name)) <= {*TIME, *CALENDAR, *SYMBOL, *_BESIDE_TIME, "id"}
+    words = set(words_in(name))
+    return words.isdisjoint(("position", "id")) and words <= {
+        *TIME,
+        *CALENDAR,
+        *TIME_OF_DAY,
+        "event",
+        *_BESIDE_TIME,
+    }
 
 
 def sound_like_headings(names: Sequence[str]) -> bool:
@@ -85,7 +99,7 @@ def numbered_series(names: Sequence[str]) -> list[int]:
 
 def _ranks(names: Sequence[str]) -> Floats | None:
     """None where the names do not tell their order beyond doubt, which leaves that of the file."""
-    months = [MONTHS.index(found[0][:3]) for name in names if (found := re.search(rf"\b{MONTH}", name))]
+    months = [month_number(found[0]) for name in names if (found := re.search(rf"\b{MONTH}", name))]
     if len(months) == len(names):  # Jul.93 could be a day or a year, so only the months' steps count.
         return (
             -np.arange(len(names), dtype=np.float64)

@@ -1,5 +1,6 @@
 """The one reader of tables: CSV, TSV, xlsx and pasted text."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
@@ -92,8 +93,15 @@ def _without_line_labels(table: Table) -> Table:
     cells, spellings = distinct(table.codes[:, 0], table.texts)
     bare = [LINE_LABEL.sub("", text) for text in spellings]
     others = set(map(folded, distinct(table.codes[:, 1:], table.texts)[1]))
-    if others.isdisjoint(map(folded, bare)) or not others.isdisjoint(map(folded, spellings)):
+    recur = len(set(bare)) < len(bare) or not others.isdisjoint(map(folded, bare)) or spellings[0][0] in "-*•"
+    if not recur or not others.isdisjoint(map(folded, spellings)):
         return table
+    numbers = [found[0] for text in spellings if (found := re.match(r"\d+", text))]
+    if len(numbers) == len(spellings) and not (len(numbers) == len(table) and counts_up(numbers)):
+        raise InputError(
+            f"{table.cell(0, 0)}, whose number could be a count, a date or an id. Put such numbers in a "
+            "column of their own, under a name."
+        )
     merged, texts = pd.factorize(np.append(table.texts, np.array(bare, dtype=object)))
     codes = np.column_stack([merged[len(table.texts) + cells], table.codes[:, 1:]]).astype(np.int32)
     return replace(table, codes=codes, texts=texts, notes=(*table.notes, line_label_note(spellings[0])))

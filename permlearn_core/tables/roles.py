@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from permlearn_core.arrays import Floats, Ints
+from permlearn_core.arrays import Ints
 from permlearn_core.errors import InputError
 from permlearn_core.tables import headings
 from permlearn_core.tables.cells import distinct
@@ -38,55 +38,18 @@ def distinct_share(table: Table, *columns: int) -> float:
     return (int(combined(table, columns).max()) + 1) / len(table)
 
 
+def changes(table: Table, column: int) -> int:
+    """How often a cell differs from the one above."""
+    return int(np.count_nonzero(np.diff(table.codes[:, column])))
+
+
 def row_labels(table: Table) -> list[int]:
     """The columns that name or date the rows, those that best give their order first."""
-    vocabulary = (
-        "timestamp",
-        "date",
-        "time",
-        "day",
-        "week",
-        "month",
-        "quarter",
-        "year",
-        "season",
-        "index",
-        *headings.UNIT,
-    )
+    vocabulary = (*headings.ROW_TIME, *headings.UNIT)
     named = [column for column, name in enumerate(table.names) if headings.is_exactly(name, vocabulary)]
     named = sorted(set(named).difference(headings.numbered_series(table.names)))  # Judge 1, Judge 2, ...
     unnamed = [0] if table.has_header and table.names[0] in ("Column 1", "#", "Unnamed: 0") else []
     return list(dict.fromkeys([*of_kind(table, "dates"), *by_name(table, vocabulary, named), *unnamed]))
-
-
-def says_when(table: Table, column: int) -> bool:
-    """Whether a column of dates, times or numbers surely holds moments, and not durations."""
-    is_dated = table.kinds[column] == "dates" and not table.is_clock(column)
-    return is_dated or not table.has_header or headings.says_when(table.names[column])
-
-
-def calendar(table: Table, column: int, among: Iterable[int]) -> list[int]:
-    """`column` with the others that help it tell the time, coarsest first: year and week, date and clock."""
-    full = [other for other in among if table.codes[:, other].all() and says_when(table, other)]
-    clocks = [other for other in full if table.is_clock(other)][:1]
-    dates = [other for other in full if table.kinds[other] == "dates" and not table.is_clock(other)]
-    named = {" ".join(headings.words_in(table.names[other])): other for other in full}
-    parts = [named[word] for word in headings.CALENDAR if word in named and named[word] not in clocks]
-    if table.is_clock(column):
-        return [*(dates[:1] or parts), column]
-    if column in dates:
-        return [column, *clocks]
-    return [*parts, *clocks] if column in parts else [column]
-
-
-def moments_of(table: Table, columns: Iterable[int]) -> dict[int, Floats]:
-    """Each column's moments, up to the first that has none, below which finer ones mean nothing."""
-    found = {}
-    for column in columns:
-        if (moments := table.moments(column)) is None:
-            break
-        found[column] = moments
-    return found
 
 
 def sharing(table: Table, columns: Sequence[int]) -> list[int]:

@@ -14,11 +14,13 @@ from permlearn_core.checks import first_cell
 from permlearn_core.errors import InputError
 from permlearn_core.tables.cells import Codes, Texts, distinct, folded
 from permlearn_core.tables.numbers import MISSING, is_code, is_number, to_numbers
+from permlearn_core.tables.periods import is_month, label_numbers, period_ranks
 from permlearn_core.tables.reading import Question, listed, quoted
-from permlearn_core.tables.times import CLOCK, date_ranks, is_date, label_numbers, period_ranks
+from permlearn_core.tables.times import CLOCK, date_ranks, is_date
 
 Kind = Literal["empty", "numbers", "dates", "text"]
 
+_LAST_OF_THE_YEAR = {"month": "12", "week": "52"}
 _LONGEST_ID = 100
 _SAMPLE_ROWS = 200
 
@@ -141,8 +143,16 @@ class Table:
 
     def is_clock(self, column: int) -> bool:
         """Whether it holds times with no date, which may as well be durations."""
-        first = self.codes[(self.codes[:, column] > 0).argmax(), column]
-        return self.kinds[column] == "dates" and bool(CLOCK.fullmatch(self.texts[first]))
+        return self.kinds[column] == "dates" and bool(CLOCK.fullmatch(self._first_cell(column)))
+
+    def comes_round(self, column: int) -> bool:
+        """Whether its moments start again, as times do at midnight and months in January."""
+        last = _LAST_OF_THE_YEAR.get(folded(self.names[column]))
+        ends_a_year = last is not None and last in self.texts[np.unique(self.codes[:, column])]
+        return ends_a_year or self.is_clock(column) or is_month(self._first_cell(column))
+
+    def _first_cell(self, column: int) -> str:
+        return str(self.texts[self.codes[(self.codes[:, column] > 0).argmax(), column]])
 
     def left_out(self, used: Iterable[int | None]) -> list[str]:
         """A note that names the other columns."""

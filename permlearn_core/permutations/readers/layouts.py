@@ -1,15 +1,17 @@
 """Working out how a table holds its rankings."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
 from permlearn_core.arrays import Bools, Floats
 from permlearn_core.permutations.limits import MOST_ITEMS
 from permlearn_core.permutations.readers.trials import count_columns, trial_columns
 from permlearn_core.tables import Question, Table, headings, roles
 from permlearn_core.tables.cells import parts_of
+from permlearn_core.tables.frame import TOTAL
 from permlearn_core.tables.numbers import ORDINALS
 from permlearn_core.tables.reading import listed, quoted
 
@@ -143,7 +145,7 @@ def long_columns(table: Table, options: Mapping[str, Any]) -> dict[str, list[int
     labels = roles.row_labels(table)
     unnamed = [column for column in free("text") if column not in labels]
     # Of two text columns, the trial's stays the same from one row to the next.
-    unnamed.sort(key=lambda column: (roles.distinct_share(table, column) == 1, -_changes(table, column)))
+    unnamed.sort(key=lambda column: (roles.distinct_share(table, column) == 1, -roles.changes(table, column)))
     ids = [column for column in free("text", "numbers") if headings.is_exactly(table.names[column], ["id"])]
     offer("item", named or unnamed or ids[1:])
     if "item" in found and "trial" not in found:
@@ -165,12 +167,31 @@ def look_like_ranks(values: Floats) -> bool:
     return bool(np.mean(starts & (np.nanmax(values, axis=1) <= n)) >= 0.8)
 
 
+def tie_like_ranks(values: Floats) -> bool:
+    """Whether nearly every row with ties numbers them by some convention, as ratings from 1 to 5 do not."""
+    rows = pd.DataFrame(values[:_SUSPECT_ROWS] + (np.nanmin(values) == 0))
+    distinct, filled = rows.nunique(axis=1), rows.count(axis=1)
+
+    def follow(method: Literal["min", "max", "average", "dense"]) -> "pd.Series[bool]":
+        return ((rows.rank(axis=1, method=method) == rows) | rows.isna()).all(axis=1)
+
+    are_few = 3 * distinct >= 2 * filled
+    fit = (
+        (distinct == filled) | follow("min") | follow("max") | follow("average") | (follow("dense") & are_few)
+    )
+    return bool(fit.mean() >= 0.8)
+
+
 def _numeric(table: Table) -> list[int]:
     numbers = [column for column in roles.of_kind(table, "numbers") if table.names[column].lower() != "id"]
     if _every_row_ranks(table, numbers):
         return numbers  # Items can have names such as Time or Team.
     others = [*roles.row_labels(table), *count_columns(table)]
-    return [column for column in roles.of_kind(table, "numbers") if column not in others]
+    others += [column for column, name in enumerate(table.names) if TOTAL.fullmatch(name)]
+    clocks = [column for column in roles.of_kind(table, "dates") if table.is_clock(column)]
+    return [column for column in roles.of_kind(table, "numbers") if column not in others] or clocks * (
+        len(clocks) > 1
+    )
 
 
 def _every_row_ranks(table: Table, columns: Sequence[int]) -> bool:
@@ -240,7 +261,3 @@ def _is_crossed(table: Table) -> bool:
     if "trial" not in found or roles.distinct_share(table, *found["item"]) == 1:
         return False
     return roles.distinct_share(table, *found["trial"], *found["item"]) > 0.9
-
-
-def _changes(table: Table, column: int) -> int:
-    return int(np.count_nonzero(np.diff(table.codes[:, column])))

@@ -30,6 +30,7 @@ from permlearn_core.tables.loading import table_of
 from permlearn_core.tables.reading import given, quoted
 
 _PENALTY = ("penalty", "error", "loss", "cost", "golf")
+_BEFOREHAND = ("order", "start", "starting", "grid", "qualifying", "previous", "last")
 _TIED = re.compile(r"(?:T-?|=)(\d+)|(\d+)[=T]")
 _DURATION = re.compile(r"\d{1,4}(?::\d\d){1,2}(?:[.,]\d+)?")
 _DIRECTIONS = {"Lower is better": {"better": "lower"}, "Higher is better": {"better": "higher"}}
@@ -118,7 +119,8 @@ def _ranks(table: Table, options: Mapping[str, Any]) -> Entries:
     if not columns:
         raise InputError("No column holds ranks or scores. Choose the columns, or another layout.")
     values = _values(table, columns, options)
-    are_ranks = layouts.look_like_ranks(values) and not all(map(_is_score, table.named(columns)))
+    are_ranks = layouts.look_like_ranks(values) and layouts.tie_like_ranks(values)
+    are_ranks = are_ranks and not all(map(_is_score, table.named(columns)))
     better = options.get("better") or _direction(are_ranks, "The columns hold")
     if "better" not in options and (values == 0).any() and not (values == 0).any(axis=1).all():
         row, place = np.argwhere(values == 0)[0]
@@ -150,15 +152,19 @@ def _long(table: Table, options: Mapping[str, Any]) -> Entries:
         if role not in found:
             raise roles.column_question(table, role, what, [c for each in found.values() for c in each])
     item_column, value_column = found["item"][0], found["value"][0]
-    if "value" not in options:
-        _check_no_rival(table, value_column, [item_column, *found["trial"]])
     order = trials.grouped(table, found["trial"])
+    if "value" not in options:
+        _check_no_rival(table, value_column, [item_column, *order.columns])
     item, items = table.keys(item_column, "item")
     values = _values(table, [value_column], options)[:, 0]
     name = table.names[value_column]
     better = options.get("better") or ("higher" if _is_score(name) else None)
     if not better:
-        are_ranks = bool(headings.strength(name, headings.RANK)) or _count_from_one(values, order.of_row)
+        are_ranks = (
+            bool(headings.strength(name, headings.RANK))
+            if table.has_header
+            else _count_from_one(values, order.of_row)
+        )
         better = _direction(are_ranks, f"The column {quoted(name)} holds")
     trial = table.named(found["trial"])
     settled = {"trial": trial if trial[1:] else trial[0], "item": table.names[item_column], "value": name}
@@ -167,15 +173,19 @@ def _long(table: Table, options: Mapping[str, Any]) -> Entries:
 
 
 def _check_no_rival(table: Table, column: int, taken: Sequence[int]) -> None:
-    """Names alone cannot choose between "Grid position" and "Finish position"."""
-    measures = headings.RANK + headings.SCORE
-    rivals = [
-        each for each in roles.by_name(table, measures, roles.of_kind(table, "numbers")) if each not in taken
-    ]
-    if len(rivals) > 1 and not headings.is_exactly(table.names[column], measures):
-        raise Question(
-            "Which column holds the ranks or scores?", {name: {"value": name} for name in table.named(rivals)}
-        )
+    """A lane or a starting order looks just like a result."""
+    measures, name = headings.RANK + headings.SCORE, table.names[column]
+    clocks = [each for each in roles.of_kind(table, "dates") if table.is_clock(each)]
+    rivals = [each for each in [*roles.of_kind(table, "numbers"), *clocks] if each not in taken]
+    named = roles.by_name(table, measures, rivals)
+    places = [each for each in named if headings.is_exactly(table.names[each], headings.RANK)]
+    if len(places) > 1 and column in places:
+        return
+    if headings.strength(name, measures) and not headings.strength(name, _BEFOREHAND):
+        rivals = [] if headings.is_exactly(name, measures) else named
+    if len(rivals) > 1:
+        answers = {name: {"value": name} for name in table.named(rivals[:12])}
+        raise Question("Which column holds the ranks or scores?", answers)
 
 
 def _is_score(name: str) -> bool:

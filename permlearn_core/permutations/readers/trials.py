@@ -12,7 +12,7 @@ from permlearn_core.arrays import Ints
 from permlearn_core.checks import whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.limits import MOST_TRIALS
-from permlearn_core.tables import Table, headings, roles
+from permlearn_core.tables import Table, headings, roles, timing
 from permlearn_core.tables.reading import listed, quoted
 
 _MOST_CANDIDATES = 20
@@ -35,8 +35,9 @@ def one_per_row(table: Table, options: Mapping[str, Any], taken: Sequence[int]) 
         columns = table.columns(options["trial"])
     else:
         labels = [column for column in roles.row_labels(table) if column not in taken]
-        timing = [column for column in labels if _can_time(table, column)]
-        columns = roles.calendar(table, timing[0], labels) if timing else []
+        lead = next((column for column in labels if _can_time(table, column)), None)
+        others = [column for column in range(len(table.names)) if column not in taken]
+        columns = [] if lead is None else timing.calendar(table, lead, others)
     found = _in_order(table, rows, columns, columns)
     counted = [table.column(options["count"])] if "count" in options else count_columns(table)
     counted = [column for column in counted if column not in taken]
@@ -44,8 +45,10 @@ def one_per_row(table: Table, options: Mapping[str, Any], taken: Sequence[int]) 
 
 
 def _can_time(table: Table, column: int) -> bool:
-    kind = table.kinds[column]
-    return kind == "numbers" or (kind == "dates" and roles.says_when(table, column))
+    if table.kinds[column] in ("dates", "numbers"):
+        return table.kinds[column] == "numbers" or timing.says_when(table, column)
+    is_named = headings.strength(table.names[column], headings.CALENDAR) and table.codes[:, column].all()
+    return bool(is_named) and table.moments(column) is not None
 
 
 def count_columns(table: Table) -> list[int]:
@@ -73,17 +76,21 @@ def grouped(table: Table, columns: Sequence[int]) -> Trials:
         moments = table.moments(column)
         parts = cells if moments is None else pd.factorize(moments)[0]  # 1/2/2026 is 01/02/2026.
         keys = pd.factorize(keys * len(table) + parts)[0]
-    # A date that varies within a trial still dates it; any other such column is about the items.
     size = roles.distinct_share(table, *columns)
-    steady = [
-        column
-        for column in dict.fromkeys([*columns, *roles.row_labels(table)])
-        if (table.kinds[column] == "dates" and not table.is_clock(column))
-        or roles.distinct_share(table, *columns, column) == size
-    ]
+
+    def is_about_the_trial(column: int) -> bool:
+        is_stamp = timing.is_dated(table, column) and (
+            headings.says_when(table.names[column]) or not table.has_header
+        )
+        return is_stamp or roles.distinct_share(table, *columns, column) == size
+
+    steady = list(filter(is_about_the_trial, dict.fromkeys([*columns, *roles.row_labels(table)])))
     dates = [column for column in steady if table.kinds[column] == "dates" and table.codes[:, column].all()]
-    lead = next((column for column in dates if column in columns or _can_time(table, column)), columns[0])
-    return _in_order(table, keys, columns, [*roles.calendar(table, lead, steady), *columns])
+    if table.kinds[columns[0]] == "numbers":  # A bare clock says less than a trial's own number does.
+        dates = [column for column in dates if timing.is_dated(table, column)]
+    leads = [column for column in dates if column in columns or timing.says_when(table, column)]
+    lead = [*leads, *roles.by_name(table, headings.CALENDAR, columns), *columns][0]
+    return _in_order(table, keys, columns, [*timing.calendar(table, lead, steady), *columns])
 
 
 def trial_columns(table: Table, others: Sequence[int], item: int) -> list[int]:
@@ -99,12 +106,10 @@ def trial_columns(table: Table, others: Sequence[int], item: int) -> list[int]:
     )
 
 
-def _in_order(table: Table, of_row: Ints, naming: Sequence[int], timing: Sequence[int]) -> Trials:
+def _in_order(table: Table, of_row: Ints, naming: Sequence[int], times: Sequence[int]) -> Trials:
     first_rows = np.unique(of_row, return_index=True)[1]
-    moments = roles.moments_of(table, dict.fromkeys(timing))
-    keys = [each[first_rows] for each in reversed(moments.values())]
-    order = np.lexsort(keys) if keys else np.arange(len(first_rows))
+    order, used = timing.order_of(table, list(dict.fromkeys(times)), first_rows, np.zeros_like(first_rows))
     cells = table.texts[table.codes[first_rows][:, naming]].tolist()
     labels = [" ".join(row) for row in cells] if naming else None
-    basis = listed(table.named(moments)) if moments else "the file"
-    return Trials(of_row, order, labels, [*naming, *timing], f"Trials follow the order of {basis}.")
+    basis = listed(table.named(used)) or "the file"
+    return Trials(of_row, order, labels, [*naming, *times], f"Trials follow the order of {basis}.")

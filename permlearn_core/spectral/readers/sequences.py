@@ -44,7 +44,7 @@ class SequenceOptions(TableOptions, total=False):
     columns: Sequence[str] | None
     padding: bool | None
     gaps: Literal["skip"] | None
-    id: str | None
+    id: str | Sequence[str] | None
     time: str | Sequence[str] | None
     symbol: str | None
     field: Literal["form", "lemma", "upos", "xpos", "deprel"] | None
@@ -143,13 +143,21 @@ def _from_text(text: str, layout: str, options: Mapping[str, Any]) -> Found:
 
 def _from_lines(text: str, split: str | None) -> Found:
     first, lines = first_lines(text), formats.numbered_lines(text)
-    split = split or ("," if all(map(is_listed, first)) else _words_or_characters(text))
-    # Only labels that all differ, such as names or numbers, can be told from symbols.
-    labels = {line.split()[0] for line in first if LINE_LABEL.match(line) and line.split()[0][-1] in ":.)"}
-    if len(labels) < max(len(first), 3):
-        return _split(lines, split)
-    found = _split(((number, LINE_LABEL.sub("", line)) for number, line in lines), split)
-    return replace(found, notes=[*found.notes, line_label_note(first[0])])
+    notes = []
+    if _are_labelled(first):
+        lines = ((number, LINE_LABEL.sub("", line)) for number, line in lines)
+        notes, text = [line_label_note(first[0])], "\n".join(LINE_LABEL.sub("", line) for line in first)
+    found = _split(lines, split or ("," if all(map(is_listed, first)) else _words_or_characters(text)))
+    return replace(found, notes=[*found.notes, *notes])
+
+
+def _are_labelled(lines: Sequence[str]) -> bool:
+    """The mark that ends a label must not also turn up among the symbols."""
+    labels = [LINE_LABEL.match(line) for line in lines]
+    return len(lines) > 2 and all(
+        label and label[0].strip()[-1] not in line[label.end() :]
+        for label, line in zip(labels, lines, strict=True)
+    )
 
 
 def _from_table(file: File, text: str, options: Mapping[str, Any]) -> Found:

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from permlearn_core.arrays import Ints
 from permlearn_core.errors import InputError
-from permlearn_core.tables import Question, Table, headings, roles
+from permlearn_core.tables import Question, Table, headings, roles, timing
 from permlearn_core.tables.cells import Cells
 from permlearn_core.tables.reading import listed, quoted
 
@@ -16,6 +17,7 @@ WHOLE_SEQUENCE = ("sequence", "sequences", "seq", "text", "sentence", "string", 
 
 _SAMPLE_ROWS = 200
 _LAYOUTS = {"Each row is one event": {"layout": "events"}, "Each row is a sequence": {"layout": "wide"}}
+_AS_LISTED: dict[str, dict[str, Any]] = {"Keep the file's order": {"time": []}}
 _ID = tuple(word for word in headings.UNIT if word not in ("round", "response"))
 
 
@@ -26,24 +28,36 @@ class Found:
     notes: Sequence[str] = ()
 
 
+@dataclass
+class _Roles:
+    """The columns of a table of events. `time` runs from coarse to fine; none means the file's order."""
+
+    id: list[int]
+    time: list[int]
+    symbol: list[int]
+
+    @property
+    def taken(self) -> list[int]:
+        return [*self.id, *self.time, *self.symbol]
+
+
 def table_layout(table: Table, options: Mapping[str, Any]) -> str:
     if "columns" in options:
         return "wide"
     if options.keys() & {"id", "time", "symbol"}:
         return "events"
-    found = _event_columns(table, {})
-    if "id" not in found or roles.distinct_share(table, found["id"]) == 1:
+    found, series = _event_columns(table, {}), headings.numbered_series(table.names)
+    if not found.id or roles.distinct_share(table, *found.id) == 1:
         return "wide"
-    if "symbol" not in found:
-        return (
-            "events" if "time" in found and not roles.sharing(table, roles.of_kind(table, "text")) else "wide"
-        )
-    if table.has_header and headings.strength(table.names[found["symbol"]], headings.SYMBOL):
-        return "wide" if found["symbol"] in headings.numbered_series(table.names) else "events"
+    if not found.symbol:
+        return "wide" if series or roles.sharing(table, roles.of_kind(table, "text")) else "events"
+    ids, symbol = found.id[0], found.symbol[0]
+    if table.has_header and headings.strength(table.names[symbol], headings.SYMBOL):
+        return "wide" if symbol in series else "events"
     steps = roles.sharing(table, range(len(table.names)))
-    if found["symbol"] in steps and (len(steps) > 2 or found["id"] in steps):
+    if symbol in steps and (len(steps) > 2 or ids in steps):
         return "wide"
-    if table.has_header and headings.strength(table.names[found["id"]], _ID):
+    if table.has_header and headings.strength(table.names[ids], _ID):
         return "events"
     if not table.has_header and not table.codes.all():
         return "wide"
@@ -53,49 +67,53 @@ def table_layout(table: Table, options: Mapping[str, Any]) -> str:
 def events(table: Table, options: Mapping[str, Any]) -> Found:
     """Sequences come in the order in which their ids first appear. Events at one time keep their order."""
     found = _event_columns(table, options)
-    if "symbol" not in found:
-        raise roles.column_question(table, "symbol", "symbols", list(found.values()))
-    if "id" in found:
-        sequence, _ = table.keys(found["id"], "id", fold=False)
-    elif len({*found.values(), *_timing(table, found, options)}) < len(table.names):
-        raise roles.column_question(table, "id", "ids of the sequences", list(found.values()))
-    else:
-        sequence = np.zeros(len(table), np.intp)
-    table.keys(found["symbol"], "symbol", fold=False)
-    timing = _timing(table, found, options)
-    moments = roles.moments_of(table, timing)
-    if timing and not moments:
-        raise InputError(
-            f"{table.cell(0, timing[0])}, which is neither a date nor a number. "
-            "Choose another column for the time."
-        )
-    order = np.lexsort((*reversed(moments.values()), sequence))
-    is_doubtful = "time" in found and "time" not in options and not roles.says_when(table, found["time"])
-    if is_doubtful and (order != np.argsort(sequence, kind="stable")).any():
-        name = table.names[found["time"]]
+    if not found.symbol:
+        raise roles.column_question(table, "symbol", "symbols", found.taken)
+    if not found.id and len(set(found.taken)) < len(table.names):
+        raise roles.column_question(table, "id", "ids of the sequences", found.taken)
+    for role, columns in (("id", found.id), ("symbol", found.symbol)):
+        for column in columns:
+            table.keys(column, role, fold=False)
+    sequence = roles.combined(table, found.id)
+    order, used = timing.order_of(table, found.time, np.arange(len(table)), sequence)
+    if found.time and not used:
         raise Question(
-            f"The rows are not in the order of {quoted(name)}. Does it say when each event happened?",
-            {"It does": {"time": table.named(timing)}, "No, keep the file's order": {"time": []}},
+            f"{table.cell(0, found.time[0])}, which is neither a date nor a number. "
+            "Choose another column for the time, or keep the order of the rows.",
+            _AS_LISTED,
+        )
+    is_reordered = (order != np.argsort(sequence, kind="stable")).any()
+    if is_reordered and "time" not in options and _is_doubtful(table, found, used, sequence):
+        raise Question(
+            f"The rows are not in the order of {listed(table.named(used))}. Does that say when each event "
+            "happened, from first to last?",
+            {"It does": {"time": table.named(used)}, **_AS_LISTED},
         )
     first_rows = np.unique(sequence, return_index=True)[1]
-    symbols = table.codes[order, found["symbol"]]
-    basis, names = listed(table.named(moments)) or "the file", table.named(timing)
-    settled = {role: table.names[column] for role, column in found.items()}
+    symbols = table.codes[order, found.symbol[0]]
+    settled = {
+        role: table.named(columns) for role, columns in vars(found).items() if columns or role == "time"
+    }
     return Found(
         Cells(table.texts, symbols, np.bincount(sequence), table.lines[first_rows]),
-        {**settled, "time": names[0] if len(names) == 1 else names},
-        [f"Events follow the order of {basis}.", *table.left_out([*found.values(), *timing])],
+        {role: names[0] if len(names) == 1 else names for role, names in settled.items()},
+        [
+            f"Events follow the order of {listed(table.named(used)) or 'the file'}.",
+            *table.left_out(found.taken),
+        ],
     )
 
 
-def _timing(table: Table, found: Mapping[str, int], options: Mapping[str, Any]) -> list[int]:
-    """The columns that put events in order, coarsest first; none for the order of the file."""
-    if "time" in options:
-        return [] if options["time"] == [] else table.columns(options["time"])
-    if "time" not in found:
-        return []
-    others = [column for column in range(len(table.names)) if column not in found.values()]
-    return roles.calendar(table, found["time"], [found["time"], *others])
+def _is_doubtful(table: Table, found: _Roles, times: Sequence[int], sequence: Ints) -> bool:
+    """Whether the columns could be durations, or a count of steps vouches for the order of the rows."""
+    if table.comes_round(times[0]) or not any(timing.says_when(table, column) for column in times):
+        return True
+    others = [column for column in roles.of_kind(table, "numbers") if column not in found.taken]
+    rows = np.argsort(sequence, kind="stable")
+    return not timing.is_dated(table, times[0]) and any(
+        ((np.diff(table.numbers_and_words([column])[0][rows, 0]) > 0) | (np.diff(sequence[rows]) > 0)).all()
+        for column in roles.by_name(table, ("step", "trial", "seq"), others)
+    )
 
 
 def sequence_columns(table: Table, options: Mapping[str, Any]) -> list[int]:
@@ -121,7 +139,8 @@ def _is_whole_beside_ids(table: Table, columns: Sequence[int]) -> bool:
     words = [word for text in cells for word in re.split(r"[\s,;|>]+", text)]
     are_ids = all(roles.distinct_share(table, column) == 1 for column in columns[:-1])
     is_joined = len(words) > 1.5 * len(cells) and len(set(words)) < len(words)
-    return are_ids and is_joined and not roles.sharing(table, columns)
+    are_letters = all(re.fullmatch(r"[A-Z*-]{5,}", text) for text in cells)  # As in DNA.
+    return are_ids and (is_joined or are_letters) and not roles.sharing(table, columns)
 
 
 def wide(table: Table, columns: Sequence[int], options: Mapping[str, Any]) -> Found:
@@ -139,25 +158,23 @@ def wide(table: Table, columns: Sequence[int], options: Mapping[str, Any]) -> Fo
     return Found(cells, {"columns": table.named(columns)}, table.left_out(columns))
 
 
-def _event_columns(table: Table, options: Mapping[str, Any]) -> dict[str, int]:
-    """A time is found only if the options name none."""
-    found = {role: table.column(options[role]) for role in ("id", "symbol") if role in options}
-    timing = _timing(table, {}, options)
+def _event_columns(table: Table, options: Mapping[str, Any]) -> _Roles:
+    given = {role: options[role] for role in ("id", "time", "symbol") if role in options}
+    found = {role: [] if names == [] else table.columns(names) for role, names in given.items()}
 
     def free(*kinds: str) -> list[int]:
-        return [column for column in roles.of_kind(table, *kinds) if column not in (*found.values(), *timing)]
+        taken = [column for columns in found.values() for column in columns]
+        return [column for column in roles.of_kind(table, *kinds) if column not in taken]
 
     def offer(role: str, candidates: Sequence[int]) -> None:
-        if candidates and not (role == "time" and "time" in options):
-            found.setdefault(role, candidates[0])
+        if candidates:
+            found.setdefault(role, [candidates[0]])
 
-    ids = roles.by_name(table, _ID, free("text", "numbers"))
-    ids = [column for column in ids if not headings.is_exactly(table.names[column], headings.SYMBOL)]
-    offer("id", sorted(ids, key=lambda column: roles.distinct_share(table, column) == 1))
-    dates = roles.by_name(table, headings.TIME, free("dates")) or free("dates")
-    offer("time", sorted(dates, key=lambda column: _unfitness_as_time(table, column, found.get("id"))))
-    numbers = roles.by_name(table, headings.TIME, free("numbers"))
-    offer("time", sorted(numbers, key=lambda column: _unfitness_as_time(table, column, found.get("id"))))
+    if "id" not in found and (ids := _id_columns(table, free("text", "numbers"))):
+        found["id"] = ids
+    dates = dict.fromkeys([*roles.by_name(table, headings.TIME, free("dates")), *free("dates")])
+    times = [*dates, *roles.by_name(table, headings.TIME, free("numbers"))]
+    offer("time", sorted(times, key=lambda column: _unfitness_as_time(table, column, found.get("id", []))))
     symbols = roles.by_name(table, headings.SYMBOL, free("text", "numbers"))
     offer("symbol", sorted(symbols, key=lambda column: table.kinds[column] != "text"))
     if len(table.names) <= 3:  # Unnamed columns come in the usual order: id, time, symbol.
@@ -165,13 +182,29 @@ def _event_columns(table: Table, options: Mapping[str, Any]) -> dict[str, int]:
         offer("symbol", (free("text") or free("numbers"))[::-1])
         offer("time", free("numbers"))
     offer("time", roles.by_name(table, headings.TIME, free("text")))
+    if "time" in found and "time" not in given:
+        found["time"] = timing.calendar(
+            table, found["time"][0], [*found["time"], *free("dates", "numbers", "text")]
+        )
     offer("symbol", free("text") if len(free("text")) == 1 else [])
-    return found
+    return _Roles(*(found.get(role, []) for role in ("id", "time", "symbol")))
 
 
-def _unfitness_as_time(table: Table, column: int, ids: int | None) -> tuple[bool, bool]:
+def _id_columns(table: Table, among: Sequence[int]) -> list[int]:
+    """Trials or sessions may be numbered afresh for each person, and then do not name a sequence alone."""
+    named = roles.by_name(table, _ID, among)
+    named = [column for column in named if not headings.is_exactly(table.names[column], headings.SYMBOL)]
+    named.sort(key=lambda column: roles.distinct_share(table, column) == 1)
+    for owner in named[1:]:
+        shares = [
+            roles.distinct_share(table, *columns) for columns in ([named[0]], [owner], [named[0], owner])
+        ]
+        if shares[2] > max(shares[:2]) and roles.changes(table, owner) < roles.changes(table, named[0]):
+            return [owner] if shares[2] == 1 else [owner, named[0]]
+    return named[:1]
+
+
+def _unfitness_as_time(table: Table, column: int, ids: Sequence[int]) -> tuple[bool, bool]:
     """Whether it may be a duration, and whether it is the same throughout a sequence, like a birthday."""
-    is_steady = ids is not None and roles.distinct_share(table, ids, column) == roles.distinct_share(
-        table, ids
-    )
-    return not roles.says_when(table, column), is_steady
+    is_steady = roles.distinct_share(table, *ids, column) == roles.distinct_share(table, *ids)
+    return not timing.says_when(table, column), is_steady

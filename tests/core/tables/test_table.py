@@ -126,6 +126,11 @@ def test_moments_follow_time(in_order):
         ["11.2025", "12.2025", "01.2026"],
         ["Q3 2025", "Q4 2025", "Q1 2026"],
         ["Round 9, 2025", "Round 10, 2025", "Round 1, 2026"],
+        ["Nov-25", "Dec-25", "Jan-26"],
+        ["20/03", "27/03", "03/04"],
+        ["03/20", "03/27", "04/03"],
+        ["Jan 25", "Feb 10", "Mar 3"],
+        ["January", "Feb", "March"],
         ["6-8", "8-10", "10-12"],
         ["3 Mar", "10 Mar", "17 Mar"],
     ],
@@ -135,12 +140,19 @@ def test_periods_follow_time(in_order):
 
 
 @pytest.mark.parametrize(
-    "in_order", [["Nov-25", "Dec-25", "Jan-26"], ["20/03", "27/03", "03/04"], ["03/20", "03/27", "04/03"]]
+    "in_order", [["20/12", "27/12", "03/01"], ["1-Nov", "1-Dec", "1-Jan"], ["98/99", "99/00", "00/01"]]
 )
-def test_with_no_full_year_only_the_files_order_is_trusted(in_order):
+def test_dates_with_no_full_year_may_pass_new_year_if_listed_in_order(in_order):
     assert column_of(in_order).moments(1).argsort().tolist() == [0, 1, 2]
+
+
+def test_years_in_two_digits_are_told_by_their_steps():
+    assert column_of(["Nov-24", "Dec-24", "Jan-25", "Oct-24"]).moments(1).tolist() == [1, 2, 3, 0]
+
+
+def test_dates_that_nothing_puts_in_order_are_refused():
     with pytest.raises(InputError, match="year in full"):
-        column_of(in_order[::-1]).moments(1)
+        column_of(["09/03", "03/01", "20/06"]).moments(1)
 
 
 def test_day_or_month_first_is_a_question_when_the_order_depends_on_it():

@@ -108,6 +108,11 @@ def test_rankings_round_trip(save, seed):
         "Year,Week,Tree,Rank\n2026,2,Elm,1\n2026,2,Fir,2\n2025,52,Oak,1\n2025,52,Elm,2\n2026,1,Elm,1\n2026,1,Oak,2",
         "Race,Runner,Place,Time\nOslo,Oak,1,30:10\nOslo,Elm,2,31:00\nBern,Elm,1,20:00\nBern,Oak,2,21:00\n"
         "Rome,Elm,1,10:00\nRome,Fir,2,11:00",
+        "Ann - Oak > Elm > Fir\nBo - Elm > Oak > Fir\nCy - Elm > Fir > Oak",
+        "Judge,Oak,Elm,Fir,Total\nA,1,2,3,6\nB,2,1,3,6\nC,3,1,2,6\nTotal,6,4,8,18\nAverage rank,2,1.3,2.7,6",
+        "Oak,Elm,Fir\n1,2,3\n2,1,3\n3,1,2\n6,4,8",
+        "week,film,release date,rank\n1,Oak,2025-03-01,1\n1,Elm,2025-01-01,2\n2,Elm,2025-01-01,1\n"
+        "2,Oak,2025-03-01,2\n3,Elm,2025-01-01,1\n3,Fir,2025-02-01,2",
         "a,Oak,1\na,Elm,2\nb,Elm,1\nb,Oak,2\nc,Elm,1\nc,Fir,2",
         "judge,item,rank,date\nZ,Elm,1,2026-01-03\nZ,Fir,2,2026-01-03\nX,Oak,1,2026-01-01\n"
         "X,Elm,2,2026-01-01\nA,Elm,1,2026-01-02\nA,Oak,2,2026-01-02",
@@ -128,6 +133,45 @@ def test_a_row_can_stand_for_several_ballots(text):
 
 def test_an_equals_sign_makes_a_tie():
     assert positions("A > B = C\nC=A > B") == {"A": [1, 1.5], "B": [2.5, 3], "C": [2.5, 1.5]}
+
+
+@pytest.mark.parametrize(
+    ("header", "moments", "can_be_reversed"),
+    [
+        ("Season", ["2021-22", "2022-23", "2023-24"], True),
+        ("Week", ["Week 9", "Week 10", "Week 11"], True),
+        ("Year,Month", ["2024,Dec", "2025,Jan", "2025,Feb"], True),
+        ("Date,Time", ["20/03,19:00", "21/03,18:00", "22/03,18:30"], True),
+        ("Day,Round", ["1,1", "1,2", "2,1"], True),
+        ("Round,Day", ["1,1", "1,2", "2,1"], False),
+        ("Season,Month", ["2023/24,11", "2023/24,12", "2023/24,1"], False),
+        ("Week", ["52", "1", "2"], False),
+        ("Time", ["23:40", "23:55", "00:10"], False),
+        ("Date of birth", ["1990-01-01", "1980-01-01", "1985-01-01"], False),
+    ],
+)
+def test_trials_follow_the_columns_that_tell_the_time(header, moments, can_be_reversed):
+    rows = [f"{moment},{ranks}" for moment, ranks in zip(moments, ["1,2,3", "2,1,3", "3,1,2"], strict=True)]
+    for listed in (rows, rows[::-1])[: 1 + can_be_reversed]:
+        assert positions("\n".join([f"{header},Oak,Elm,Fir", *listed])) == POSITIONS
+
+
+@pytest.mark.parametrize(
+    ("text", "offered"),
+    [
+        ("A,B,C,X,Y,Z\n2,1,3,3,2,1\n1,2,3,1,2,3\n3,1,2,2,3,1", ["“A” to “C”", "“X” to “Z”", "All of them"]),
+        ("heat,lane,swimmer,time\n1,1,A,1:05\n1,2,B,1:04\n2,1,B,1:06\n2,2,A,1:03", ["lane", "time"]),
+        ("judge,order,skater,score\nx,1,A,5.5\nx,2,B,6\ny,1,A,6\ny,2,B,5", ["order", "score"]),
+    ],
+)
+def test_columns_that_could_each_hold_the_result_are_offered(text, offered):
+    with pytest.raises(Question) as asked:
+        positions(text)
+    assert list(asked.value.answers) == offered
+
+
+def test_a_winner_who_never_loses_survives_the_labels():
+    assert positions("Ann: Oak, Elm, Fir\nBo: Oak, Fir, Elm")["Oak"] == [1, 1]
 
 
 def test_a_shared_place_can_be_marked():
@@ -189,11 +233,8 @@ def test_items_may_be_named_by_numbers():
         ("Oak.,Elm\nElm,Oak\nOak,Elm", "looks like “Oak.”", ["Oak.", "Oak."]),
         ("group,A,B,C\n1,2,1,3\n2,1,2,3\n1,3,1,2", "Without the column “group”", ["group", "B"]),
         ("Status,Done,A,B,C\n0,1,2,1,3\n0,1,1,2,3\n0,1,3,1,2", "“A” to “C” make a ranking", ["B", "Status"]),
-        (
-            "A,B,C,X,Y,Z\n2,1,3,3,2,1\n1,2,3,1,2,3\n3,1,2,2,3,1",
-            "Which columns are the items",
-            ["B", "Z", "B"],
-        ),
+        ("A,B,C,D,E\n5,1,3,4,4\n1,5,4,2,2\n4,4,1,5,3", "Which is better", ["B", "A"]),
+        ("round,team,tally\n1,A,2\n1,B,1\n2,A,1\n2,B,2", "“tally” holds numbers", ["B", "A"]),
         ("A points,B points,C points\n3,2,1\n3,1,2", "Which is better", ["C points", "A points"]),
         (
             "race,runner,time\nx,A,1:01:00\nx,B,59:30\ny,A,20:00\ny,B,21:00",
@@ -255,6 +296,7 @@ def test_the_summary_names_the_first_winner():
         ("trial,item,rank\n1,A,1\n,B,2\n1,C,3", "Line 3, column “trial”, is blank"),
         ("count,1st,2nd\n1e12,A,B\n1,B,A", "Line 2, column “count”.*a count is a whole number"),
         ("A,{B,C}\nB,A,C", "Line 1 holds “{B”. Write a tie"),
+        ("5: A, B\n3: B, A", "could be a count"),
         ("Timestamp,Oak,Elm", "no rows of data"),
         ("trial,item\n1,A\n1,B\n2,A\n2,B", "Is a column missing"),
         ("Oak,Elm,oak\n1,2,3\n2,1,3", "Two columns are named “oak”"),

@@ -103,6 +103,10 @@ def test_sequences_round_trip(save, alphabet, shortest, seed):
         '"","x"\n"1","in NA out"\n"2","in out"\n"3","NA NA in"',
         ",0,1,2\n0,in,NA,out\n1,in,out,\n2,NA,NA,in",
         '["in", "NA", "out"]\n["in", "out"]\n["NA", "NA", "in"]',
+        "User 1: in NA out\nUser 2: in out\nUser 1: NA NA in",
+        "in->NA->out\nin->out\nNA->NA->in",
+        "subject,trial,action\nx,1,in\nx,2,NA\nx,3,out\ny,1,in\ny,2,out\nz,1,NA\nz,2,NA\nz,3,in",
+        "user,session,event\nx,1,in\nx,1,NA\nx,1,out\nx,2,in\nx,2,out\ny,1,NA\ny,1,NA\ny,1,in",
         "t10,t9,t8\nout,NA,in\n,out,in\nin,NA,NA",
         "case,activity\nx,in\nx,NA\ny,in\nx,out\ny,out\nz,NA\nz,NA\nz,in",
         "event_id,session_id,event_type,timestamp\n1,x,out,13/01/26 10:00\n2,x,in,13/01/26 9:00\n"
@@ -118,6 +122,11 @@ def test_layouts_are_recognised(text):
     ("header", "moments"),
     [
         ("date,time", ["2026-03-01,9:05", "2026-03-01,10:00", "2026-03-02,8:00"]),
+        ("date,time", ["46082,9:05", "46082,10:00", "46083,8:00"]),
+        ("hour,date", ["9,2026-03-01", "10,2026-03-01", "8,2026-03-02"]),
+        ("study_day,time", ["1,9:05", "1,10:00", "2,8:00"]),
+        ("visit_date,visit_time", ["2026-03-01,9:05", "2026-03-01,10:00", "2026-03-02,8:00"]),
+        ("birth_date,year", [f"1990-01-01,202{year}" for year in "123"]),
         ("month,year", ["11,2025", "12,2025", "1,2026"]),
         ("signup_date,event_time", [f"2025-01-01,2026-03-0{day}" for day in "123"]),
         ("time_on_page,step", ["30,1", "5,2", "12,3"]),
@@ -128,6 +137,13 @@ def test_events_follow_the_columns_that_tell_the_time(header, moments):
     text = "\n".join([f"user,{header},event", *rows[::-1]])
     reading = inspect_sequences(typed(text))
     assert list(reading.value) == list(read_sequences(typed(text), **reading.options)) == VISITS[:1]
+
+
+@pytest.mark.parametrize("label", ["seq{}: ", "{}. ", "seq{}\t"])
+def test_labelled_letters_are_split_into_characters(label):
+    genes = ["ACGTAC", "GGTAC", "TTACG"]
+    text = "\n".join(label.format(number) + gene for number, gene in enumerate(genes, 1))
+    assert list(read_sequences(typed(text))) == list(map(tuple, genes))
 
 
 def test_a_single_column_holds_whole_sequences():
@@ -163,12 +179,13 @@ def test_options_override_what_is_inferred():
         ("s1,s2,s3\na,b,NA\nb,NA,NA", "Is it padding", [("a", "b"), ("a", "b", "NA")]),
         ("date,sky\n2026-01-02,wet\n2026-01-01,dry", "What is a row", [("dry", "wet"), ("w", "e", "t")]),
         ("x,1,in\nx,2,out\ny,1,in", "what is a row", [("in", "out"), ("x", "1", "in")]),
-        ("user,page,time_on_page\nx,in,30\nx,out,5", "Does it say when", [("out", "in"), ("in", "out")]),
+        ("user,page,time_on_page\nx,in,30\nx,out,5", "Does that say when", [("out", "in"), ("in", "out")]),
         (
             "case,what,timestamp,who\nx,in,2026-03-01,Bo\nx,out,2026-03-02,Cy",
             "Which column holds the symbols",
             [("in", "out"), ("Bo", "Cy")],
         ),
+        ("user,step,page,time\nx,1,in,30\nx,2,out,5", "Does that say when", [("out", "in"), ("in", "out")]),
         ("log in,pay\nlog in,look,pay", "both spaces and commas", [("log", "in,pay"), ("log in", "pay")]),
     ],
 )
