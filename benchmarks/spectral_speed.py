@@ -81,7 +81,7 @@ def em_rows(paths: list[Path]) -> Iterator[list[object]]:
             start = spectral.HiddenStateModel.random(sample.alphabet, states, np.random.default_rng(0))
             rivals = {"ours": partial(spectral.baum_welch, tolerance=0), "peer": hmmlearn_steps}
             short, long = (
-                best_seconds({name: partial(run, sample, start, steps) for name, run in rivals.items()}, 2)
+                best_seconds({name: partial(run, sample, start, steps) for name, run in rivals.items()})
                 for steps in (1, 1 + EM_STEPS)
             )
             each = [1000 * (long[name] - short[name]) / EM_STEPS for name in rivals]
