@@ -25,6 +25,8 @@ export default function ({ data, parentElement, setStateValue, setTriggerValue }
   };
   loadLibrary(message.header.library).then(() => parentElement.player === player && player.receive(message));
   return () => {
+    // Streamlit also cleans up after a call that newer data overtook, while the player is still in use.
+    if (parentElement.isConnected) return;
     player.destroy();
     delete parentElement.player;
   };

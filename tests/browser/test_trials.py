@@ -93,6 +93,28 @@ def test_a_long_run_arrives_in_windows_wherever_it_is_scrubbed(visitor):
         assert_shows(visitor, run, number)
 
 
+# Streamlit imports a component's script from a Blob. This one waits until the test lets it go.
+HOLD_SCRIPT = """window.Blob = class extends Blob {
+  constructor(parts, options) {
+    const hold = 'await new Promise(go => window.release = go);';
+    super(parts.map(part => part.includes?.('class Player') ? hold + part : part), options);
+  }
+}"""
+
+
+def test_figures_appear_when_their_data_changes_while_the_script_is_loading(visitor):
+    page = visitor.page
+    page.add_init_script(HOLD_SCRIPT)
+    page.goto(visitor.url + "/trials?trials=20")
+    page.wait_for_function("Boolean(window.release)")
+    page.get_by_label("Items, n", exact=True).fill("5")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**n=5*")
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    page.evaluate("release()")
+    assert_shows(visitor, engine_run(n=5, trials=20), 10)
+
+
 @pytest.mark.parametrize("learner", ["permelearn", "self_tuning", "fixed_share"])
 def test_the_hovered_arithmetic_multiplies_out_to_the_engines_weight(visitor, learner):
     visitor.open(f"/trials?learner={learner}&trials=20&trial=3")
