@@ -87,13 +87,14 @@ class ForwardBackward:
         stopping = np.einsum("ij,ij->j", last, backward[self._stopped])
         backward[self._cut] += self._cuts[:, None]
         returns = moves.transpose(0, 2, 1).copy()
+        whole_row = np.dtype((np.void, backward[0].nbytes))  # NumPy scatters single items much faster.
         for level in reversed(self._levels):
             onward = apply_operators(backward[level.nodes], level.codes, returns)
-            passed = onward * chances[level.nodes]
+            passed = np.multiply(onward, chances[level.nodes], order="C")
             if not model.by_symbol:
                 np.multiply(onward, emitted[level.nodes], out=occupancy[level.nodes])
             if level.gather is None:
-                backward[level.parents] = passed
+                backward.view(whole_row).put(level.parents, passed.view(whole_row))
             else:
                 backward[level.above] += level.gather @ passed
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse.linalg import ArpackError, svds
 
 from permlearn_core.arrays import Floats
@@ -103,12 +104,21 @@ def _factorised(block: Floats, rank: int) -> tuple[Floats, Floats, Floats]:
     """The SVD, or its leading `rank` terms if they are few enough for Lanczos to be much faster."""
     if min(block.shape) >= max(200, 15 * rank) and block.any():
         with suppress(ArpackError):
-            left, values, right = svds(block, rank, v0=np.random.default_rng(0).random(min(block.shape)))
+            start = np.random.default_rng(0).random(min(block.shape))
+            left, values, right = svds(_sparse_if_quicker(block), rank, v0=start)
             # Lanczos squares the matrix, which blurs small singular values.
             if values.min() > 1e-5 * values.max():
                 order = np.argsort(-values)
                 return left[:, order], values[order].astype(float), right[order]
     return np.linalg.svd(block, full_matrices=False)
+
+
+def _sparse_if_quicker(block: Floats) -> Floats | sparse.csr_array:
+    """String statistics leave nearly every cell of a large block empty."""
+    cells = np.flatnonzero(block != 0)
+    if len(cells) > block.size / 10:
+        return block
+    return sparse.csr_array((block.take(cells), np.divmod(cells, block.shape[1])), shape=block.shape)
 
 
 def check_rank(rank: int, hankel: Hankel) -> int:

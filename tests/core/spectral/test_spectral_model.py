@@ -45,11 +45,13 @@ def test_an_automaton_without_markers_is_refused():
         SpectralModel.from_marked(spectral.random_automaton(2, 2, np.random.default_rng(0)))
 
 
-@pytest.mark.parametrize("exact", [False, True])
-def test_the_truncated_factorisation_of_a_large_block_agrees_with_the_full_one(exact):
+@pytest.mark.parametrize("statistic", ["string", "substring", None], ids=["sparse", "dense", "exact"])
+def test_the_truncated_factorisation_of_a_large_block_agrees_with_the_full_one(statistic):
     rng = np.random.default_rng(2)
     target, basis = spectral.random_automaton(3, 2, rng), spectral.full_basis("ab", 7)
     sample = target.sample(5_000, rng)
-    hankel = Hankel.from_automaton(target, basis) if exact else Hankel.from_sample(sample, basis, "substring")
+    hankel = (
+        Hankel.from_sample(sample, basis, statistic) if statistic else Hankel.from_automaton(target, basis)
+    )
     truncated, full = spectral.learn_svd(hankel, 6), spectral.SvdMethod(hankel).automaton(6)
     np.testing.assert_allclose(truncated.values_up_to(5), full.values_up_to(5), atol=1e-9)
