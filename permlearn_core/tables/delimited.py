@@ -16,6 +16,7 @@ DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", ">": 
 LINE_LABEL = re.compile(r"^(?:(?:\d+[.)]|[-*•]|[^:]{1,40}?(?::| [-–]))\s+|[^\W\d]\w*:(?=[^\W\d]))(?=\S)")
 
 _EXCEL_HINT = re.compile(r'\s*"?sep=(.)"?[ \t,;]*$', re.MULTILINE | re.IGNORECASE)
+_NAME_AND_COLON = re.compile(r'^[^\W\d][^:"\n]{0,40}:(?= [^:\n]+$)', re.MULTILINE)
 _BATCH_ROWS = 256
 _SAMPLE_LINES = 50
 _SAMPLE_WIDTH = 400
@@ -60,6 +61,8 @@ def split_rows(text: str, delimiter: str) -> Iterator[Batch]:
         text = plain_arrows(text)
     if delimiter == " ":
         text = re.sub(r"^ | $", "", re.sub(r"[^\S\n]+", " ", text), flags=re.MULTILINE)
+        if (below_header := first_lines(text)[1:]) and all(map(_NAME_AND_COLON.match, below_header)):
+            text = _NAME_AND_COLON.sub(r'"\g<0>"', text)  # One cell, however many words the name has.
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
         first, rows = reader.line_num + 1, list[list[str]]()

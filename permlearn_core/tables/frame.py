@@ -153,7 +153,12 @@ class _Top:
         data_recurs = np.mean(self.last_row[self.cells[row + 1][self.filled[row + 1]]] > row + 1) > 0.5
         is_alone = (self.last_row[self.cells[row][self.filled[row]]] == row).all()
         is_full = self.counts[row] + (not self.filled[row, 0]) >= self.usual_count
-        return bool(data_recurs and is_alone and is_full)
+        return bool(data_recurs and is_alone and is_full) and self._has_a_word_of_its_own(row)
+
+    def _has_a_word_of_its_own(self, row: int) -> bool:
+        """The cell "Oak and Fir" is no label above "Fir and Oak"."""
+        below = " ".join(self.spellings[cell] for cell in np.unique(self.cells[row + 1 :]))
+        return not set(below.split()).issuperset(" ".join(self._names(row)).split())
 
     def _numbers_the_rows_below(self, row: int) -> bool:
         return counts_up(self.texts[self.grid[row + 1 : row + 1 + _MOST_ROWS_ABOVE, 0]])

@@ -42,6 +42,8 @@ def targets():
                 b"count,1st,2nd\n2,A,B\n1,B,A\n",
                 b"2,3,1\n1,3,2\n",
                 b"Ann: A -> B\nBo: B -> A\n",
+                b"Ann: A B\nBo Chan: B A\n",
+                b"A, B and C\nB, C, and A\n",
                 b"season,team,pos,time\n2021/22,A,T1,1:02\n2021/22,B,T1,1:02\n2022/23,A,1,9:00\n",
                 b"id,Rank these,,,done\n,A,B,C,\n7,1,2,3,1\n8,2,1,3,1\n9,3,1,2,0\nTotal,6,4,8,2\n",
                 b"# NUMBER ALTERNATIVES: 3\n# ALTERNATIVE NAME 1: A\n2: 1,{2,3}\n1: 3,1\n",

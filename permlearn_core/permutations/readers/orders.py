@@ -9,17 +9,20 @@ import numpy as np
 from permlearn_core.arrays import Ints
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.readers.layouts import list_column
-from permlearn_core.tables import Table, roles
+from permlearn_core.tables import Question, Table, roles
 from permlearn_core.tables.cells import Cells, distinct, folded, parts_of
 from permlearn_core.tables.reading import quoted
 
 _NUMBERING = re.compile(r"\d+[.)]\s+(?=\S)")
+_CONJUNCTION = re.compile(r"(?:^| )(?:and|&) ", re.IGNORECASE)
 
 
 def order_columns(table: Table) -> list[int]:
     if len(roles.sharing(table, roles.of_kind(table, "text"))) < 2 and (listing := list_column(table)):
         return [listing[0]]
-    return roles.step_columns(table, "rankings")
+    columns = roles.step_columns(table, "rankings")
+    are_labels = all(text.endswith(":") for text in distinct(table.codes[:, 0], table.texts)[1])
+    return columns[1:] if are_labels and columns[:1] == [0] and columns[1:] else columns
 
 
 def listed_items(
@@ -40,12 +43,38 @@ def listed_items(
             line = table.line(rows[places[(cell == number).argmax()]])
             raise InputError(f"{line} holds {quoted(text)}. Write a tie as “Tea = Juice”, without braces.")
 
-    tied = Cells.of(enumerate(_names_in(spellings)))
+    choice = options.get("conjunctions")
+    joined = {} if choice == "keep" else _joined_endings(spellings, cell, rows[places])
+    if joined and not choice:
+        number = next(iter(joined))
+        raise Question(
+            f"{table.line(rows[places[(cell == number).argmax()]])} ends in {quoted(spellings[number])}. "
+            "Is that the end of the list, or the name of one item?",
+            {"The end of the list": {"conjunctions": "split"}, "One name": {"conjunctions": "keep"}},
+        )
+
+    tied = Cells.of((number, joined.get(number, names)) for number, names in enumerate(_names_in(spellings)))
     members, items = distinct(tied.codes, tied.texts, fold=True)
     sizes = tied.lengths[cell]
     within = np.arange(sizes.sum()) - np.repeat(sizes.cumsum() - sizes, sizes)
     item = members[np.repeat((tied.lengths.cumsum() - tied.lengths)[cell], sizes) + within]
-    return np.repeat(rows[places], sizes), np.repeat(places, sizes), item, items
+    in_turn = within * np.repeat(np.isin(cell, list(joined)), sizes)
+    return np.repeat(rows[places], sizes), 2 * np.repeat(places, sizes) + in_turn, item, items
+
+
+def _joined_endings(spellings: list[str], cell: Ints, rows: Ints) -> dict[int, list[str]]:
+    """The names in each spelling such as "Juice and Water", if it only ends rows and they occur elsewhere."""
+    inner = np.bincount(cell[:-1][rows[:-1] == rows[1:]], minlength=len(spellings)) > 0
+    halves = {
+        number: parts
+        for number, text in enumerate(spellings)
+        if not inner[number] and len(parts := _CONJUNCTION.split(text)) == 2
+    }
+    alone = {folded(text) for number, text in enumerate(spellings) if number not in halves}
+    before, after = ({folded(parts[side]) for parts in halves.values()} for side in (0, 1))
+    if not (alone & (before | after) or before & after or "" in before):
+        return {}
+    return {number: [part for part in parts if part] for number, parts in halves.items()}
 
 
 def _names_in(spellings: list[str]) -> list[list[str]]:

@@ -50,6 +50,7 @@ class RankingOptions(TableOptions, total=False):
     words: Literal["unranked"] | None
     repeats: Literal["best"] | None
     lookalikes: Literal["merge", "keep"] | None
+    conjunctions: Literal["split", "keep"] | None
     trials: tuple[int, int] | None
     most_items: int | None
     seed: int | None
@@ -77,6 +78,7 @@ def inspect_rankings(source: FileSource, **options: Unpack[RankingOptions]) -> R
         words=["unranked"],
         repeats=["best"],
         lookalikes=("merge", "keep"),
+        conjunctions=("split", "keep"),
     )
     file = open_file(source)
     if file.is_array:

@@ -90,6 +90,8 @@ def test_rankings_round_trip(save, seed):
         "Oak,Elm,Fir\n1st choice,2nd choice,\n2nd choice,1st choice,\n,1st choice,2nd choice",
         "Woche;Baum;Platz\n9;Oak;1\n9;Elm;2\n10;Elm;1\n10;Oak;2\n11;Elm;1\n11;Fir;2",
         "Ann: Oak, Elm, Fir\nBo: Elm, Oak, Fir\nCy: Elm, Fir, Oak",
+        "Ann: Oak Elm Fir\nBo Chan: Elm Oak Fir\nCy de la Rue: Elm Fir Oak",
+        "Ann: Oak Elm Fir\nAnn: Elm Oak Fir\nAnn: Elm Fir Oak",
         "1. Oak > Elm > Fir\n2. Elm > Oak > Fir\n3. Elm > Fir > Oak",
         "- Oak, Elm, Fir\n- Elm, Oak, Fir\n- Elm, Fir, Oak",
         "Oak -> Elm -> Fir\nElm -> Oak -> Fir\nElm → Fir → Oak",
@@ -172,6 +174,33 @@ def test_columns_that_could_each_hold_the_result_are_offered(text, offered):
 
 def test_a_winner_who_never_loses_survives_the_labels():
     assert positions("Ann: Oak, Elm, Fir\nBo: Oak, Fir, Elm")["Oak"] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Oak, Elm and Fir\nElm, Oak and Fir\nElm, Fir & Oak",
+        "Oak, Elm, and Fir\nElm, Oak, and Fir\nElm, Fir, and Oak",
+        "Oak, Elm, Fir\nElm, Oak and Fir\nElm, Fir, Oak",
+    ],
+)
+def test_a_list_that_ends_in_and_is_asked_about(text):
+    with pytest.raises(Question, match="ends in") as asked:
+        positions(text)
+    assert positions(text, **asked.value.answers["The end of the list"]) == POSITIONS
+    assert any("and Fir" in name for name in positions(text, **asked.value.answers["One name"]))
+
+
+def test_a_first_list_that_ends_in_and_is_not_a_header():
+    text = "Elm, Oak and Fir\nFir, Oak and Elm\nFir, Oak and Elm\nOak, Fir and Elm"
+    assert positions(text, conjunctions="split")["Elm"] == [1, 3, 3, 3]
+
+
+@pytest.mark.parametrize(
+    "text", ["Tea, Fish and Chips\nJuice, Fish and Chips", "Fish, Fish and Chips\nFish and Chips, Fish"]
+)
+def test_and_inside_a_name_needs_no_question(text):
+    assert "Fish and Chips" in positions(text)
 
 
 def test_a_shared_place_can_be_marked():
