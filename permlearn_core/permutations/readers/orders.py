@@ -21,8 +21,12 @@ def order_columns(table: Table) -> list[int]:
     if len(roles.sharing(table, roles.of_kind(table, "text"))) < 2 and (listing := list_column(table)):
         return [listing[0]]
     columns = roles.step_columns(table, "rankings")
-    are_labels = all(text.endswith(":") for text in distinct(table.codes[:, 0], table.texts)[1])
-    return columns[1:] if are_labels and columns[:1] == [0] and columns[1:] else columns
+    return columns[1:] if len(columns) > 1 and columns[0] == 0 and _starts_with_labels(table) else columns
+
+
+def _starts_with_labels(table: Table) -> bool:
+    """As "Ann:" does, where spaces part the cells."""
+    return all(text.endswith(":") for text in distinct(table.codes[:, 0], table.texts)[1])
 
 
 def listed_items(
@@ -37,18 +41,24 @@ def listed_items(
         codes, texts = table.steps(columns, options.get("padding")).ravel(), table.texts
         rows = np.repeat(np.arange(len(table)), len(columns))
     places = np.flatnonzero(codes)
+    rows = rows[places]
     cell, spellings = distinct(codes[places], texts)
+
+    def line_of(spelling: int) -> str:
+        return table.line(rows[(cell == spelling).argmax()])
+
     for number, text in enumerate(spellings):
         if text.startswith("{") and not text.endswith("}"):
-            line = table.line(rows[places[(cell == number).argmax()]])
-            raise InputError(f"{line} holds {quoted(text)}. Write a tie as “Tea = Juice”, without braces.")
+            raise InputError(
+                f"{line_of(number)} holds {quoted(text)}. Write a tie as “Tea = Juice”, without braces."
+            )
 
     choice = options.get("conjunctions")
-    joined = {} if choice == "keep" else _joined_endings(spellings, cell, rows[places])
+    joined = {} if choice == "keep" else _joined_endings(spellings, cell, rows)
     if joined and not choice:
         number = next(iter(joined))
         raise Question(
-            f"{table.line(rows[places[(cell == number).argmax()]])} ends in {quoted(spellings[number])}. "
+            f"{line_of(number)} ends in {quoted(spellings[number])}. "
             "Is that the end of the list, or the name of one item?",
             {"The end of the list": {"conjunctions": "split"}, "One name": {"conjunctions": "keep"}},
         )
@@ -58,8 +68,9 @@ def listed_items(
     sizes = tied.lengths[cell]
     within = np.arange(sizes.sum()) - np.repeat(sizes.cumsum() - sizes, sizes)
     item = members[np.repeat((tied.lengths.cumsum() - tied.lengths)[cell], sizes) + within]
+    # Places are doubled to leave room for the second name of a joined ending.
     in_turn = within * np.repeat(np.isin(cell, list(joined)), sizes)
-    return np.repeat(rows[places], sizes), 2 * np.repeat(places, sizes) + in_turn, item, items
+    return np.repeat(rows, sizes), 2 * np.repeat(places, sizes) + in_turn, item, items
 
 
 def _joined_endings(spellings: list[str], cell: Ints, rows: Ints) -> dict[int, list[str]]:

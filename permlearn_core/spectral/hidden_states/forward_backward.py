@@ -90,7 +90,7 @@ class ForwardBackward:
         whole_row = np.dtype((np.void, backward[0].nbytes))  # NumPy scatters single items much faster.
         for level in reversed(self._levels):
             onward = apply_operators(backward[level.nodes], level.codes, returns)
-            passed = np.multiply(onward, chances[level.nodes], order="C")
+            passed = onward * chances[level.nodes]
             if not model.by_symbol:
                 np.multiply(onward, emitted[level.nodes], out=occupancy[level.nodes])
             if level.gather is None:
