@@ -23,7 +23,7 @@ from permlearn_core.permutations import (
     play,
     sample,
 )
-from permlearn_core.permutations.decomposition import TOLERANCE
+from permlearn_core.permutations.birkhoff.decomposition import TOLERANCE
 
 DRAWS = 100
 

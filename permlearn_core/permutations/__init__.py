@@ -3,8 +3,10 @@
 A permutation is an integer array `p` in which `p[i]` is the position of item `i`, from 0.
 """
 
-from permlearn_core.permutations.adversaries import CoinFlips, KnockOut, LeaderTrap, Spoiler
-from permlearn_core.permutations.approximate import (
+from permlearn_core.permutations.balancing.balanced import Balanced, balance, product_ratio
+from permlearn_core.permutations.balancing.history import BalancingHistory, balancing_history
+from permlearn_core.permutations.balancing.stepping import BalancingStep, balancing_steps
+from permlearn_core.permutations.birkhoff.approximate import (
     MOST_EPS,
     ApproximatePrediction,
     EarlyStop,
@@ -12,47 +14,45 @@ from permlearn_core.permutations.approximate import (
     safe_eps,
     stop_early,
 )
-from permlearn_core.permutations.balancing import Balanced, balance, product_ratio
-from permlearn_core.permutations.bounds import loss_estimate, paper_eta, tuned_bound, tuned_eta
-from permlearn_core.permutations.consensus import Consensus, Outcome, consensus
-from permlearn_core.permutations.decomposition import Decomposition, Term, decompose, peel
-from permlearn_core.permutations.drift import Drift, drift
-from permlearn_core.permutations.game import Run, play
-from permlearn_core.permutations.history import BalancingHistory, balancing_history
+from permlearn_core.permutations.birkhoff.decomposition import Decomposition, Term, decompose, peel
+from permlearn_core.permutations.birkhoff.matchings import RULES, Rule
+from permlearn_core.permutations.birkhoff.prediction import MOST_ITEMS_DECOMPOSED, Draw
+from permlearn_core.permutations.birkhoff.sampling import Draws, sample, sample_many
+from permlearn_core.permutations.game.polytope import PolytopePath, polytope_path, polytope_point
+from permlearn_core.permutations.game.proof import EntropyProgress, entropy_progress
+from permlearn_core.permutations.game.races import Heat, RateCurve, Standing, race, regret_against_eta
+from permlearn_core.permutations.game.runs import Run, play
+from permlearn_core.permutations.game.trial import Trial
 from permlearn_core.permutations.learners import LEARNERS, LearnerEntry
 from permlearn_core.permutations.learners.base import Learner
+from permlearn_core.permutations.learners.bounds import loss_estimate, paper_eta, tuned_bound, tuned_eta
 from permlearn_core.permutations.learners.hedge import MOST_HEDGE_ITEMS, Hedge, hedge_marginals
 from permlearn_core.permutations.learners.leader import FollowTheLeader
 from permlearn_core.permutations.learners.mapelearn import MapELearn
 from permlearn_core.permutations.learners.permelearn import PermELearn
 from permlearn_core.permutations.learners.perturbed_leader import PerturbedLeader
+from permlearn_core.permutations.learners.products import MOST_ITEMS_LISTED, Products, permutation_products
 from permlearn_core.permutations.learners.uniform import Uniform
+from permlearn_core.permutations.learners.update import Update
 from permlearn_core.permutations.limits import MOST_CELLS, MOST_ETA, MOST_ITEMS, MOST_TRIALS, check_size
-from permlearn_core.permutations.losses import Adversary, Losses, Source
-from permlearn_core.permutations.matchings import RULES, Rule
-from permlearn_core.permutations.matrices import permutation_matrix
-from permlearn_core.permutations.motifs import MOTIFS, Motif, motif
-from permlearn_core.permutations.moves import read_move
-from permlearn_core.permutations.polytope import PolytopePath, polytope_path, polytope_point
-from permlearn_core.permutations.prediction import MOST_ITEMS_DECOMPOSED, Draw
-from permlearn_core.permutations.products import MOST_ITEMS_LISTED, Products, permutation_products
-from permlearn_core.permutations.proof import EntropyProgress, entropy_progress
-from permlearn_core.permutations.races import Heat, RateCurve, Standing, race, regret_against_eta
-from permlearn_core.permutations.rankings import Rankings
-from permlearn_core.permutations.readers.losses import holds_losses, inspect_losses, read_losses
-from permlearn_core.permutations.readers.matrices import read_matrix
-from permlearn_core.permutations.readers.rankings import inspect_rankings, read_rankings
-from permlearn_core.permutations.sampling import Draws, sample, sample_many
-from permlearn_core.permutations.sources import SOURCES, SourceEntry
-from permlearn_core.permutations.stepping import BalancingStep, balancing_steps
-from permlearn_core.permutations.synthetic import (
+from permlearn_core.permutations.losses.adversaries import CoinFlips, KnockOut, LeaderTrap, Spoiler
+from permlearn_core.permutations.losses.motifs import MOTIFS, Motif, motif
+from permlearn_core.permutations.losses.moves import read_move
+from permlearn_core.permutations.losses.sources import SOURCES, SourceEntry
+from permlearn_core.permutations.losses.streams import Adversary, Losses, Source
+from permlearn_core.permutations.losses.synthetic import (
     RandomLosses,
     drifting_rankings,
     noisy_rankings,
     switching_rankings,
 )
-from permlearn_core.permutations.trial import Trial
-from permlearn_core.permutations.update import Update
+from permlearn_core.permutations.matrices import permutation_matrix
+from permlearn_core.permutations.rankings.drift import Drift, drift
+from permlearn_core.permutations.rankings.order import Consensus, Outcome, consensus
+from permlearn_core.permutations.rankings.series import Rankings
+from permlearn_core.permutations.readers.losses import holds_losses, inspect_losses, read_losses
+from permlearn_core.permutations.readers.matrices import read_matrix
+from permlearn_core.permutations.readers.rankings import inspect_rankings, read_rankings
 
 __all__ = [
     "LEARNERS",

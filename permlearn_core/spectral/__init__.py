@@ -1,33 +1,15 @@
 """Spectral learning of weighted automata: by SVD, and by a convex relaxation."""
 
-from permlearn_core.spectral.automata import STATISTICS, Automaton
-from permlearn_core.spectral.bases import (
-    Basis,
-    BasisRecipe,
-    frequent_basis,
-    full_basis,
-    random_basis,
-    strings_up_to,
-)
-from permlearn_core.spectral.distance import L1Error
-from permlearn_core.spectral.fitting import fit
-from permlearn_core.spectral.hankel import Hankel
-from permlearn_core.spectral.hidden_states.baum_welch import Training, baum_welch
-from permlearn_core.spectral.hmm import hmm
-from permlearn_core.spectral.learners import METHODS
-from permlearn_core.spectral.learners.convex import convex_automaton
-from permlearn_core.spectral.learners.ngram import learn_ngram
-from permlearn_core.spectral.learners.svd import SvdMethod, learn_svd
-from permlearn_core.spectral.local_loss import Descent, descend, local_loss
-from permlearn_core.spectral.models.base import UNSEEN_PROBABILITY, Evaluation, Model
-from permlearn_core.spectral.models.hidden import HiddenStateModel
-from permlearn_core.spectral.models.mixture import Mixture
-from permlearn_core.spectral.models.ngram import NgramModel
-from permlearn_core.spectral.models.spectral import SpectralModel
-from permlearn_core.spectral.readers.sequences import inspect_sequences, read_sequences
-from permlearn_core.spectral.relaxation import ConvexSolution, Relaxation, solve_convex
-from permlearn_core.spectral.sample import END, RARE, START, Sample, read_string, spell
-from permlearn_core.spectral.scorecard import (
+from permlearn_core.spectral.automata.automaton import STATISTICS, Automaton
+from permlearn_core.spectral.automata.distance import L1Error
+from permlearn_core.spectral.automata.hmm import hmm
+from permlearn_core.spectral.automata.targets import random_automaton, random_hmm
+from permlearn_core.spectral.fitting.fit import fit
+from permlearn_core.spectral.fitting.methods import METHODS
+from permlearn_core.spectral.fitting.methods.convex import convex_automaton
+from permlearn_core.spectral.fitting.methods.ngram import learn_ngram
+from permlearn_core.spectral.fitting.methods.svd import SvdMethod, learn_svd
+from permlearn_core.spectral.fitting.scorecard import (
     Scored,
     hold_out,
     most_surprising,
@@ -35,9 +17,27 @@ from permlearn_core.spectral.scorecard import (
     scorecard,
     symbol_counts,
 )
-from permlearn_core.spectral.selection import Curve, Fit
-from permlearn_core.spectral.storage import load_model
-from permlearn_core.spectral.targets import random_automaton, random_hmm
+from permlearn_core.spectral.fitting.selection import Curve, Fit
+from permlearn_core.spectral.hankel.bases import (
+    Basis,
+    BasisRecipe,
+    frequent_basis,
+    full_basis,
+    random_basis,
+    strings_up_to,
+)
+from permlearn_core.spectral.hankel.blocks import Hankel
+from permlearn_core.spectral.models.base import UNSEEN_PROBABILITY, Evaluation, Model
+from permlearn_core.spectral.models.hidden import HiddenStateModel
+from permlearn_core.spectral.models.mixture import Mixture
+from permlearn_core.spectral.models.ngram import NgramModel
+from permlearn_core.spectral.models.spectral import SpectralModel
+from permlearn_core.spectral.models.storage import load_model
+from permlearn_core.spectral.readers.sequences import inspect_sequences, read_sequences
+from permlearn_core.spectral.sample import END, RARE, START, Sample, read_string, spell
+from permlearn_core.spectral.solvers.baum_welch import Training, baum_welch
+from permlearn_core.spectral.solvers.local_loss import Descent, descend, local_loss
+from permlearn_core.spectral.solvers.relaxation import ConvexSolution, Relaxation, solve_convex
 
 __all__ = [
     "END",

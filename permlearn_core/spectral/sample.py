@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from permlearn_core.arrays import Ints
 from permlearn_core.checks import number, whole_number
 from permlearn_core.errors import InputError
-from permlearn_core.spectral.freezing import freeze
+from permlearn_core.sharing import read_only
 
 String: TypeAlias = tuple[str, ...]
 Codes: TypeAlias = NDArray[np.int32]
@@ -38,7 +38,7 @@ class Sample:
     pooled: String = ()
 
     def __post_init__(self) -> None:
-        freeze(self.codes, self.offsets)
+        read_only(self.codes, self.offsets)
 
     @classmethod
     def from_sequences(cls, sequences: "Sample | Iterable[Iterable[object]]") -> "Sample":

@@ -7,7 +7,7 @@ import streamlit as st
 
 from permlearn_core import spectral
 from permlearn_core.spectral import experiments
-from permlearn_core.spectral.typed import MOST_TYPED_STATES, MOST_TYPED_SYMBOLS
+from permlearn_core.spectral.automata.typed import MOST_TYPED_STATES, MOST_TYPED_SYMBOLS
 from permlearn_ui.controls import Controls
 from permlearn_ui.glossary import explain
 

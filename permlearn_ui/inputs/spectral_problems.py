@@ -7,7 +7,7 @@ import streamlit as st
 
 from permlearn_core import InputError, examples
 from permlearn_core.spectral import Sample
-from permlearn_core.spectral.automata import count_strings
+from permlearn_core.spectral.automata.automaton import count_strings
 from permlearn_core.spectral.experiments import Comparison, Setup
 from permlearn_ui.controls import Controls
 from permlearn_ui.glossary import explain

@@ -3,7 +3,7 @@
 import numpy as np
 
 from permlearn_core.permutations import KnockOut
-from permlearn_core.permutations.bounds import initial_divergence
+from permlearn_core.permutations.learners.bounds import initial_divergence
 from permlearn_ui.lessons.model import Card, Lesson, Question
 from permlearn_ui.lessons.scene import NOISE, Scene
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from permlearn_core.permutations import LEARNERS, Consensus, Drift, Motif, Outcome
-from permlearn_core.permutations.drift import LEAST_TRIALS_FOR_DRIFT, SHUFFLES
+from permlearn_core.permutations.rankings.drift import LEAST_TRIALS_FOR_DRIFT, SHUFFLES
 from permlearn_core.tables import Reading
 from permlearn_core.tables.reading import quoted
 from permlearn_ui.inputs.games import IMPORTS

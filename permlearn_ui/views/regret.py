@@ -10,7 +10,7 @@ import streamlit as st
 
 from permlearn_core import permutations
 from permlearn_core.permutations import LEARNERS, Heat, RateCurve, Standing
-from permlearn_core.permutations.bounds import initial_divergence
+from permlearn_core.permutations.learners.bounds import initial_divergence
 from permlearn_ui import player
 from permlearn_ui.controls import Controls
 from permlearn_ui.figures.hedge import hedge_panels

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
 
-from permlearn_core.permutations.bounds import loss_estimate, paper_eta, tuned_eta
 from permlearn_core.permutations.learners.base import Learner
+from permlearn_core.permutations.learners.bounds import loss_estimate, paper_eta, tuned_eta
 from permlearn_core.permutations.learners.hedge import MOST_HEDGE_ITEMS, Hedge, hedge_eta
 from permlearn_core.permutations.learners.leader import FollowTheLeader
 from permlearn_core.permutations.learners.mapelearn import MapELearn
@@ -14,7 +14,7 @@ from permlearn_core.permutations.learners.permelearn import PermELearn
 from permlearn_core.permutations.learners.perturbed_leader import PerturbedLeader
 from permlearn_core.permutations.learners.uniform import Uniform
 from permlearn_core.permutations.limits import MOST_ITEMS
-from permlearn_core.permutations.losses import Source, as_source
+from permlearn_core.permutations.losses.streams import Source, as_source
 
 
 @dataclass(frozen=True)

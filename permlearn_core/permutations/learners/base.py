@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from permlearn_core.arrays import Floats
 from permlearn_core.checks import number
 from permlearn_core.convergence import Convergence
-from permlearn_core.permutations.comparators import Comparator
+from permlearn_core.permutations.birkhoff.prediction import Draw, draw_component
+from permlearn_core.permutations.game.comparators import Comparator
+from permlearn_core.permutations.learners.update import Update
 from permlearn_core.permutations.limits import MOST_ETA, check_items
-from permlearn_core.permutations.prediction import Draw, draw_component
-from permlearn_core.permutations.update import Update
 
 
 class Learner(ABC):

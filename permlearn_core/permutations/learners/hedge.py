@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.errors import InputError
-from permlearn_core.permutations.bounds import fixed_rate_bound, rate_for
+from permlearn_core.permutations.balancing.support import perfect_matching
+from permlearn_core.permutations.birkhoff.prediction import Draw, drawn_otherwise
 from permlearn_core.permutations.learners.base import Learner, check_eta
+from permlearn_core.permutations.learners.bounds import fixed_rate_bound, rate_for
 from permlearn_core.permutations.matrices import log_weights, loss_matrix
-from permlearn_core.permutations.prediction import Draw, drawn_otherwise
-from permlearn_core.permutations.support import perfect_matching
 
 MOST_HEDGE_ITEMS = 12
 

@@ -5,10 +5,10 @@ from numpy.typing import ArrayLike
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.permutations.assignment import least_loss_permutation
+from permlearn_core.permutations.birkhoff.prediction import Draw
 from permlearn_core.permutations.learners.base import Learner
 from permlearn_core.permutations.learners.uniform import Uniform
 from permlearn_core.permutations.matrices import loss_matrix, permutation_matrix
-from permlearn_core.permutations.prediction import Draw
 
 
 class FollowTheLeader(Learner):

@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from permlearn_core.arrays import Floats
-from permlearn_core.permutations.bounds import fixed_rate_bound, initial_divergence
+from permlearn_core.permutations.balancing.scaling import Scaling
+from permlearn_core.permutations.birkhoff.prediction import Draw
 from permlearn_core.permutations.learners.base import Learner, check_eta
+from permlearn_core.permutations.learners.bounds import fixed_rate_bound, initial_divergence
+from permlearn_core.permutations.learners.update import Update
 from permlearn_core.permutations.matrices import loss_matrix
-from permlearn_core.permutations.prediction import Draw
-from permlearn_core.permutations.scaling import Scaling
-from permlearn_core.permutations.update import Update
 
 
 class MapELearn(Learner):

@@ -9,11 +9,11 @@ from permlearn_core.arrays import Floats
 from permlearn_core.checks import number
 from permlearn_core.convergence import Convergence
 from permlearn_core.permutations.assignment import least_loss_permutation
-from permlearn_core.permutations.bounds import fixed_rate_bound, initial_divergence
+from permlearn_core.permutations.balancing.scaling import Scaling, centred, solve
 from permlearn_core.permutations.learners.base import Learner, check_eta
+from permlearn_core.permutations.learners.bounds import fixed_rate_bound, initial_divergence
+from permlearn_core.permutations.learners.update import Update
 from permlearn_core.permutations.matrices import cost_of, loss_matrix
-from permlearn_core.permutations.scaling import Scaling, centred, solve
-from permlearn_core.permutations.update import Update
 
 
 class PermELearn(Learner):

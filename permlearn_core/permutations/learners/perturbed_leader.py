@@ -6,9 +6,9 @@ from numpy.typing import ArrayLike
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import whole_number
 from permlearn_core.permutations.assignment import cheapest_permutation
+from permlearn_core.permutations.birkhoff.prediction import Draw, drawn_otherwise
 from permlearn_core.permutations.learners.base import Learner, check_eta
 from permlearn_core.permutations.matrices import loss_matrix, mixture
-from permlearn_core.permutations.prediction import Draw, drawn_otherwise
 from permlearn_core.permutations.seeds import Purpose, check_seed, stream
 
 # A compromise at the paper's tuned eta: less noise does better on steady data, more on alternating losses.

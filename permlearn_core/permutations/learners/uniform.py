@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from permlearn_core.arrays import Floats
+from permlearn_core.permutations.birkhoff.prediction import Draw, drawn_otherwise
 from permlearn_core.permutations.learners.base import Learner
 from permlearn_core.permutations.matrices import loss_matrix
-from permlearn_core.permutations.prediction import Draw, drawn_otherwise
 
 
 class Uniform(Learner):

@@ -11,7 +11,7 @@ from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.checks import whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.limits import MOST_CELLS, MOST_ITEMS, check_size
-from permlearn_core.permutations.rankings import Rankings
+from permlearn_core.permutations.rankings.series import Rankings
 from permlearn_core.tables.reading import Question, Reading, listed, quoted
 
 _OFFERED_ITEMS = 100

@@ -12,7 +12,7 @@ from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import first_cell, number
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.limits import check_size
-from permlearn_core.permutations.losses import Losses
+from permlearn_core.permutations.losses.streams import Losses
 from permlearn_core.permutations.names import item_names
 from permlearn_core.permutations.readers import trials
 from permlearn_core.permutations.readers.arrays import check_stored, read_array

@@ -10,7 +10,7 @@ import pandas as pd
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.errors import InputError
-from permlearn_core.permutations.rankings import Rankings
+from permlearn_core.permutations.rankings.series import Rankings
 from permlearn_core.permutations.readers import layouts, trials
 from permlearn_core.permutations.readers.entries import Entries, assemble
 from permlearn_core.permutations.readers.orders import listed_items, order_columns

@@ -1,6 +1,15 @@
 """The experiments behind the spectral pages."""
 
+from permlearn_core.spectral.automata.teaching import TEACHING_MODELS
+from permlearn_core.spectral.automata.typed import read_automaton
 from permlearn_core.spectral.experiments.baselines import ENTRANTS, Entry, enter
+from permlearn_core.spectral.experiments.basis_size import (
+    TRADEOFF_BASES,
+    TRADEOFF_SAMPLES,
+    BasisTried,
+    least_enough,
+    tradeoff,
+)
 from permlearn_core.spectral.experiments.comparison import (
     Comparison,
     Point,
@@ -16,7 +25,6 @@ from permlearn_core.spectral.experiments.completeness import (
     least_states,
     random_cuts,
 )
-from permlearn_core.spectral.experiments.contests import Contest, contest, contests, many_sizes, many_targets
 from permlearn_core.spectral.experiments.judges import HeldOutJudge, Score, TruthJudge
 from permlearn_core.spectral.experiments.recovery import (
     SAMPLE_SIZES,
@@ -26,15 +34,7 @@ from permlearn_core.spectral.experiments.recovery import (
     never_stops,
     pilot_sample,
 )
-from permlearn_core.spectral.experiments.tradeoff import (
-    TRADEOFF_BASES,
-    TRADEOFF_SAMPLES,
-    BasisTried,
-    least_enough,
-    tradeoff,
-)
-from permlearn_core.spectral.teaching import TEACHING_MODELS
-from permlearn_core.spectral.typed import read_automaton
+from permlearn_core.spectral.experiments.sweeps import Contest, contest, contests, many_sizes, many_targets
 
 __all__ = [
     "CUTS",

@@ -8,10 +8,10 @@ from scipy import linalg
 
 from permlearn_core.arrays import Floats
 from permlearn_core.checks import whole_number
-from permlearn_core.spectral.automata import Automaton
-from permlearn_core.spectral.bases import Basis, random_basis
+from permlearn_core.spectral.automata.automaton import Automaton
 from permlearn_core.spectral.experiments.recovery import Learned, Recovery, pilot_sample
-from permlearn_core.spectral.hankel import Hankel
+from permlearn_core.spectral.hankel.bases import Basis, random_basis
+from permlearn_core.spectral.hankel.blocks import Hankel
 
 CUTS = (0, 1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 30, 40)
 

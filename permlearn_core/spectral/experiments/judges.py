@@ -7,8 +7,8 @@ from typing import Protocol
 import numpy as np
 
 from permlearn_core.arrays import Floats, Ints
-from permlearn_core.spectral.automata import Automaton, count_strings
-from permlearn_core.spectral.distance import L1Error
+from permlearn_core.spectral.automata.automaton import Automaton, count_strings
+from permlearn_core.spectral.automata.distance import L1Error
 from permlearn_core.spectral.models.base import Model
 from permlearn_core.spectral.models.spectral import SpectralModel
 from permlearn_core.spectral.sample import START, Sample, String

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import finite_array, generator, whole_number
 from permlearn_core.errors import InputError
-from permlearn_core.spectral.automata import Automaton, check_distribution
-from permlearn_core.spectral.freezing import freeze
+from permlearn_core.sharing import read_only
+from permlearn_core.spectral.automata.automaton import Automaton, check_distribution
 from permlearn_core.spectral.models.base import Model, Prediction, apply_operators
 from permlearn_core.spectral.models.records import Fields, Record, pack
 from permlearn_core.spectral.sample import String
@@ -42,7 +42,7 @@ class HiddenStateModel(Model):
     transitions: Floats
 
     def __post_init__(self) -> None:
-        freeze(self.initial, self.emissions, self.transitions)
+        read_only(self.initial, self.emissions, self.transitions)
 
     @classmethod
     def from_arrays(

@@ -11,7 +11,7 @@ import numpy as np
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import finite_array
 from permlearn_core.errors import InputError
-from permlearn_core.spectral.freezing import freeze
+from permlearn_core.sharing import read_only
 from permlearn_core.spectral.models.base import Model, Prediction
 from permlearn_core.spectral.models.hidden import HiddenStateModel
 from permlearn_core.spectral.models.ngram import NgramModel
@@ -50,7 +50,7 @@ class Mixture(Model):
             raise InputError("components must all have the mixture's alphabet, and may not be mixtures.")
         if weights.min() < 0 or abs(weights.sum() - 1) > SUM_TOLERANCE:
             raise InputError("weights must be probabilities that sum to 1.")
-        freeze(weights)
+        read_only(weights)
         object.__setattr__(self, "weights", weights)
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from permlearn_core.arrays import Floats, Ints
-from permlearn_core.spectral.freezing import freeze
+from permlearn_core.sharing import read_only
 from permlearn_core.spectral.models.base import Model, Prediction
 from permlearn_core.spectral.models.records import Fields, Record, check_sums, damaged, pack
 from permlearn_core.spectral.sample import String
@@ -32,7 +32,7 @@ class Level:
     shares: Floats
 
     def __post_init__(self) -> None:
-        freeze(self.contexts, self.backoffs, self.grams, self.shares)
+        read_only(self.contexts, self.backoffs, self.grams, self.shares)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

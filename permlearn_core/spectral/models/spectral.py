@@ -11,7 +11,7 @@ import pandas as pd
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import number
 from permlearn_core.errors import InputError
-from permlearn_core.spectral.automata import Automaton
+from permlearn_core.spectral.automata.automaton import Automaton
 from permlearn_core.spectral.models.base import Model, Prediction, Sequences, apply_operators
 from permlearn_core.spectral.models.records import Fields, Record, pack
 from permlearn_core.spectral.sample import END, START, String

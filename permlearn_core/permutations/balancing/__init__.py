@@ -1,0 +1,1 @@
+"""Scaling a matrix's rows and columns to given sums, quickly or a step at a time."""

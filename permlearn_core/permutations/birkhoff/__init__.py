@@ -1,0 +1,1 @@
+"""A doubly stochastic matrix as a lottery over permutations: its terms, and draws from it."""

@@ -1,0 +1,1 @@
+"""Learners playing against losses: runs, races and the proof of the bound."""

@@ -1,0 +1,226 @@
+"""Play a learner against a source of losses, and look back at any trial."""
+
+import math
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from permlearn_core.arrays import Floats, Ints
+from permlearn_core.checks import whole_number
+from permlearn_core.convergence import Convergence
+from permlearn_core.errors import InputError
+from permlearn_core.permutations.game.comparators import Comparator, best_fixed, best_losses_so_far
+from permlearn_core.permutations.game.trial import Trial
+from permlearn_core.permutations.game.turns import Turns
+from permlearn_core.permutations.learners.base import Learner
+from permlearn_core.permutations.losses.streams import Losses, Source, as_source
+from permlearn_core.permutations.matrices import check_permutation, cost_of
+from permlearn_core.permutations.seeds import check_seed
+from permlearn_core.progress import Report, reported
+from permlearn_core.sharing import lazy, read_only
+
+_CHECKPOINT_BYTES = 32 * 2**20
+_LEAST_SPACING = 16
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """A finished game. Any trial is rebuilt from a checkpoint, and threads may share a run.
+
+    `expected_loss` (T,) is W.L in each trial, and `total_loss` (n, n) sums the loss matrices. `rates` (T,)
+    is the rate behind each prediction, or None. `convergence` holds the steps of all trials together and
+    the worst error of any.
+    """
+
+    source: Source
+    seed: int
+    expected_loss: Floats
+    total_loss: Floats
+    rates: Floats | None
+    convergence: Convergence
+    _certificates: Floats | None = field(repr=False)
+    _checkpoints: list[Turns] = field(repr=False)
+    _spacing: int = field(repr=False)
+    _final_weights: Floats = field(repr=False)
+
+    def __len__(self) -> int:
+        return len(self.expected_loss)
+
+    def __repr__(self) -> str:
+        return f"<Run: {type(self._first).__name__}, {len(self):,} trials, {self.n:,} items>"
+
+    @property
+    def _first(self) -> Learner:
+        return self._checkpoints[0].learner
+
+    @property
+    def n(self) -> int:
+        return self.source.n
+
+    @property
+    def items(self) -> tuple[str, ...]:
+        return self.source.items
+
+    @property
+    def labels(self) -> Sequence[str]:
+        return self.source.labels
+
+    @property
+    def estimated(self) -> bool:
+        """Whether the weights, and so the expected loss and the regret, are Monte Carlo estimates."""
+        return self._first.estimated
+
+    @property
+    def comparator(self) -> Comparator:
+        """What regret is measured against: the best fixed "permutation", or "mapping"."""
+        return self._first.comparator
+
+    @lazy
+    def best_permutation(self) -> Ints:
+        """(n,): the fixed permutation with the least total loss."""
+        if isinstance(self.source, Losses):
+            return self.source.best_permutation()
+        return best_fixed(self.total_loss, "permutation")
+
+    @lazy
+    def best_comparator(self) -> Ints:
+        """(n,): `best_permutation`, or the best mapping for a learner of mappings."""
+        if self.comparator == "permutation":
+            return self.best_permutation
+        return best_fixed(self.total_loss, self.comparator)
+
+    @property
+    def best_loss(self) -> float:
+        """L_best: the total loss of `best_comparator`."""
+        return cost_of(self.best_comparator, self.total_loss)
+
+    @lazy
+    def best_losses(self) -> Floats:
+        """(T,): L_best of the trials so far, after each trial."""
+        return self._find_best_losses(None)
+
+    def with_regret(self, progress: Report | None = None) -> "Run":
+        """This run, after doing the work behind `best_losses`, `regret` and `bound` with `progress`."""
+        if "best_losses" not in vars(self):
+            vars(self)["best_losses"] = read_only(self._find_best_losses(progress))
+        return self
+
+    def _find_best_losses(self, progress: Report | None) -> Floats:
+        if isinstance(self.source, Losses):
+            return self.source.best_losses(self.comparator, progress)
+        turns = self._turns_at(0)
+        losses = (turns.step()[1] for _ in reported(range(len(self)), len(self), progress))
+        return best_losses_so_far(losses, self.comparator)
+
+    @lazy
+    def regret(self) -> Floats:
+        """(T,): the expected loss so far, less that of the best fixed comparator for those trials."""
+        return np.asarray(self.expected_loss.cumsum() - self.best_losses)
+
+    @property
+    def final_regret(self) -> float:
+        """The last entry of `regret`, without the work of the others."""
+        return float(self.expected_loss.sum()) - self.best_loss
+
+    @lazy
+    def bound(self) -> Floats | None:
+        """(T,): what `regret` cannot exceed, or None. A learner that began already trained has none."""
+        if np.ptp(self._first.predict()) > 0:
+            return None
+        return self._first.bound(self.best_losses) if self._certificates is None else self._certificates
+
+    @lazy
+    def sampled_loss(self) -> Floats:
+        """(T,): what each trial's drawn prediction paid."""
+        return np.array([trial.sampled_loss for trial in self.trials()])
+
+    def loss_of(self, permutation: ArrayLike) -> float:
+        """The total loss of one fixed permutation (n,)."""
+        return cost_of(check_permutation(permutation, self.n, "permutation"), self.total_loss)
+
+    def weights(self, t: int) -> Floats:
+        """(n, n): the expected matrix after `t` trials, from 0 to T."""
+        if whole_number(t, "t", 0, len(self)) == len(self):
+            return self._final_weights.copy()
+        return self._turns_at(t).learner.predict()
+
+    def trial(self, t: int) -> Trial:
+        """Trial `t`, from 0."""
+        return next(self.trials(whole_number(t, "t", 0, len(self) - 1)))
+
+    def trials(self, start: int = 0, stop: int | None = None) -> Iterator[Trial]:
+        """Trials `start` to `stop` - 1, or to the end. Each costs one update."""
+        start = whole_number(start, "start", 0, len(self))
+        return self._replay(start, len(self) if stop is None else min(whole_number(stop, "stop"), len(self)))
+
+    def _replay(self, start: int, stop: int) -> Iterator[Trial]:
+        if start >= stop:
+            return
+        turns = self._turns_at(start)
+        for t in range(start, stop):
+            learner = deepcopy(turns.learner)
+            before, loss, update = turns.step()
+            after = turns.learner.predict()
+            yield Trial(t, read_only(before), loss, read_only(after), update, learner, self.seed)
+
+    def _turns_at(self, t: int) -> Turns:
+        turns = self._checkpoints[t // self._spacing].copy()
+        while turns.t < t:
+            turns.step()
+        return turns
+
+
+def play(
+    learner: Learner,
+    source: Source | ArrayLike,
+    seed: int = 0,
+    progress: Report | None = None,
+) -> Run:
+    """Play a copy of `learner` against losses, a (T, n, n) array or an adversary.
+
+    `seed` decides the drawn predictions only. `progress` is called with the trials done and in all.
+
+    >>> from permlearn_core.permutations import PermELearn, noisy_rankings
+    >>> run = play(PermELearn(5), noisy_rankings(5, 100, noise=0.3, seed=0).losses("distance"))
+    >>> bool((run.regret <= run.bound).all()), run.convergence.converged
+    (True, True)
+    """
+    source, seed = as_source(source), check_seed(seed)
+    if not isinstance(learner, Learner):
+        raise InputError(f"learner must be a learner such as PermELearn({source.n}), not {learner!r}.")
+    if learner.n != source.n:
+        raise InputError(f"The learner has n = {learner.n}, but the losses are about {source.n} items.")
+    trials, turns = len(source), Turns(learner, source).copy()
+    learner = turns.learner
+    spacing = max(_LEAST_SPACING, math.ceil(trials * turns.bytes / _CHECKPOINT_BYTES))
+    checkpoints, total = [], np.zeros((source.n, source.n))
+    expected_loss = np.empty(trials)
+    rates = None if learner.eta is None else np.empty(trials)
+    certificates = None if learner.certificate() is None else np.empty(trials)
+    steps, error = 0, 0.0
+    for t in reported(range(trials), trials, progress):
+        if t % spacing == 0:
+            checkpoints.append(turns.copy())
+        if rates is not None:
+            rates[t] = learner.eta
+        expected, loss, _ = turns.step()
+        expected_loss[t] = np.vdot(expected, loss)
+        total += loss
+        if certificates is not None:
+            certificates[t] = learner.certificate()
+        steps, error = steps + learner.convergence.steps, max(error, learner.convergence.error)
+    return Run(
+        source,
+        seed,
+        read_only(expected_loss),
+        read_only(total),
+        read_only(rates),
+        Convergence(steps, error, learner.convergence.tolerance),
+        certificates,
+        checkpoints,
+        spacing,
+        learner.predict(),
+    )

@@ -1,0 +1,57 @@
+"""Hedge written out in full: every permutation of a small matrix, with its product of weights."""
+
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import logsumexp
+
+from permlearn_core.arrays import Floats, Ints
+from permlearn_core.errors import InputError
+from permlearn_core.permutations.balancing.support import perfect_matching
+from permlearn_core.permutations.matrices import log_weights
+
+MOST_ITEMS_LISTED = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Products:
+    """All `permutations` (n!, n), heaviest first, and their `log_products` (n!,)."""
+
+    permutations: Ints
+    log_products: Floats
+
+    @property
+    def log_permanent(self) -> float:
+        """The logarithm of the sum of all products."""
+        return float(logsumexp(self.log_products))
+
+    @property
+    def chances(self) -> Floats:
+        """(n!,): each product's share of the sum, which is its chance under Hedge."""
+        return np.asarray(np.exp(self.log_products - self.log_permanent))
+
+    @property
+    def log_sums_through(self) -> Floats:
+        """(n, n): the logarithm of the sum of the products that hold each entry."""
+        sums = np.full((self.permutations.shape[1],) * 2, -np.inf)
+        for row, positions in zip(sums, self.permutations.T, strict=True):
+            np.logaddexp.at(row, positions, self.log_products)
+        return sums
+
+
+def permutation_products(matrix: ArrayLike, log: bool = False) -> Products:
+    """List the permutations of `matrix` (n, n). One with no perfect matching is refused.
+
+    >>> permutation_products([[1 / 2, 1 / 2], [1 / 2, 1]]).chances.round(4).tolist()
+    [0.6667, 0.3333]
+    """
+    logs = log_weights(matrix, log)
+    if (n := len(logs)) > MOST_ITEMS_LISTED:
+        raise InputError(f"All n! permutations are listed for n up to {MOST_ITEMS_LISTED}, not {n}.")
+    perfect_matching(logs > -np.inf)
+    every = np.array(list(permutations(range(n))))
+    log_products = logs[np.arange(n), every].sum(axis=1)
+    order = np.argsort(-log_products, kind="stable")
+    return Products(every[order], log_products[order])

@@ -1,0 +1,1 @@
+"""What a learner pays: motifs, made-up streams and adversaries."""

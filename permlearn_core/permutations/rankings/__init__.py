@@ -1,0 +1,1 @@
+"""A series of rankings, and what can be found in it."""

@@ -1,0 +1,1 @@
+"""Weighted automata and HMMs: made at random, typed in, and compared."""

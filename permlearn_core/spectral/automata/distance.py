@@ -1,0 +1,50 @@
+"""How far a learned automaton is from its target."""
+
+import numpy as np
+
+from permlearn_core.arrays import Floats
+from permlearn_core.errors import InputError
+from permlearn_core.spectral.automata.automaton import Automaton, count_strings
+
+_MOST_STRINGS = 50_000
+_LONGEST = 20
+_LEAST_MASS = 1e-12
+
+
+class L1Error:
+    """The sum of |learned - true| over all strings up to `length`, which hold `mass` of the probability.
+
+    By default `length` is the longest, up to 20, that keeps to 50,000 strings.
+
+    >>> coin = Automaton.from_arrays([1], [[[0.5]]], [0.5])
+    >>> error = L1Error(coin, length=1)
+    >>> error.mass, error(Automaton.from_arrays([1], [[[0.5]]], [0.25]))
+    (0.75, 0.375)
+    """
+
+    def __init__(self, target: Automaton, length: int | None = None) -> None:
+        self.alphabet = target.alphabet
+        fitting = (
+            size for size in range(_LONGEST + 1) if count_strings(len(self.alphabet), size) <= _MOST_STRINGS
+        )
+        self.length = max(fitting) if length is None else length
+        self.truth = self.values(target)
+        self.mass = float(self.truth.sum())
+        if np.abs(self.truth).sum() < _LEAST_MASS:
+            raise InputError(
+                f"The target never stops within {self.length} symbols, so no error would show. "
+                "Raise length, or give its states a chance of stopping."
+            )
+
+    def values(self, automaton: Automaton) -> Floats:
+        """The automaton's string probabilities, in the order of `strings_up_to`."""
+        if automaton.alphabet != self.alphabet:
+            raise InputError("The learned automaton and the target must have the same alphabet.")
+        return automaton.to("string").values_up_to(self.length)
+
+    def of_values(self, values: Floats) -> float:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return float(np.nan_to_num(np.abs(values - self.truth).sum(), nan=np.inf, posinf=np.inf))
+
+    def __call__(self, learned: Automaton) -> float:
+        return self.of_values(self.values(learned))

@@ -1,0 +1,1 @@
+"""From sequences to a model, with the settings chosen on held-out data."""

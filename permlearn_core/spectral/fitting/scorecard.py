@@ -1,0 +1,86 @@
+"""Comparing methods on one data set: the test split, the scores, and what a model finds surprising."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from permlearn_core.checks import number, whole_number
+from permlearn_core.errors import InputError
+from permlearn_core.progress import Report
+from permlearn_core.spectral.fitting.fit import fit
+from permlearn_core.spectral.fitting.methods import METHODS
+from permlearn_core.spectral.fitting.selection import Fit
+from permlearn_core.spectral.models.base import Evaluation, Model
+from permlearn_core.spectral.sample import Sample
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """`seconds` is the wall time of the fit, the choice of its settings included."""
+
+    fit: Fit
+    test: Evaluation
+    seconds: float
+
+
+def hold_out(sample: Sample, share: float = 0.2, seed: int = 0) -> tuple[Sample, Sample]:
+    """Training and test data: whole sequences at random or, of a single sequence, its last part.
+
+    >>> [list(part) for part in hold_out(Sample.from_sequences(["abcde"]))]
+    [[('a', 'b', 'c', 'd')], [('e',)]]
+    """
+    if len(sample) != 1:
+        return sample.split(share, seed)
+    size = len(sample.codes)
+    if size < 2:
+        raise InputError("That is too little to learn from and to test on. Add more sequences.")
+    cut = size - min(max(round(number(share, "share", 0, 1, above_least=True) * size), 1), size - 1)
+    head, tail = (
+        Sample.from_codes(part, [len(part)], sample.alphabet) for part in np.split(sample.codes, [cut])
+    )
+    return head, tail
+
+
+def score(
+    train: Sample,
+    test: Sample,
+    method: str,
+    seed: int = 0,
+    progress: Report | None = None,
+) -> Scored:
+    """Fit one of `METHODS`. The test data has no part in choosing its settings."""
+    start = time.perf_counter()
+    fitted = fit(train, method, seed, progress=progress)
+    seconds = time.perf_counter() - start
+    return Scored(fitted, fitted.model.evaluate(test), seconds)
+
+
+def scorecard(scores: Mapping[str, Scored]) -> pd.DataFrame:
+    """A row for each method, on the test data."""
+    rows = [
+        (METHODS[method].label, scored.test.perplexity, 100 * scored.test.error, scored.seconds)
+        for method, scored in scores.items()
+    ]
+    return pd.DataFrame(rows, columns=["method", "perplexity", "next-symbol error, %", "seconds"])
+
+
+def most_surprising(model: Model, sample: Sample, count: int = 10) -> pd.DataFrame:
+    """The distinct sequences with the most bits a symbol, the end included. Each is a tuple of symbols."""
+    count = whole_number(count, "count", 1)
+    bits = -model.log_probability(sample) / np.log(2) / (sample.lengths + 1)
+    found: dict[tuple[str, ...], float] = {}
+    for index in np.argsort(-bits, kind="stable").tolist():
+        found.setdefault(sample[index], bits[index])
+        if len(found) == count:
+            break
+    return pd.DataFrame({"bits a symbol": list(found.values()), "sequence": list(found)})
+
+
+def symbol_counts(sample: Sample) -> "pd.Series[int]":
+    """Most frequent first."""
+    counts = np.bincount(sample.codes, minlength=len(sample.alphabet))
+    by_symbol = pd.Series(counts, pd.Index(sample.alphabet, name="symbol"), name="count")
+    return by_symbol.sort_values(ascending=False, kind="stable")

@@ -1,0 +1,1 @@
+"""Hankel blocks, their bases, and counting them from a sample."""

@@ -1,1 +1,0 @@
-"""Expectation-maximisation for `HiddenStateModel`, and the search for its number of states."""

@@ -1,0 +1,1 @@
+"""The solvers, each for settings that are already chosen."""
