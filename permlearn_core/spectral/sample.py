@@ -1,20 +1,21 @@
 """A sample of sequences, stored as one flat array of integer codes."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from permlearn_core.arrays import Ints
-from permlearn_core.checks import number, whole_number
+from permlearn_core.arrays import Floats, Ints
+from permlearn_core.checks import finite_array, number, whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.sharing import read_only
 
 String: TypeAlias = tuple[str, ...]
 Codes: TypeAlias = NDArray[np.int32]
+Texts: TypeAlias = NDArray[np.object_]
 
 MOST_SYMBOLS = 10_000_000
 MOST_DISTINCT = 1_000
@@ -27,6 +28,10 @@ class Sample:
 
     Beyond `MOST_DISTINCT` symbols the rarest become `RARE`, and `pooled` lists them.
 
+    The rest is optional. `ids` (m,) names the sequences, and `columns` holds a file's other columns, each
+    (m,) as text. A sequence with `weights[i]` = 3 counts as three equal ones. `rows` gives each symbol's
+    place, from 0, among the data rows of the table that it was read from.
+
     >>> sample = Sample.from_sequences(["ba", "", ["a"]])
     >>> sample.alphabet, list(sample)
     (('a', 'b'), [('b', 'a'), (), ('a',)])
@@ -36,9 +41,13 @@ class Sample:
     codes: Codes
     offsets: Ints
     pooled: String = ()
+    ids: Texts | None = None
+    weights: Floats | None = None
+    columns: Mapping[str, Texts] = field(default_factory=dict)
+    rows: Ints | None = None
 
     def __post_init__(self) -> None:
-        read_only(self.codes, self.offsets)
+        read_only(self.codes, self.offsets, self.ids, self.weights, self.rows, *self.columns.values())
 
     @classmethod
     def from_sequences(cls, sequences: "Sample | Iterable[Iterable[object]]") -> "Sample":
@@ -49,7 +58,16 @@ class Sample:
 
     @classmethod
     def from_codes(
-        cls, codes: ArrayLike, lengths: ArrayLike, alphabet: Iterable[str], keep: Iterable[str] = ()
+        cls,
+        codes: ArrayLike,
+        lengths: ArrayLike,
+        alphabet: Iterable[str],
+        keep: Iterable[str] = (),
+        *,
+        ids: Iterable[object] | None = None,
+        weights: ArrayLike | None = None,
+        columns: Mapping[str, Iterable[object]] | None = None,
+        rows: ArrayLike | None = None,
     ) -> "Sample":
         """From all sequences end to end, as indices into `alphabet`. The alphabet comes out sorted.
 
@@ -76,7 +94,33 @@ class Sample:
                 symbols[code] = RARE
         place_of = {symbol: place for place, symbol in enumerate(sorted(set(symbols)))}
         recoded = np.array([place_of[symbol] for symbol in symbols], dtype=np.int32)[flat]
-        return cls(tuple(place_of), recoded, offsets_of(sizes), tuple(sorted(pooled)))
+        places = None if rows is None else _integers(rows, "rows").copy()
+        if places is not None and places.size != flat.size:
+            raise InputError(f"rows must have one entry for each of the {flat.size:,} symbols.")
+        sample = cls(tuple(place_of), recoded, offsets_of(sizes), tuple(sorted(pooled)), rows=places)
+        return sample.described(ids=ids, weights=weights, columns=columns)
+
+    def described(
+        self,
+        *,
+        ids: Iterable[object] | None = None,
+        weights: ArrayLike | None = None,
+        columns: Mapping[str, Iterable[object]] | None = None,
+    ) -> "Sample":
+        """The same sequences with these ids, weights or columns. What is not given stays as it was.
+
+        >>> Sample.from_sequences(["ab", "b"]).described(ids=[7, 9], weights=[3, 1]).take([1]).ids.tolist()
+        ['9']
+        """
+        count = len(self)
+        return replace(
+            self,
+            ids=self.ids if ids is None else _texts(ids, "ids", count),
+            weights=self.weights if weights is None else _weights(weights, count),
+            columns=self.columns
+            if columns is None
+            else {str(name): _texts(values, f"The column {name}", count) for name, values in columns.items()},
+        )
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -108,7 +152,15 @@ class Sample:
         lengths = self.lengths[chosen]
         offsets = offsets_of(lengths)
         sources = np.repeat(self.offsets[:-1][chosen] - offsets[:-1], lengths) + np.arange(offsets[-1])
-        return replace(self, codes=self.codes[sources], offsets=offsets)
+        return replace(
+            self,
+            codes=self.codes[sources],
+            offsets=offsets,
+            ids=None if self.ids is None else self.ids[chosen],
+            weights=None if self.weights is None else self.weights[chosen],
+            columns={name: values[chosen] for name, values in self.columns.items()},
+            rows=None if self.rows is None else self.rows[sources],
+        )
 
     def split(self, held_out: float = 0.2, seed: int = 0) -> tuple["Sample", "Sample"]:
         """The sequences kept and those held out, chosen at random; each part has at least one."""
@@ -125,7 +177,7 @@ class Sample:
         codes = np.full(offsets[-1], -1, dtype=np.int32)
         codes[offsets[:-1]], codes[offsets[1:] - 1] = len(self.alphabet), len(self.alphabet) + 1
         codes[codes < 0] = self.codes
-        return replace(self, alphabet=(*self.alphabet, START, END), codes=codes, offsets=offsets)
+        return replace(self, alphabet=(*self.alphabet, START, END), codes=codes, offsets=offsets, rows=None)
 
     def separated(self) -> Codes:
         """All the codes, with one that is no symbol's, the size of the alphabet, after each sequence."""
@@ -140,6 +192,12 @@ def flatten(sequences: Iterable[Iterable[object]]) -> tuple[Ints, Ints, String]:
         raise InputError(
             "Going through a DataFrame or a dict gives its keys, not its sequences. Pass a list of the rows "
             "or values, or read the table with read_sequences."
+        )
+    if isinstance(sequences, np.ndarray) and sequences.shape[1:] == (1,) and len(sequences) > 1:
+        raise InputError(
+            f"An array of shape {sequences.shape} could be one sequence or {len(sequences):,} of one symbol. "
+            "Pass [array.ravel()] for one, numpy.split(array.ravel(), numpy.cumsum(lengths)[:-1]) for "
+            "several laid end to end, or array.tolist() for sequences of one symbol."
         )
     code_of: dict[str, int] = {}
     codes: list[int] = []
@@ -171,6 +229,22 @@ def _integers(values: ArrayLike, name: str) -> Ints:
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
         raise fault
     return array.astype(np.intp, copy=False)
+
+
+def _texts(values: Iterable[object], name: str, count: int) -> Texts:
+    texts = np.array(list(map(str, values)) if isinstance(values, Iterable) else [], dtype=object)
+    if len(texts) != count:
+        raise InputError(f"{name} must have one entry for each of the {count:,} sequences.")
+    return texts
+
+
+def _weights(values: ArrayLike, count: int) -> Floats:
+    weights = finite_array(values, "weights", 1).copy()
+    if len(weights) != count:
+        raise InputError(f"weights must have one entry for each of the {count:,} sequences.")
+    if count and (weights.min() < 0 or not weights.any()):
+        raise InputError("weights may not be negative, and at least one must be above 0.")
+    return weights
 
 
 def check_size(symbols: int, sequences: int) -> None:

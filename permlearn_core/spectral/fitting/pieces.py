@@ -37,7 +37,9 @@ class Pieces:
         starts = np.repeat(offsets[:-1], counts) + within * longest
         ended = np.zeros(len(starts), dtype=np.bool_)
         ended[firsts[1:] - 1] = self.ended
-        return Pieces(replace(self.sample, offsets=np.append(starts, offsets[-1])), ended)
+        weights = None if self.sample.weights is None else np.repeat(self.sample.weights, counts)
+        bounds = np.append(starts, offsets[-1])
+        return Pieces(replace(self.sample, offsets=bounds, ids=None, weights=weights, columns={}), ended)
 
     def __len__(self) -> int:
         return len(self.sample)

@@ -25,6 +25,25 @@ def test_a_split_loses_nothing_and_leaves_neither_part_empty():
         assert min(len(kept), len(held_out)) >= 1
 
 
+def test_what_describes_a_sequence_stays_with_it():
+    sample = Sample.from_codes(
+        [0, 1, 1, 0],
+        [2, 0, 2],
+        "ab",
+        ids=[7, 8, 9],
+        weights=[1, 2, 3],
+        columns={"g": "xyz"},
+        rows=[3, 0, 1, 2],
+    )
+    part = sample.take([2, 0])
+    assert (part.ids.tolist(), part.weights.tolist()) == (["9", "7"], [3, 1])
+    assert (part.columns["g"].tolist(), part.rows.tolist()) == (["z", "x"], [1, 2, 3, 0])
+    halves = sample.split(0.3)
+    assert sorted(pair for half in halves for pair in zip(half.ids, half, strict=True)) == list(
+        zip("789", sample, strict=True)
+    )
+
+
 def test_the_rarest_symbols_are_pooled_beyond_the_limit():
     common = [f"c{index}" for index in range(999)]
     sample = Sample.from_sequences([["x", "y"], common, common])
@@ -43,6 +62,11 @@ def test_the_rarest_symbols_are_pooled_beyond_the_limit():
         (lambda: Sample.from_codes([0.5, 1], [2], "ab"), "codes must be a flat list of integers"),
         (lambda: Sample.from_codes([[0], [0, 1]], [1, 2], "ab"), "codes must be a flat list"),
         (lambda: Sample.from_sequences(["a", "b"]).take([False, True]), "indices must be"),
+        (lambda: Sample.from_codes([0, 1], [2], "ab", ids="xy"), "ids must have one entry"),
+        (lambda: Sample.from_codes([0, 1], [2], "ab", columns={"g": []}), "column g must have one entry"),
+        (lambda: Sample.from_codes([0, 1], [2], "ab", rows=[0]), "rows must have one entry"),
+        (lambda: Sample.from_codes([0, 1], [1, 1], "ab", weights=[1, -1]), "may not be negative"),
+        (lambda: spectral.fit(np.zeros((50, 1), dtype=int)), "could be one sequence or 50 of one symbol"),
         (lambda: Sample.from_sequences(["a", "b"]).take([2]), "indices must lie below 2"),
         (lambda: Sample.from_codes(np.broadcast_to(0, 10**7 + 1), [10**7 + 1], "a"), "at most"),
     ],
