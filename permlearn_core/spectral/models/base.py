@@ -16,6 +16,8 @@ import pandas as pd
 from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.checks import generator, whole_number
 from permlearn_core.errors import InputError
+from permlearn_core.sharing import lazy
+from permlearn_core.spectral.models.belief import Belief
 from permlearn_core.spectral.models.prefix_tree import PrefixTree
 from permlearn_core.spectral.models.records import FORMAT, VERSION, Fields, Record
 from permlearn_core.spectral.sample import (
@@ -124,6 +126,32 @@ class Model(ABC):
     def next_symbol(self, prefix: Iterable[object] = ()) -> "pd.Series[float]":
         """The probability of each symbol after `prefix`, and last of `END`."""
         return self._by_symbol(self.predict(self._state_after(prefix)).probabilities[0])
+
+    def after(self, context: Iterable[object] = ()) -> "pd.Series[float]":
+        """As `next_symbol`, for `context` met anywhere: the expected count of context + x over context's.
+
+        >>> from permlearn_core.spectral import HiddenStateModel
+        >>> turns = HiddenStateModel.from_arrays([1, 0], [[1, 0, 0], [0, 0.5, 0.5]], [[[0, 1], [1, 0]]], "ab")
+        >>> turns.after("b").round(3).tolist()
+        [1.0, 0.0, 0.0]
+        """
+        return self._by_symbol(self.belief(context, from_start=False).chances())
+
+    def belief(self, context: Iterable[object], from_start: bool) -> Belief:
+        """Where the model may be after `context`, which is a whole beginning or was met anywhere."""
+        codes = self.encode([context])[0]
+        before = self._at_start if from_start else self._at_start.at(*self._at_any_position)
+        return before.given(codes[codes >= 0])
+
+    @property
+    def _at_start(self) -> Belief:
+        return Belief(self, self.start[None], np.ones(1))
+
+    @lazy
+    def _at_any_position(self) -> tuple[Floats, Floats]:
+        """A belief's states and weights. The belief itself would hold the model in a cycle."""
+        visits = self._at_start.visits()
+        return visits.states, visits.weights
 
     def generate(self, count: int, rng: np.random.Generator, longest: int = 1_000) -> Sample:
         """`count` sequences drawn from the model, each cut off after `longest` symbols."""

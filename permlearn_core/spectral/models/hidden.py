@@ -14,6 +14,7 @@ from permlearn_core.errors import InputError
 from permlearn_core.sharing import read_only
 from permlearn_core.spectral.automata.automaton import Automaton, check_distribution
 from permlearn_core.spectral.models.base import Model, Prediction, apply_operators
+from permlearn_core.spectral.models.belief import Belief, LinearBelief
 from permlearn_core.spectral.models.records import Fields, Record, pack
 from permlearn_core.spectral.sample import String
 
@@ -91,6 +92,10 @@ class HiddenStateModel(Model):
     @property
     def start(self) -> Floats:
         return self.initial
+
+    @property
+    def _at_start(self) -> Belief:
+        return LinearBelief(self, self.start[None], np.ones(1))
 
     def advance(self, states: Floats, codes: Ints) -> Floats:
         emitted = states * self._emitting.take(codes, 0)

@@ -11,6 +11,7 @@ import pandas as pd
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import number
 from permlearn_core.errors import InputError
+from permlearn_core.sharing import lazy
 from permlearn_core.spectral.automata.automaton import Automaton
 from permlearn_core.spectral.models.base import Model, Prediction, Sequences, apply_operators
 from permlearn_core.spectral.models.records import Fields, Record, pack
@@ -95,6 +96,10 @@ class SpectralModel(Model):
     def _anywhere(self) -> Floats:
         """The state at a position whose past is unknown."""
         return self._normalised(self.automaton.initial[None], np.zeros(self.automaton.states)).ravel()
+
+    @lazy
+    def _at_any_position(self) -> tuple[Floats, Floats]:
+        return self._anywhere[None], np.ones(1)
 
     def _normalised(self, states: Floats, fallback: Floats) -> Floats:
         totals = states @ self._total
