@@ -7,7 +7,7 @@ import numpy as np
 from permlearn_core.arrays import Floats
 from permlearn_core.spectral.models.base import Model
 from permlearn_core.spectral.models.mixture import Mixture
-from permlearn_core.spectral.models.prefix_tree import PrefixTree
+from permlearn_core.spectral.passes.prefix_tree import PrefixTree
 
 _STEPS = 40
 _LEAST_GAIN = 0.5

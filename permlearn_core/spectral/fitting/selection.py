@@ -11,8 +11,8 @@ import pandas as pd
 from permlearn_core.arrays import Floats
 from permlearn_core.convergence import Convergence
 from permlearn_core.errors import InputError
-from permlearn_core.spectral.fitting.pieces import Pieces
 from permlearn_core.spectral.models.base import Model
+from permlearn_core.spectral.passes.pieces import Pieces
 from permlearn_core.spectral.sample import Sample
 
 Settings: TypeAlias = Mapping[str, int | float | str]

@@ -5,7 +5,7 @@ import numpy as np
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.spectral.models.base import Model
 from permlearn_core.spectral.models.hidden import HiddenStateModel, normalised
-from permlearn_core.spectral.models.prefix_tree import PrefixTree
+from permlearn_core.spectral.passes.prefix_tree import PrefixTree
 from permlearn_core.spectral.solvers.baum_welch import maximised
 from permlearn_core.spectral.solvers.forward_backward import Counts
 

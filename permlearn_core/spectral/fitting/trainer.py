@@ -9,15 +9,15 @@ import numpy as np
 from scipy.special import digamma
 
 from permlearn_core.convergence import Convergence
-from permlearn_core.spectral.fitting.pieces import Pieces
 from permlearn_core.spectral.fitting.selection import Study
 from permlearn_core.spectral.models.hidden import HiddenStateModel
-from permlearn_core.spectral.solvers.baum_welch import batches_of, expected_counts, iterate, maximised
+from permlearn_core.spectral.passes.pieces import Pieces
+from permlearn_core.spectral.solvers.baum_welch import expected_counts, iterate, maximised
 from permlearn_core.spectral.solvers.forward_backward import Counts, ForwardBackward
 
 _USUAL_EVENTS = 200_000
 _MOST_SEARCHED = 500_000
-_MINIBATCH = 4_000
+_MINIBATCH, _BATCH = 4_000, 100_000
 _SETTLING_STEPS = 3
 _MOST_FINAL_STEPS = 50
 _TOLERANCE = 1e-5
@@ -49,9 +49,9 @@ class Trainer:
         scale = study.events / _USUAL_EVENTS
         self.allowance, self.spent = work * study.budget * max(math.sqrt(scale), 1), 0.0
         searched = study.training.head(_MOST_SEARCHED)
-        self._events, self._training = searched.events, batches_of(searched, single=True)
-        self._minibatches = batches_of(_shallow(searched), _MINIBATCH, single=True)
-        self._held_out = batches_of(study.held_out, single=True)
+        self._events, self._training = searched.events, _batches(searched)
+        self._minibatches = _batches(_shallow(searched), _MINIBATCH)
+        self._held_out = _batches(study.held_out)
         self._steps = min(60 + 10 * len(self._minibatches), 400)
 
     def train(self, start: HiddenStateModel, warm: bool = False) -> Attempt:
@@ -98,7 +98,7 @@ class Trainer:
     @cached_property
     def _everything(self) -> list[ForwardBackward]:
         whole = self._events == self.study.training.events
-        return (self._training if whole else batches_of(self.study.training, single=True)) + self._held_out
+        return (self._training if whole else _batches(self.study.training)) + self._held_out
 
     def _expected(self, batches: Sequence[ForwardBackward], model: HiddenStateModel) -> tuple[Counts, float]:
         self.spent += _work(batches, model.states, model.by_symbol)
@@ -111,6 +111,12 @@ class Trainer:
             return maximised(counts, self.alphabet, pseudocount=1)
         kept = Counts(*(np.exp(digamma(own + 1e-3)) + 1e-4 * own for own in counts))
         return maximised(kept, self.alphabet, pseudocount=0.02)
+
+
+def _batches(pieces: Pieces, events: int = _BATCH) -> list[ForwardBackward]:
+    return [
+        ForwardBackward(part.tree, len(pieces.sample.alphabet), single=True) for part in pieces.parts(events)
+    ]
 
 
 def _work(batches: Sequence[ForwardBackward], states: int, by_symbol: bool) -> float:

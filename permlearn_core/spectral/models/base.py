@@ -5,25 +5,29 @@ import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.checks import generator, whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.sharing import lazy
 from permlearn_core.spectral.models.belief import Belief
-from permlearn_core.spectral.models.prefix_tree import PrefixTree
 from permlearn_core.spectral.models.records import FORMAT, VERSION, Fields, Record
+from permlearn_core.spectral.passes.pieces import Pieces, ended_flags
+from permlearn_core.spectral.passes.prefix_tree import PrefixTree
+from permlearn_core.spectral.passes.stretches import LONG, Stretches, relay
 from permlearn_core.spectral.sample import (
     END,
     MOST_SYMBOLS,
     RARE,
+    Codes,
     Sample,
     String,
     check_size,
@@ -92,36 +96,48 @@ class Model(ABC):
     @abstractmethod
     def from_record(cls, record: Record, alphabet: String) -> Self: ...
 
-    def log_probability(self, sequences: Sequences) -> Floats:
-        """(m,): the natural log of each sequence's probability, its end included. Always finite."""
-        scores = [np.zeros(0)]
-        for tree, lengths, unseen in self._trees(sequences):
-            steps, ends = self.along(tree)
-            owners = np.repeat(np.arange(len(lengths)), lengths)
-            symbols = np.bincount(owners, np.log(steps)[tree.path], len(lengths))
-            scores.append(symbols + np.log(ends[tree.leaves]) + unseen * math.log(UNSEEN_PROBABILITY))
-        return np.concatenate(scores)
+    def log_probability(self, sequences: Sequences, ended: ArrayLike = True) -> Floats:
+        """(m,): the natural log of each sequence's probability, its end included. Always finite.
 
-    def evaluate(self, sequences: Sequences) -> Evaluation:
-        """Perplexity a symbol, exp(-log probability / positions), and the shares of `Evaluation`."""
+        `ended` is False for sequences that were cut off, or has a flag for each. They count as beginnings.
+        """
+        scores = [
+            self._log_probabilities(pieces) + unseen * math.log(UNSEEN_PROBABILITY)
+            for pieces, unseen in self._batches(sequences, ended)
+        ]
+        return np.concatenate([np.zeros(0), *scores])
+
+    def _log_probabilities(self, pieces: Pieces) -> Floats:
+        tree, owners = pieces.tree, np.repeat(np.arange(len(pieces)), pieces.sample.lengths)
+        steps, ends = self.along(tree)
+        symbols = np.bincount(owners, np.log(steps)[tree.path], len(pieces))
+        return np.asarray(symbols + np.log(ends[tree.leaves]) * pieces.ended)
+
+    def evaluate(self, sequences: Sequences, ended: ArrayLike = True) -> Evaluation:
+        """Perplexity a symbol, exp(-log probability / positions), and the shares of `Evaluation`.
+
+        A sample's weights count, and `ended` is as for `log_probability`.
+        """
         log_total = right = negative = floored = unseen = positions = 0.0
-        for tree, _, skipped in self._trees(sequences):
+        for pieces, skipped in self._batches(sequences, ended):
+            tree = pieces.tree
+            predicted = np.bincount(tree.parents[1:], tree.visits[1:], len(tree)) + tree.stops
             steps, ends, likeliest = np.ones(len(tree)), np.empty(len(tree)), np.empty(len(tree), np.intp)
             for nodes, prediction in self._walk(tree):
                 tree.record(nodes, prediction.probabilities, steps, ends)
                 likeliest[nodes] = prediction.probabilities.argmax(axis=1)
-                negative += (tree.visits[nodes] * prediction.negative).sum()
-                floored += (tree.visits[nodes] * prediction.floored).sum()
+                negative += (predicted[nodes] * prediction.negative).sum()
+                floored += (predicted[nodes] * prediction.floored).sum()
             log_total += tree.log_likelihood(steps, ends)
             right += tree.visits[1:] @ (likeliest[tree.parents] == tree.codes)[1:]
             right += tree.stops @ (likeliest == len(self.alphabet))
-            unseen += skipped.sum()
-            positions += tree.events + skipped.sum()
+            unseen += (own := float(pieces.weights @ skipped))
+            positions += tree.events + own
         if not positions:
             raise InputError("sequences must hold at least one sequence to evaluate on.")
         perplexity = math.exp(-(log_total + unseen * math.log(UNSEEN_PROBABILITY)) / positions)
         right, negative, floored, unseen = (np.array([right, negative, floored, unseen]) / positions).tolist()
-        return Evaluation(perplexity, 1 - right, negative, floored, unseen, int(positions))
+        return Evaluation(perplexity, 1 - right, negative, floored, unseen, round(positions))
 
     def next_symbol(self, prefix: Iterable[object] = ()) -> "pd.Series[float]":
         """The probability of each symbol after `prefix`, and last of `END`."""
@@ -193,12 +209,32 @@ class Model(ABC):
 
     def states_along(self, tree: PrefixTree) -> Iterator[Floats]:
         """The state at every node, a level at a time."""
-        states, above = self.start[None], 0
+        states, rows = self.start[None], tree.parents[1 : tree.levels[:3][-1]]
         yield states
-        for first, last in pairwise(tree.levels[1:].tolist()):
-            states = self.advance(states.take(tree.parents[first:last] - above, 0), tree.codes[first:last])
-            above = first
+        if tree.stretches:
+            firsts = np.empty(len(rows), dtype=np.intp)
+            firsts[tree.path[tree.stretches.begins] - 1] = np.arange(len(tree.stretches))
+            states, rows = self.states_before(tree.stretches, tree.codes[tree.path]), firsts
+        for (above, first), (_, last) in pairwise(pairwise(tree.levels.tolist())):
+            states = states.take(tree.parents[first:last] - above if above else rows, 0)
+            states = self.advance(states, tree.codes[first:last])
             yield states
+
+    def states_before(self, stretches: Stretches, codes: Ints) -> Floats:
+        """(stretches, d): the state in which each begins."""
+
+        def run(chosen: Ints, states: Floats) -> Floats:
+            for positions in stretches.columns(chosen):
+                order = np.argsort(codes[positions].astype(np.int16), kind="stable")
+                states[order] = self.advance(states[order], codes[positions[order]])
+            return states
+
+        def same(first: Floats, second: Floats) -> Bools:
+            return np.asarray(np.abs(first - second).max(axis=1) <= 1e-12 * np.abs(second).max(axis=1))
+
+        starts = np.tile(self.start, (len(stretches), 1))
+        relay(stretches, starts, run, same, finish=True)
+        return starts
 
     @property
     def _block(self) -> int:
@@ -216,52 +252,43 @@ class Model(ABC):
                 for part in np.array_split(pooled, max(len(pooled) // block, 1)):
                     yield slice(done, done := done + len(part)), self.predict(part)
 
-    def _trees(self, sequences: Sequences) -> Iterator[tuple[PrefixTree, Ints, Ints]]:
-        """Batches without their unseen symbols, with each sequence's length and number of those."""
+    def _batches(self, sequences: Sequences, ended: ArrayLike) -> Iterator[tuple[Pieces, Ints]]:
+        """The sequences without their unseen symbols, and how many of those each had."""
         codes, offsets = self.encode(sequences)
-        kept = offsets_of((codes >= 0).astype(np.intp))[offsets]
-        codes, unseen = codes[codes >= 0], np.diff(offsets - kept)
+        kept = offsets - np.flatnonzero(codes < 0).searchsorted(offsets)
+        known, unseen = codes[codes >= 0].astype(np.int32), np.diff(offsets - kept)
+        flags, weights = ended_flags(ended, len(unseen)), getattr(sequences, "weights", None)
         for first in range(0, len(unseen), _SEQUENCES_AT_ONCE):
-            bounds = kept[first : first + _SEQUENCES_AT_ONCE + 1]
-            lengths = np.diff(bounds)
-            tree = PrefixTree.build(codes[bounds[0] : bounds[-1]], lengths)
-            yield tree, lengths, unseen[first : first + _SEQUENCES_AT_ONCE]
+            own, bounds = (
+                slice(first, first + _SEQUENCES_AT_ONCE),
+                kept[first : first + _SEQUENCES_AT_ONCE + 1],
+            )
+            sample = Sample(self.alphabet, known[bounds[0] : bounds[-1]], bounds - bounds[0])
+            yield (
+                Pieces(replace(sample, weights=None if weights is None else weights[own]), flags[own]),
+                unseen[own],
+            )
 
     def encode(self, sequences: Sequences) -> tuple[Ints, Ints]:
         """Codes and offsets. Other symbols become `RARE` if the model has it, and otherwise -1."""
         code_of = {symbol: code for code, symbol in enumerate(self.alphabet)}
         other = code_of.get(RARE, -1)
+        codes: Codes | Ints
         if isinstance(sequences, Sample):
-            codes, lengths, symbols = sequences.codes.astype(np.intp), sequences.lengths, sequences.alphabet
+            codes, lengths, symbols = sequences.codes, sequences.lengths, sequences.alphabet
         else:  # Making a Sample would pool the batch's rarest symbols, and so tie one score to the others.
             codes, lengths, symbols = flatten(sequences)
         table = np.array([code_of.get(symbol, other) for symbol in symbols], dtype=np.intp)
-        return table[codes], offsets_of(lengths)
+        return table.take(codes), offsets_of(lengths)
 
     def _state_after(self, prefix: Iterable[object]) -> Floats:
-        codes, states = self.encode([prefix])[0], self.start[None]
-        for code in codes[codes >= 0, None]:
+        codes = self.encode([prefix])[0]
+        codes = codes[codes >= 0]
+        stretches = Stretches.of(np.array([len(codes)]), LONG)
+        states = self.states_before(stretches, codes)[-1:] if len(stretches) > 1 else self.start[None]
+        for code in codes[stretches.begins.max(initial=0) :, None]:
             states = self.advance(states, code)
         return states
 
     def _by_symbol(self, values: Floats) -> "pd.Series[float]":
         return pd.Series(values, pd.Index([*self.alphabet, END], name="symbol"), name="probability")
-
-
-def apply_operators(states: Floats, codes: Ints, operators: Floats) -> Floats:
-    """(m, n): row i is states[i] @ operators[codes[i]], for `codes` in ascending order.
-
-    A lone operator serves every symbol.
-    """
-    if len(operators) == 1:
-        return np.asarray(states @ operators[0])
-    if codes[0] == codes[-1]:
-        return np.asarray(states @ operators[codes[0]])
-    if len(codes) * operators[0].size < 3_000 * min(len(codes), len(operators)):
-        return np.asarray(states[:, None] @ operators.take(codes, 0))[:, 0]
-    moved = np.empty_like(states)
-    bounds = codes.searchsorted(np.arange(len(operators) + 1)).tolist()
-    for code, (first, last) in enumerate(pairwise(bounds)):
-        if first < last:
-            np.dot(states[first:last], operators[code], out=moved[first:last])
-    return moved

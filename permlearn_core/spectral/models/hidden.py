@@ -1,9 +1,10 @@
 """Hidden Markov models, and the probabilistic automata that generalise them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from itertools import pairwise
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,17 +12,26 @@ from numpy.typing import ArrayLike
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import finite_array, generator, whole_number
 from permlearn_core.errors import InputError
+from permlearn_core.progress import Report, reported
 from permlearn_core.sharing import read_only
 from permlearn_core.spectral.automata.automaton import Automaton, check_distribution
-from permlearn_core.spectral.models.base import Model, Prediction, apply_operators
+from permlearn_core.spectral.models.base import Model, Prediction, Sequences
 from permlearn_core.spectral.models.belief import Belief, LinearBelief
 from permlearn_core.spectral.models.records import Fields, Record, pack
-from permlearn_core.spectral.sample import String
+from permlearn_core.spectral.passes import filtering
+from permlearn_core.spectral.passes.chain import HiddenChain, apply_operators
+from permlearn_core.spectral.passes.pieces import Pieces, ended_flags
+from permlearn_core.spectral.passes.stretches import Stretches
+from permlearn_core.spectral.passes.viterbi import likeliest_paths
+from permlearn_core.spectral.sample import String, offsets_of
 
 MOST_STATES = 500
 
 # Keeps the score of an impossible sequence finite.
 _LEAST_EMISSION = 1e-30
+_CELLS_AT_ONCE = 4_000_000
+
+Rows = TypeVar("Rows", Ints, Floats)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,6 +98,70 @@ class HiddenStateModel(Model):
         """The same distribution, with A[x] = diag(emissions[:, x]) transitions[x]."""
         operators = self.emissions.T[:-1, :, None] * self.transitions
         return Automaton(self.initial, operators, self.emissions[:, -1], self.alphabet)
+
+    def decode(
+        self, sequences: Sequences, ended: ArrayLike = True, progress: Report | None = None
+    ) -> list[Ints]:
+        """The likeliest path of states (Viterbi): for each sequence, the state that emitted each symbol.
+
+        `ended` is False for sequences that were cut off, or has a flag for each. A symbol outside the
+        alphabet counts as an event that was not observed.
+
+        >>> emissions, moves = [[0.8, 0.1, 0.1], [0.1, 0.8, 0.1]], [[[0.9, 0.1], [0.1, 0.9]]]
+        >>> moods = HiddenStateModel.from_arrays([0.5, 0.5], emissions, moves, "ab")
+        >>> moods.decode(["aabaabbb"])
+        [array([0, 0, 0, 0, 0, 1, 1, 1])]
+        """
+        return self._for_each_symbol(likeliest_paths, sequences, ended, progress)
+
+    def posteriors(
+        self, sequences: Sequences, ended: ArrayLike = True, progress: Report | None = None
+    ) -> list[Floats]:
+        """(length, n) for each sequence: the chance that each state emitted each symbol, given all of it.
+
+        The arguments are as for `decode`.
+
+        >>> two = HiddenStateModel.from_arrays([0.5, 0.5], [[0.6, 0.4], [0.2, 0.8]], [[[0, 1], [1, 0]]], "a")
+        >>> two.posteriors(["a"], ended=False)[0].round(2).tolist()
+        [[0.75, 0.25]]
+        """
+        return self._for_each_symbol(filtering.posteriors, sequences, ended, progress)
+
+    def _for_each_symbol(
+        self,
+        compute: Callable[[HiddenChain, Ints, Ints], Rows],
+        sequences: Sequences,
+        ended: ArrayLike,
+        progress: Report | None,
+    ) -> list[Rows]:
+        (codes, offsets), k = self.encode(sequences), len(self.alphabet)
+        lengths, flags = np.diff(offsets), ended_flags(ended, len(offsets) - 1)
+        codes = np.insert(np.where(codes < 0, k + 1, codes), offsets[1:][flags], k)
+        offsets = offsets_of(lengths + flags)
+        batch: Ints = offsets[:-1] * self.states // _CELLS_AT_ONCE
+        bounds = [*np.flatnonzero(np.diff(batch, prepend=-1)).tolist(), len(lengths)]
+        results: list[Rows] = []
+        for first, last in reported(pairwise(bounds), len(bounds) - 1, progress):
+            begins = offsets[first : last + 1] - offsets[first]
+            rows = compute(self.chain, codes[offsets[first] : offsets[last]], np.diff(begins))
+            spans = zip(begins.tolist(), (begins[:-1] + lengths[first:last]).tolist(), strict=False)
+            results += [rows[begin:end] for begin, end in spans]
+        return results
+
+    @cached_property
+    def chain(self) -> HiddenChain:
+        """With two codes after the symbols: the end, and an event that was not observed."""
+        emitting, moves = np.vstack([self._emitting, self._emitting[:-1].sum(axis=0)]), self.transitions
+        if self.by_symbol:
+            any_move = normalised(np.einsum("xq,xqr->qr", self._emitting[:-1], moves))
+            moves = np.concatenate([moves, [any_move, any_move]])
+        return HiddenChain(self.initial, emitting, moves)
+
+    def _log_probabilities(self, pieces: Pieces) -> Floats:
+        return filtering.log_likelihoods(self.chain, *pieces.closed)
+
+    def states_before(self, stretches: Stretches, codes: Ints) -> Floats:
+        return filtering.states_before(self.chain, codes, stretches)
 
     @property
     def start(self) -> Floats:

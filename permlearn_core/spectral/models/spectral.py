@@ -13,8 +13,9 @@ from permlearn_core.checks import number
 from permlearn_core.errors import InputError
 from permlearn_core.sharing import lazy
 from permlearn_core.spectral.automata.automaton import Automaton
-from permlearn_core.spectral.models.base import Model, Prediction, Sequences, apply_operators
+from permlearn_core.spectral.models.base import Model, Prediction, Sequences
 from permlearn_core.spectral.models.records import Fields, Record, pack
+from permlearn_core.spectral.passes.chain import apply_operators
 from permlearn_core.spectral.sample import END, START, String
 
 LEAST_FLOOR = 1e-12

@@ -1,20 +1,27 @@
 """Baum-Welch: expectation-maximisation for a `HiddenStateModel`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from permlearn_core.arrays import Floats
 from permlearn_core.checks import number, whole_number
 from permlearn_core.convergence import Convergence
 from permlearn_core.errors import InputError
-from permlearn_core.spectral.fitting.pieces import Pieces
+from permlearn_core.progress import Report, reported
 from permlearn_core.spectral.models.base import Sequences
 from permlearn_core.spectral.models.hidden import HiddenStateModel, normalised
+from permlearn_core.spectral.passes.pieces import Pieces
+from permlearn_core.spectral.passes.stretches import LONG
 from permlearn_core.spectral.sample import Sample, String
-from permlearn_core.spectral.solvers.forward_backward import Counts, ForwardBackward
+from permlearn_core.spectral.solvers.forward_backward import Counts, ForwardBackward, LongForwardBackward
+
+Batch: TypeAlias = ForwardBackward | LongForwardBackward
 
 _SYMBOLS_AT_ONCE = 100_000
 
@@ -32,9 +39,16 @@ class Training:
 
 
 def baum_welch(
-    sequences: Sequences, start: HiddenStateModel, most_steps: int = 100, tolerance: float = 1e-5
+    sequences: Sequences,
+    start: HiddenStateModel,
+    most_steps: int = 100,
+    tolerance: float = 1e-5,
+    ended: ArrayLike = True,
+    progress: Report | None = None,
 ) -> Training:
     """Plain maximum-likelihood EM from `start`, until a step gains less than `tolerance` a symbol.
+
+    A sample's weights count. `ended` is False for sequences that were cut off, or has a flag for each.
 
     >>> start = HiddenStateModel.random(("a", "b"), 1, np.random.default_rng(0))
     >>> training = baum_welch(["aab", "a"], start)
@@ -45,17 +59,25 @@ def baum_welch(
     codes, offsets = start.encode(sequences)
     if len(offsets) < 2 or (codes < 0).any():
         raise InputError("sequences must hold at least one sequence, and only symbols of start's alphabet.")
-    pieces = Pieces.whole(Sample(start.alphabet, codes.astype(np.int32), offsets))
-    expect = partial(expected_counts, batches_of(pieces))
-    maximise = partial(maximised, alphabet=start.alphabet)
-    return iterate(start, expect, maximise, pieces.events, most_steps, tolerance)
+    weights = getattr(sequences, "weights", None)
+    pieces = Pieces.whole(Sample(start.alphabet, codes.astype(np.int32), offsets, weights=weights), ended)
+    if not (events := float(pieces.weights @ (pieces.sample.lengths + pieces.ended))):
+        raise InputError("The sequences are all empty and cut off, so there is nothing to learn from.")
+    batches, passes = batches_of(pieces), count()
+
+    def expect(model: HiddenStateModel) -> tuple[Counts, float]:
+        done = next(passes) * len(batches)
+        report = progress and (lambda own, _: progress(done + own, (most_steps + 1) * len(batches)))
+        return expected_counts(reported(batches, len(batches), report), model)
+
+    return iterate(start, expect, partial(maximised, alphabet=start.alphabet), events, most_steps, tolerance)
 
 
 def iterate(
     model: HiddenStateModel,
     expect: Callable[[HiddenStateModel], tuple[Counts, float]],
     maximise: Callable[[Counts], HiddenStateModel],
-    events: int,
+    events: float,
     most_steps: int,
     tolerance: float,
 ) -> Training:
@@ -72,15 +94,20 @@ def iterate(
     return Training(model, np.array(history), convergence)
 
 
-def batches_of(pieces: Pieces, events: int = _SYMBOLS_AT_ONCE, single: bool = False) -> list[ForwardBackward]:
-    return [ForwardBackward(part.tree, len(pieces.sample.alphabet), single) for part in pieces.parts(events)]
+def batches_of(pieces: Pieces) -> list[Batch]:
+    return [
+        LongForwardBackward(part)
+        if part.sample.lengths.max() > LONG
+        else ForwardBackward(part.tree, len(pieces.sample.alphabet))
+        for part in pieces.parts(_SYMBOLS_AT_ONCE)
+    ]
 
 
-def expected_counts(batches: Sequence[ForwardBackward], model: HiddenStateModel) -> tuple[Counts, float]:
+def expected_counts(batches: Iterable[Batch], model: HiddenStateModel) -> tuple[Counts, float]:
     """The counts and the log-likelihood, summed over the batches."""
-    total, log_likelihood = batches[0].counts(model)
-    for batch in batches[1:]:
-        counts, own = batch.counts(model)
+    results = (batch.counts(model) for batch in batches)
+    total, log_likelihood = next(results)
+    for counts, own in results:
         total, log_likelihood = Counts(*map(np.add, total, counts)), log_likelihood + own
     return total, log_likelihood
 

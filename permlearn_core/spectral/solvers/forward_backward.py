@@ -8,9 +8,11 @@ import numpy as np
 from scipy import sparse
 
 from permlearn_core.arrays import Floats, Ints
-from permlearn_core.spectral.models.base import apply_operators
 from permlearn_core.spectral.models.hidden import HiddenStateModel
-from permlearn_core.spectral.models.prefix_tree import PrefixTree
+from permlearn_core.spectral.passes.chain import apply_operators
+from permlearn_core.spectral.passes.filtering import LEAST_MOVE, both_ways
+from permlearn_core.spectral.passes.pieces import Pieces
+from permlearn_core.spectral.passes.prefix_tree import PrefixTree
 
 
 class Counts(NamedTuple):
@@ -23,17 +25,21 @@ class Counts(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class _Level:
-    """`gather` sums the nodes' rows into the level `above`; it is None if no sequences part there."""
+    """`gather` sums the nodes' rows into the level `above`; it is None if no sequences part there.
+
+    `cuts` weighs the sequences that break off at each node, if any do.
+    """
 
     nodes: slice
     above: slice
     parents: Ints
     codes: Ints
     gather: sparse.csr_array | None
+    cuts: Floats | None
 
 
 class ForwardBackward:
-    """One batch of sequences, laid out once for any number of passes.
+    """One batch of sequences, none of them `LONG`, laid out once for any number of passes.
 
     Sequences with a common prefix share its forward vector, and their backward vectors add up, so each node
     of the prefix tree is visited once in each direction. With `single`, the passes use 32-bit floats.
@@ -43,21 +49,22 @@ class ForwardBackward:
         self.tree, self.symbols = tree, symbols
         self._dtype: np.dtype[Any] = np.dtype(np.float32 if single else np.float64)
         # Products of three parameters must stay clear of the subnormal numbers, which are very slow.
-        self._least = 1e-10 if single else 1e-90
+        self._least = 1e-10 if single else LEAST_MOVE
         self._levels = []
         spans = [slice(first, last) for first, last in pairwise(tree.levels.tolist())]
         leaves = np.bincount(tree.leaves, minlength=len(tree))
         branching = np.bincount(tree.parents[1:], minlength=len(tree)) + (leaves > 0) > 1
+        cuts = tree.visits - np.bincount(tree.parents[1:], tree.visits[1:], len(tree)) - tree.stops
+        cuts = np.where(cuts > 1e-9 * tree.visits, cuts, 0).astype(self._dtype)
         for above, nodes in pairwise(spans):
             parents = tree.parents[nodes]
             gather = None
             if branching[above].any():
-                gather = self._summing(parents - above.start, above.stop - above.start)
-            self._levels.append(_Level(nodes, above, parents, tree.codes[nodes], gather))
-        self._by_symbol = self._summing(tree.codes[1:], symbols)
+                gather = _summing(parents - above.start, above.stop - above.start, self._dtype)
+            own = cuts[nodes, None] if cuts[nodes].any() else None
+            self._levels.append(_Level(nodes, above, parents, tree.codes[nodes], gather, own))
+        self._by_symbol = _summing(tree.codes[1:], symbols, self._dtype)
         self._stopped = np.flatnonzero(tree.stops)
-        cuts = leaves - tree.stops
-        self._cut, self._cuts = np.flatnonzero(cuts), cuts[cuts > 0]
 
     def counts(self, model: HiddenStateModel) -> tuple[Counts, float]:
         """The expected counts under `model`, and the log-likelihood."""
@@ -85,14 +92,14 @@ class ForwardBackward:
         backward.fill(0)
         backward[self._stopped] = np.outer(tree.stops[self._stopped] / ends[self._stopped], emitting[-1])
         stopping = np.einsum("ij,ij->j", last, backward[self._stopped])
-        backward[self._cut] += self._cuts[:, None]
         returns = moves.transpose(0, 2, 1).copy()
         whole_row = np.dtype((np.void, backward[0].nbytes))  # NumPy scatters single items much faster.
         for level in reversed(self._levels):
             onward = apply_operators(backward[level.nodes], level.codes, returns)
+            if level.cuts is not None:
+                onward += level.cuts
             passed = onward * chances[level.nodes]
-            if not model.by_symbol:
-                np.multiply(onward, emitted[level.nodes], out=occupancy[level.nodes])
+            np.multiply(onward, emitted[level.nodes], out=occupancy[level.nodes])
             if level.gather is None:
                 backward.view(whole_row).put(level.parents, passed.view(whole_row))
             else:
@@ -101,16 +108,51 @@ class ForwardBackward:
         if model.by_symbol:
             rows = np.split(1 + self._by_symbol.indices, self._by_symbol.indptr[1:-1])
             transitions = moves * np.array([emitted.take(own, 0).T @ backward.take(own, 0) for own in rows])
-            emissions = transitions.sum(axis=2)
         else:
-            transitions, emissions = moves * (emitted[1:].T @ backward[1:]), self._by_symbol @ occupancy[1:]
-        counts = (initial * backward[0], np.vstack([emissions, stopping]).T, transitions)
+            transitions = moves * (emitted[1:].T @ backward[1:])
+        counts = (
+            initial * backward[0],
+            np.vstack([self._by_symbol @ occupancy[1:], stopping]).T,
+            transitions,
+        )
         return Counts(*(array.astype(float) for array in counts)), tree.log_likelihood(
             steps.astype(float), ends
         )
 
-    def _summing(self, groups: Ints, count: int) -> sparse.csr_array:
-        """(count, m): adds up the rows of each group."""
-        bounds = np.append(0, np.bincount(groups, minlength=count).cumsum())
-        parts = (np.ones(len(groups), self._dtype), np.argsort(groups, kind="stable"), bounds)
-        return sparse.csr_array(parts, shape=(count, len(groups)))
+
+class LongForwardBackward:
+    """The same counts for sequences of any length, which share no prefixes but are cut into stretches."""
+
+    def __init__(self, pieces: Pieces) -> None:
+        self._codes, self._lengths = pieces.closed
+        self._weights, self._by_position = pieces.weights, pieces.weights.repeat(self._lengths)
+        self._by_symbol = _summing(self._codes, len(pieces.sample.alphabet) + 1, np.dtype(float))
+        self._firsts = (self._lengths.cumsum() - self._lengths)[self._lengths > 0]
+
+    def counts(self, model: HiddenStateModel) -> tuple[Counts, float]:
+        chain, ones = model.chain, np.ones(model.states)
+        before, onward, log_likelihoods = both_ways(chain, self._codes, self._lengths)
+        occupancy = before * onward
+        scale = self._by_position / (occupancy @ ones)
+        emissions = (self._by_symbol * scale) @ occupancy
+        initial = scale[self._firsts] @ occupancy[self._firsts]
+        # A move leads from what one position emitted to the next position, unless that starts a sequence.
+        emitted = np.multiply(before, chain.emitting.take(self._codes, 0), out=before)[:-1]
+        scale[self._firsts] = 0
+        emitted *= (scale[1:] / (emitted @ ones))[:, None]
+        if model.by_symbol:
+            rows = np.split(self._by_symbol.indices, self._by_symbol.indptr[1:-1])[:-1]
+            pairs = np.array(
+                [emitted[own].T @ onward[own + 1] for own in (own[own < len(emitted)] for own in rows)]
+            )
+        else:
+            pairs = emitted.T @ onward[1:]
+        counts = Counts(initial, emissions.T, np.maximum(model.transitions, LEAST_MOVE) * pairs)
+        return counts, float(self._weights @ log_likelihoods)
+
+
+def _summing(groups: Ints, count: int, dtype: np.dtype[Any]) -> sparse.csr_array:
+    """(count, m): adds up the rows of each group."""
+    bounds = np.append(0, np.bincount(groups, minlength=count).cumsum())
+    order = np.argsort(groups.astype(np.min_scalar_type(count)), kind="stable")
+    return sparse.csr_array((np.ones(len(groups), dtype), order, bounds), shape=(count, len(groups)))

@@ -9,10 +9,10 @@ from permlearn_core.spectral.fitting.methods.marked import (
     marked_hankel,
     most_states,
 )
-from permlearn_core.spectral.fitting.pieces import Pieces
 from permlearn_core.spectral.fitting.selection import Curve, Fit, Study
 from permlearn_core.spectral.hankel.blocks import Hankel
 from permlearn_core.spectral.models.spectral import SpectralModel
+from permlearn_core.spectral.passes.pieces import Pieces
 from permlearn_core.spectral.solvers.relaxation import ConvexSolution, Relaxation, solve_convex
 
 _BASIS_SIZES = (30, 100, 250)

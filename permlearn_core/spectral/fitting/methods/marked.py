@@ -3,11 +3,11 @@
 import math
 
 from permlearn_core.spectral.automata.automaton import Automaton
-from permlearn_core.spectral.fitting.pieces import Pieces
 from permlearn_core.spectral.fitting.selection import Curve, Study
 from permlearn_core.spectral.hankel.bases import MOST_BASIS_STRINGS, frequent_basis
 from permlearn_core.spectral.hankel.blocks import Hankel
 from permlearn_core.spectral.models.spectral import SpectralModel
+from permlearn_core.spectral.passes.pieces import Pieces
 
 _FLOORS = (1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0)
 # Strings rarer than this share of the sample would otherwise be scaled up until their noise led the SVD.

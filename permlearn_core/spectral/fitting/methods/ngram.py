@@ -14,10 +14,10 @@ from scipy import optimize
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import whole_number
 from permlearn_core.errors import InputError
-from permlearn_core.spectral.fitting.pieces import Pieces
 from permlearn_core.spectral.fitting.selection import Curve, Fit, Study
 from permlearn_core.spectral.models.base import Sequences
 from permlearn_core.spectral.models.ngram import MOST_ORDER, Level, NgramModel, find
+from permlearn_core.spectral.passes.pieces import Pieces
 from permlearn_core.spectral.sample import Sample
 
 # A level's smoothing: the discounts of counts of 1, 2 and more, and the log of the strength.

@@ -16,10 +16,10 @@ from permlearn_core.spectral.fitting.methods.marked import (
     marked_hankel,
     most_states,
 )
-from permlearn_core.spectral.fitting.pieces import Pieces
 from permlearn_core.spectral.fitting.selection import Curve, Fit, Study, scan
 from permlearn_core.spectral.hankel.blocks import Hankel, numerical_rank
 from permlearn_core.spectral.models.spectral import SpectralModel
+from permlearn_core.spectral.passes.pieces import Pieces
 
 _BASIS_SIZES = (30, 100, 300, 800)
 _RANKS = (*range(1, 24), *range(24, 40, 2), *range(40, 64, 4), *range(64, 121, 8))

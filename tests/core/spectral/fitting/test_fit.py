@@ -9,7 +9,7 @@ import pytest
 from permlearn_core import InputError, spectral
 from permlearn_core.spectral import END, METHODS, HiddenStateModel, fit
 from permlearn_core.spectral.fitting.mixing import choose_mixture
-from permlearn_core.spectral.fitting.pieces import Pieces
+from permlearn_core.spectral.passes.pieces import Pieces
 
 # A string ends only after an even number of a's, which no n-gram can follow.
 PARITY = HiddenStateModel.from_arrays(

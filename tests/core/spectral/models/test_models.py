@@ -60,11 +60,21 @@ def test_a_score_does_not_depend_on_its_batch(model):
     np.testing.assert_allclose(model.log_probability(SAMPLE)[: len(STRINGS)], alone, rtol=1e-10)
 
 
-def test_a_long_sequence_does_not_underflow(model):
-    long = np.random.default_rng(4).choice(SAMPLE.alphabet, 3_000).tolist()
-    first, twin = model.log_probability([long, long])
-    assert -30_000 < first < -1_500
-    assert first == pytest.approx(twin)
+def test_long_sequences_score_as_they_do_symbol_by_symbol(model):
+    codes = np.random.default_rng(4).integers(3, size=1_500)
+    state, logs = model.start[None], []
+    for code in codes[:, None]:
+        logs.append(math.log(model.predict(state).probabilities[0, code[0]]))
+        state = model.advance(state, code)
+    long = ["abc"[code] for code in codes]
+    scores = model.log_probability([long, long[:2], [], long[:700]], ended=False)
+    np.testing.assert_allclose(scores, [sum(logs[:size]) for size in (1_500, 2, 0, 700)], rtol=1e-10)
+    np.testing.assert_allclose(model.next_symbol(long), model.predict(state).probabilities[0], rtol=1e-9)
+
+
+def test_evaluation_counts_a_weight_as_repeats(model):
+    weighted = model.evaluate(Sample.from_sequences(["ab", "c?"]).described(weights=[1, 3]))
+    assert vars(weighted) == pytest.approx(vars(model.evaluate(["ab"] + ["c?"] * 3)))
 
 
 def test_an_unseen_symbol_has_its_stated_price_and_is_passed_over(model):

@@ -8,9 +8,9 @@ from hmmlearn.hmm import CategoricalHMM
 
 from permlearn_core import InputError, spectral
 from permlearn_core.spectral import HiddenStateModel, Sample, baum_welch
-from permlearn_core.spectral.fitting.pieces import Pieces
 from permlearn_core.spectral.fitting.starts import merged
-from permlearn_core.spectral.solvers.forward_backward import ForwardBackward
+from permlearn_core.spectral.passes.pieces import Pieces
+from permlearn_core.spectral.solvers.forward_backward import ForwardBackward, LongForwardBackward
 
 ALPHABET = ("a", "b", "c")
 STRINGS = ["", "a", "abc", "abc", "abca", "abb", "cb", "b", "ccab", ""]
@@ -28,7 +28,7 @@ def by_enumeration(model, string, ended=True):
             cells += [(1, (path[place], code)), (2, (code * model.by_symbol, *path[place : place + 2]))]
         weight = np.prod([parameters[which][cell] for which, cell in cells])
         total += weight
-        for which, cell in cells:
+        for which, cell in cells if ended else cells[:-1]:  # Nothing shows the move after a cut.
             uses[which][cell] += weight
     return total, [use / total for use in uses]
 
@@ -42,18 +42,35 @@ def test_forward_probabilities_equal_the_sum_over_state_paths(by_symbol):
 
 
 @FAMILIES
-@pytest.mark.parametrize(("single", "tolerance"), [(False, 1e-11), (True, 1e-5)])
-def test_expected_counts_equal_the_sum_over_state_paths(by_symbol, single, tolerance):
+@pytest.mark.parametrize(("layout", "tolerance"), [("tree", 1e-11), ("single", 1e-5), ("stretches", 1e-11)])
+def test_expected_counts_equal_the_sum_over_state_paths(by_symbol, layout, tolerance):
     model = HiddenStateModel.random(ALPHABET, 3, np.random.default_rng(1), by_symbol)
-    pieces = Pieces.whole(Sample.from_sequences(STRINGS)).cut(3)
+    pieces = Pieces.whole(Sample.from_sequences(STRINGS).described(weights=np.arange(10) / 3)).cut(3)
     assert not pieces.ended.all()
     truths = [
         by_enumeration(model, *piece) for piece in zip(pieces.sample, pieces.ended.tolist(), strict=True)
     ]
-    counts, log_likelihood = ForwardBackward(pieces.tree, 3, single).counts(model)
-    assert log_likelihood == pytest.approx(sum(np.log(total) for total, _ in truths), rel=tolerance)
+    batch = (
+        LongForwardBackward(pieces)
+        if layout == "stretches"
+        else ForwardBackward(pieces.tree, 3, layout == "single")
+    )
+    counts, log_likelihood = batch.counts(model)
+    assert log_likelihood == pytest.approx(
+        pieces.weights @ np.log([total for total, _ in truths]), rel=tolerance
+    )
     for which, found in enumerate(counts):
-        np.testing.assert_allclose(found, sum(uses[which] for _, uses in truths), rtol=tolerance)
+        expected = np.tensordot(pieces.weights, [uses[which] for _, uses in truths], 1)
+        np.testing.assert_allclose(found, expected, rtol=tolerance)
+
+
+def test_a_weight_counts_as_repeats_and_a_cut_teaches_no_end():
+    start = HiddenStateModel.random(ALPHABET, 2, np.random.default_rng(0))
+    weighted = baum_welch(Sample.from_sequences(["abc", "cb", "a"]).described(weights=[3, 1, 0]), start, 5)
+    np.testing.assert_allclose(
+        weighted.log_likelihoods, baum_welch(["abc"] * 3 + ["cb"], start, 5).log_likelihoods
+    )
+    assert baum_welch(["abc", "cb"], start, 5, ended=False).model.emissions[:, -1].max() < 1e-50
 
 
 @FAMILIES

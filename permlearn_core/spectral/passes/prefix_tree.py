@@ -6,9 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from permlearn_core.arrays import Bools, Floats, Ints
+from permlearn_core.spectral.passes.stretches import LONG, Stretches
 
 # Deeper prefixes are seldom shared, and looking costs a sort for each level.
 _DEEPEST_SHARED = 100
+_FOLD = 144
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +20,9 @@ class PrefixTree:
     `parents`, `codes` (the last symbol), `visits` and `stops` (how many sequences reach the node, and
     end there) are (nodes,). The prefixes of length t are the nodes `levels[t]:levels[t + 1]`. `path`
     is the node that each symbol of the input leads to, and `leaves` the last node of each sequence.
+
+    If a sequence is longer than `LONG`, the tree is folded so that its levels stay wide: each of the
+    `stretches` starts at level 1 again, although its parent is in the last level.
 
     >>> tree = PrefixTree.build(np.array([0, 1, 0]), lengths=np.array([2, 1]))
     >>> tree.parents, tree.visits, tree.stops
@@ -31,39 +36,44 @@ class PrefixTree:
     levels: Ints
     path: Ints
     leaves: Ints
+    stretches: Stretches | None
 
     @classmethod
-    def build(cls, codes: Ints, lengths: Ints, ended: Bools | None = None) -> "PrefixTree":
+    def build(
+        cls, codes: Ints, lengths: Ints, ended: Bools | None = None, weights: Floats | None = None
+    ) -> "PrefixTree":
         """From sequences laid end to end. Those not `ended` break off, and count as no stop."""
         codes, ends = codes.astype(np.intp), np.cumsum(lengths)
         depths = np.arange(1, len(codes) + 1) - np.repeat(ends - lengths, lengths)
         twins = _first_twins(codes, ends - lengths, lengths)
         firsts = np.flatnonzero(twins == np.arange(len(codes)))
-        firsts = firsts[
-            np.argsort(depths[firsts] * (codes.max(initial=0) + 1) + codes[firsts], kind="stable")
-        ]
+        folded = lengths.max(initial=0) > LONG
+        levels = ((depths[firsts] - 1) % _FOLD + 1 if folded else depths[firsts]).astype(np.int16)
+        firsts = firsts[np.lexsort((codes[firsts].astype(np.int16), levels))]
         size = len(firsts) + 1
         nodes = np.zeros(len(codes), dtype=np.intp)
         nodes[firsts] = np.arange(1, size)
         path = nodes[twins]
         leaves = np.where(lengths > 0, np.append(0, path)[ends], 0)
+        counts = np.ones(len(lengths)) if weights is None else weights
         return cls(
             parents=np.append(0, np.where(depths[firsts] > 1, path[firsts - 1], 0)),
             codes=np.append(0, codes[firsts]),
-            visits=np.append(float(len(lengths)), np.bincount(path, minlength=size)[1:]),
-            stops=np.bincount(leaves if ended is None else leaves[ended], minlength=size).astype(float),
-            levels=np.append(0, 1 + np.cumsum(np.bincount(depths[firsts], minlength=1))),
+            visits=np.append(counts.sum(), np.bincount(path, counts.repeat(lengths), size)[1:]),
+            stops=np.bincount(leaves, counts if ended is None else counts * ended, size).astype(float),
+            levels=np.append(0, 1 + np.cumsum(np.bincount(levels, minlength=1))),
             path=path,
             leaves=leaves,
+            stretches=Stretches.of(lengths, _FOLD) if folded else None,
         )
 
     def __len__(self) -> int:
         return len(self.parents)
 
-    @property
+    @cached_property
     def events(self) -> float:
         """The number of symbols and ends."""
-        return float(len(self.path) + self.stops.sum())
+        return float(self.visits[1:].sum() + self.stops.sum())
 
     def record(self, nodes: slice, probabilities: Floats, steps: Floats, ends: Floats) -> None:
         """Copy the predictions at `nodes`, (m, k + 1), into their `ends` and their children's `steps`."""

@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from permlearn_core.arrays import Bools, Ints
-from permlearn_core.spectral.models.prefix_tree import PrefixTree
+from permlearn_core.arrays import Bools, Floats, Ints
+from permlearn_core.errors import InputError
+from permlearn_core.spectral.passes.prefix_tree import PrefixTree
 from permlearn_core.spectral.sample import Sample, offsets_of
 
 
@@ -23,8 +25,12 @@ class Pieces:
     ended: Bools
 
     @classmethod
-    def whole(cls, sample: Sample) -> "Pieces":
-        return cls(sample, np.ones(len(sample), dtype=np.bool_))
+    def whole(cls, sample: Sample, ended: ArrayLike = True) -> "Pieces":
+        return cls(sample, ended_flags(ended, len(sample)))
+
+    @property
+    def weights(self) -> Floats:
+        return np.ones(len(self)) if self.sample.weights is None else self.sample.weights
 
     def cuts(self, longest: int) -> Ints:
         """(m,): how many pieces `cut` makes of each."""
@@ -59,11 +65,22 @@ class Pieces:
     def parts(self, events: int) -> list["Pieces"]:
         """Consecutive runs of about `events` symbols and ends."""
         count = min(max(round(self.events / events), 1), len(self))
-        return [self.take(indices) for indices in np.array_split(np.arange(len(self)), count)]
+        return (
+            [self.take(own) for own in np.array_split(np.arange(len(self)), count)] if count > 1 else [self]
+        )
 
     @cached_property
     def tree(self) -> PrefixTree:
-        return PrefixTree.build(self.sample.codes.astype(np.intp), self.sample.lengths, self.ended)
+        return PrefixTree.build(
+            self.sample.codes.astype(np.intp), self.sample.lengths, self.ended, self.weights
+        )
+
+    @property
+    def closed(self) -> tuple[Ints, Ints]:
+        """The codes, with the size of the alphabet after each piece that ended, and the lengths."""
+        sample = self.sample
+        codes = np.insert(sample.codes, sample.offsets[1:][self.ended], len(sample.alphabet))
+        return codes.astype(np.intp), sample.lengths + self.ended
 
     @cached_property
     def marked(self) -> Sample:
@@ -71,3 +88,10 @@ class Pieces:
         marked = self.sample.with_markers()
         codes = np.delete(marked.codes, marked.offsets[1:][~self.ended] - 1)
         return replace(marked, codes=codes, offsets=offsets_of(marked.lengths - ~self.ended))
+
+
+def ended_flags(ended: ArrayLike, count: int) -> Bools:
+    flags = np.asarray(ended)
+    if flags.dtype != np.bool_ or flags.shape not in ((), (count,)):
+        raise InputError(f"ended must be True, False, or one of those for each of the {count:,} sequences.")
+    return np.broadcast_to(flags, count)

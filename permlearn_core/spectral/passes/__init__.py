@@ -1,0 +1,1 @@
+"""Passes over sequences, many symbols at a time, however few and long the sequences are."""
