@@ -6,6 +6,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import pairwise
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Self, TypeAlias
@@ -20,9 +21,9 @@ from permlearn_core.errors import InputError
 from permlearn_core.sharing import lazy
 from permlearn_core.spectral.models.belief import Belief
 from permlearn_core.spectral.models.records import FORMAT, VERSION, Fields, Record
+from permlearn_core.spectral.passes.lanes import LONG, Lanes
 from permlearn_core.spectral.passes.pieces import Pieces, ended_flags
 from permlearn_core.spectral.passes.prefix_tree import PrefixTree
-from permlearn_core.spectral.passes.stretches import LONG, Stretches, relay
 from permlearn_core.spectral.sample import (
     END,
     MOST_SYMBOLS,
@@ -42,6 +43,7 @@ UNSEEN_PROBABILITY = 1e-6
 
 _CELLS_AT_ONCE = 1 << 16
 _SEQUENCES_AT_ONCE = 20_000
+_MOST_LAPS = 8
 
 
 class Prediction(NamedTuple):
@@ -211,29 +213,33 @@ class Model(ABC):
         """The state at every node, a level at a time."""
         states, rows = self.start[None], tree.parents[1 : tree.levels[:3][-1]]
         yield states
-        if tree.stretches:
-            firsts = np.empty(len(rows), dtype=np.intp)
-            firsts[tree.path[tree.stretches.begins] - 1] = np.arange(len(tree.stretches))
-            states, rows = self.states_before(tree.stretches, tree.codes[tree.path]), firsts
+        if tree.lanes:
+            rows = np.empty(len(rows), dtype=np.intp)
+            rows[tree.path[tree.lanes.begins] - 1] = np.arange(len(tree.lanes))
+            states = self.states_before(tree.lanes, tree.codes[tree.path])
         for (above, first), (_, last) in pairwise(pairwise(tree.levels.tolist())):
             states = states.take(tree.parents[first:last] - above if above else rows, 0)
             states = self.advance(states, tree.codes[first:last])
             yield states
 
-    def states_before(self, stretches: Stretches, codes: Ints) -> Floats:
-        """(stretches, d): the state in which each begins."""
+    def states_before(self, lanes: Lanes, codes: Ints) -> Floats:
+        """(lanes, d): the state in which each lane of `codes` begins."""
+        laid_out = lanes.rows(codes)
 
-        def run(chosen: Ints, states: Floats) -> Floats:
-            for positions in stretches.columns(chosen):
-                order = np.argsort(codes[positions].astype(np.int16), kind="stable")
-                states[order] = self.advance(states[order], codes[positions[order]])
-            return states
+        def step(t: int, states: Floats) -> Floats:
+            own = laid_out[t]
+            order, moved = np.argsort(own, kind="stable"), np.empty(states.shape[::-1])
+            moved[order] = self.advance(states.T[order], own[order].astype(np.intp))
+            return moved.T
 
-        def same(first: Floats, second: Floats) -> Bools:
-            return np.asarray(np.abs(first - second).max(axis=1) <= 1e-12 * np.abs(second).max(axis=1))
+        def same(first: Floats, second: Floats) -> bool:
+            return bool((np.abs(first - second) <= 1e-12 * np.abs(second).max(axis=0)).all())
 
-        starts = np.tile(self.start, (len(stretches), 1))
-        relay(stretches, starts, run, same, finish=True)
+        starts = np.tile(self.start, (len(lanes), 1))
+        if not lanes.laps(starts.T, step, same, _MOST_LAPS):
+            for earlier, later in zip(*lanes.links(backward=False), strict=True):
+                own = codes[lanes.begins[earlier] : lanes.begins[later]]
+                starts[later] = reduce(self.advance, own[:, None], starts[earlier][None])
         return starts
 
     @property
@@ -255,8 +261,9 @@ class Model(ABC):
     def _batches(self, sequences: Sequences, ended: ArrayLike) -> Iterator[tuple[Pieces, Ints]]:
         """The sequences without their unseen symbols, and how many of those each had."""
         codes, offsets = self.encode(sequences)
-        kept = offsets - np.flatnonzero(codes < 0).searchsorted(offsets)
-        known, unseen = codes[codes >= 0].astype(np.int32), np.diff(offsets - kept)
+        strange = np.flatnonzero(codes < 0)
+        kept, known = offsets - strange.searchsorted(offsets), np.delete(codes.astype(np.int32), strange)
+        unseen = np.diff(offsets - kept)
         flags, weights = ended_flags(ended, len(unseen)), getattr(sequences, "weights", None)
         for first in range(0, len(unseen), _SEQUENCES_AT_ONCE):
             own, bounds = (
@@ -284,11 +291,11 @@ class Model(ABC):
     def _state_after(self, prefix: Iterable[object]) -> Floats:
         codes = self.encode([prefix])[0]
         codes = codes[codes >= 0]
-        stretches = Stretches.of(np.array([len(codes)]), LONG)
-        states = self.states_before(stretches, codes)[-1:] if len(stretches) > 1 else self.start[None]
-        for code in codes[stretches.begins.max(initial=0) :, None]:
-            states = self.advance(states, code)
-        return states
+        states = self.start[None]
+        if len(codes) > LONG:
+            lanes = Lanes(np.array([len(codes)]), LONG)
+            states, codes = self.states_before(lanes, codes)[-1:], codes[lanes.begins[-1] :]
+        return reduce(self.advance, codes[:, None], states)
 
     def _by_symbol(self, values: Floats) -> "pd.Series[float]":
         return pd.Series(values, pd.Index([*self.alphabet, END], name="symbol"), name="probability")

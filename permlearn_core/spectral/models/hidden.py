@@ -18,10 +18,10 @@ from permlearn_core.spectral.automata.automaton import Automaton, check_distribu
 from permlearn_core.spectral.models.base import Model, Prediction, Sequences
 from permlearn_core.spectral.models.belief import Belief, LinearBelief
 from permlearn_core.spectral.models.records import Fields, Record, pack
-from permlearn_core.spectral.passes import filtering
 from permlearn_core.spectral.passes.chain import HiddenChain, apply_operators
+from permlearn_core.spectral.passes.filtering import Filter, posteriors
+from permlearn_core.spectral.passes.lanes import Lanes
 from permlearn_core.spectral.passes.pieces import Pieces, ended_flags
-from permlearn_core.spectral.passes.stretches import Stretches
 from permlearn_core.spectral.passes.viterbi import likeliest_paths
 from permlearn_core.spectral.sample import String, offsets_of
 
@@ -125,7 +125,7 @@ class HiddenStateModel(Model):
         >>> two.posteriors(["a"], ended=False)[0].round(2).tolist()
         [[0.75, 0.25]]
         """
-        return self._for_each_symbol(filtering.posteriors, sequences, ended, progress)
+        return self._for_each_symbol(posteriors, sequences, ended, progress)
 
     def _for_each_symbol(
         self,
@@ -136,7 +136,9 @@ class HiddenStateModel(Model):
     ) -> list[Rows]:
         (codes, offsets), k = self.encode(sequences), len(self.alphabet)
         lengths, flags = np.diff(offsets), ended_flags(ended, len(offsets) - 1)
-        codes = np.insert(np.where(codes < 0, k + 1, codes), offsets[1:][flags], k)
+        codes = codes.astype(np.int16)
+        codes[codes < 0] = k + 1
+        codes = np.insert(codes, offsets[1:][flags], k)
         offsets = offsets_of(lengths + flags)
         batch: Ints = offsets[:-1] * self.states // _CELLS_AT_ONCE
         bounds = [*np.flatnonzero(np.diff(batch, prepend=-1)).tolist(), len(lengths)]
@@ -158,10 +160,10 @@ class HiddenStateModel(Model):
         return HiddenChain(self.initial, emitting, moves)
 
     def _log_probabilities(self, pieces: Pieces) -> Floats:
-        return filtering.log_likelihoods(self.chain, *pieces.closed)
+        return Filter.of(*pieces.closed).log_likelihoods(self.chain)
 
-    def states_before(self, stretches: Stretches, codes: Ints) -> Floats:
-        return filtering.states_before(self.chain, codes, stretches)
+    def states_before(self, lanes: Lanes, codes: Ints) -> Floats:
+        return Filter(codes, lanes).starts(self.chain).T
 
     @property
     def start(self) -> Floats:

@@ -17,7 +17,7 @@ from permlearn_core.spectral.models.hidden import HiddenStateModel
 from permlearn_core.spectral.models.ngram import NgramModel
 from permlearn_core.spectral.models.records import SUM_TOLERANCE, Fields, Record, pack
 from permlearn_core.spectral.models.spectral import SpectralModel
-from permlearn_core.spectral.passes.stretches import Stretches
+from permlearn_core.spectral.passes.lanes import Lanes
 from permlearn_core.spectral.sample import String
 
 MOST_COMPONENTS = 32
@@ -71,8 +71,8 @@ class Mixture(Model):
             floored |= prediction.floored
         return Prediction(probabilities, negative, floored)
 
-    def states_before(self, stretches: Stretches, codes: Ints) -> Floats:
-        return np.concatenate([model.states_before(stretches, codes) for model in self.components], axis=1)
+    def states_before(self, lanes: Lanes, codes: Ints) -> Floats:
+        return np.concatenate([model.states_before(lanes, codes) for model in self.components], axis=1)
 
     def _split(self, states: Floats) -> Iterator[tuple[Model, Floats]]:
         return ((model, states[:, own]) for model, own in zip(self.components, self._columns, strict=True))

@@ -1,176 +1,201 @@
-"""The forward and backward passes of a hidden Markov chain, over stretches."""
+"""The forward and backward passes of a hidden Markov chain, in lanes."""
 
-import math
-from functools import reduce
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from permlearn_core.arrays import Bools, Floats, Ints
+from permlearn_core.arrays import Floats, Ints
+from permlearn_core.sharing import lazy
 from permlearn_core.spectral.passes.chain import HiddenChain, apply_operators
-from permlearn_core.spectral.passes.stretches import LONG, Stretches, relay
+from permlearn_core.spectral.passes.lanes import LONG, Lanes
+from permlearn_core.spectral.passes.products import Products
 
-_STRETCH = 36
-_STRETCHES_A_BLOCK = 8
-_RUNS = (8, 6, 4, 3, 2, 1)
-_MOST_TABLE_CELLS = 1_200_000
-_FEW_STATES = 9
-_SLOW_TO_FORGET = 0.99
-_UNDERFLOWING = 1e-150
-# With no move quite impossible, the two passes cannot each rule out every state that the other allows.
 LEAST_MOVE = 1e-90
+"""With no move quite impossible, the two passes cannot each rule out every state that the other allows."""
+
+_LANES = 750
+_MOST_LAPS = 4
+_STEPS_BETWEEN_SCALINGS = 4
+_FEW_STATES = 8
+_SLOW_TO_FORGET = 0.04
+_CELLS_AT_ONCE = 40_000
 
 
-def log_likelihoods(chain: HiddenChain, codes: Ints, lengths: Ints) -> Floats:
-    """(m,): one for each sequence."""
-    return _Pass(chain, codes, lengths).run()
-
-
-def states_before(chain: HiddenChain, codes: Ints, stretches: Stretches) -> Floats:
-    """(stretches, n): the filter's state where each begins, if their size is a multiple of 36."""
-    forward = _Pass(chain, codes, np.bincount(stretches.owners, stretches.lengths).astype(np.intp))
-    forward.run(fill=True)
-    return forward.starts[forward.stretches.begins.searchsorted(stretches.begins)]
-
-
-def both_ways(chain: HiddenChain, codes: Ints, lengths: Ints) -> tuple[Floats, Floats, Floats]:
-    """(positions, n) twice, and the log-likelihoods.
-
-    The first is the distribution of the state that emits each code, given the codes before it. The second is
-    for each state, up to a factor, the probability of that code and of all those after it.
+class Smoothed(NamedTuple):
+    """For a `span` of the lanes' order, (n, m) each: the chance that each state emitted the code, and two
+    factors whose outer product, times the moves, is the chance of each move after it.
     """
-    initial, emitting, moves = (np.maximum(array, LEAST_MOVE) for array in chain)
-    before, onward = np.empty((2, len(codes), len(initial)))
-    totals = _Pass(HiddenChain(initial, emitting, moves), codes, lengths, before).run(fill=True)
-    from_the_end = HiddenChain(np.full(len(initial), 1 / len(initial)), emitting, moves)
-    _Pass(from_the_end, codes[::-1].copy(), lengths[::-1], onward[::-1], backward=True).run(fill=True)
-    return before, onward, totals
+
+    span: slice
+    occupancy: Floats
+    leaving: Floats
+    arriving: Floats
+
+
+class Filter:
+    """Sequences of codes, laid out once for any number of passes."""
+
+    def __init__(self, codes: Ints, lanes: Lanes) -> None:
+        self.lanes, self.text, self.rows = lanes, codes, lanes.rows(codes)
+
+    @classmethod
+    def of(cls, codes: Ints, lengths: Ints) -> "Filter":
+        return cls(codes, Lanes.about(_LANES, lengths))
+
+    @lazy
+    def codes(self) -> Ints:
+        """In the lanes' order."""
+        return np.concatenate([self.text[:0], *self.rows]).astype(np.intp)
+
+    def log_likelihoods(self, chain: HiddenChain) -> Floats:
+        """(m,): one for each sequence."""
+        return _Pass(self, chain).run()
+
+    def starts(self, chain: HiddenChain) -> Floats:
+        """(n, lanes): the distribution of the state in which each lane begins, given what came before."""
+        forward = _Pass(self, chain)
+        forward.run()
+        return forward.starts
+
+    def smoothed(self, chain: HiddenChain) -> tuple[Iterator[Smoothed], Floats]:
+        """Both passes: what they say of each position, and the log-likelihoods."""
+        initial, emitting, moves = (np.maximum(array, LEAST_MOVE) for array in chain)
+        emitted, following = np.empty((2, len(initial), len(self.codes)))
+        totals = _Pass(self, HiddenChain(initial, emitting, moves), emitted).run()
+        anywhere = np.full(len(initial), 1 / len(initial))
+        backward = _Pass(self, HiddenChain(anywhere, emitting, moves), following, backward=True)
+        backward.run()
+
+        def parts(size: int) -> Iterator[Smoothed]:
+            for span in (slice(first, first + size) for first in range(0, len(self.codes), size)):
+                joint = backward.moved(following[:, span], self.codes[span]) * emitted[:, span]
+                scale = 1 / joint.sum(axis=0)
+                yield Smoothed(span, joint * scale, emitted[:, span] * scale, following[:, span])
+
+        return parts(_CELLS_AT_ONCE // len(initial)), totals
 
 
 def posteriors(chain: HiddenChain, codes: Ints, lengths: Ints) -> Floats:
     """(positions, n): the distribution of the state that emits each code, given its whole sequence."""
-    joint, onward, _ = both_ways(chain, codes, lengths)
-    joint *= onward
-    return np.asarray(joint / (joint @ np.ones(len(chain.initial)))[:, None])
+    laid_out, result = Filter.of(codes, lengths), np.empty((len(codes), len(chain.initial)))
+    whole_row = np.dtype((np.void, result.itemsize * result.shape[1]))  # NumPy scatters single items faster.
+    for part in laid_out.smoothed(chain)[0]:
+        result.view(whole_row).put(laid_out.lanes.order[part.span], part.occupancy.T.copy().view(whole_row))
+    return result
 
 
 class _Pass:
-    """One direction. States lie in columns, since NumPy is slow along short rows."""
+    """One direction. At each position, the states before the move are `kept`, up to a factor."""
 
     def __init__(
-        self,
-        chain: HiddenChain,
-        codes: Ints,
-        lengths: Ints,
-        kept: Floats | None = None,
-        backward: bool = False,
+        self, laid_out: Filter, chain: HiddenChain, kept: Floats | None = None, backward: bool = False
     ) -> None:
-        self._chain, self._codes, self._lengths = chain, codes, lengths
+        self._laid_out, self._lanes, self._chain = laid_out, laid_out.lanes, chain
         self._kept, self._backward = kept, backward
         self._emissions = chain.emitting.T.copy()
         self._moves = chain.moves.mT.copy() if backward else chain.moves
-        self.stretches = Stretches.of(lengths, _STRETCH)
-        self.starts = np.where(self.stretches.places[:, None] == 0, chain.initial, 1 / len(chain.initial))
-        self._logs = np.zeros(len(self.stretches))
+        lanes = self._lanes
+        self._sources, self._targets = lanes.links(backward)
+        self.starts = chain.initial[:, None].repeat(len(lanes), axis=1)
+        self.starts[:, self._targets] = 1 / len(chain.initial)
+        self._totals: dict[int, Floats] = {}
 
-    def run(self, fill: bool = False) -> Floats:
-        """The log-likelihoods. With `fill`, `starts` and the states kept are complete too."""
-        stretches, (initial, emitting, moves) = self.stretches, self._chain
-        multiplies = emitting.size * len(initial) <= _MOST_TABLE_CELLS
-        hopeless = multiplies and self._lengths.max(initial=0) > LONG and _remembers(moves)
-        if hopeless or not relay(stretches, self.starts, self._through, _same, finish=not multiplies):
-            blocks = stretches.restarted(_STRETCHES_A_BLOCK)
-            self.starts[blocks.places == 0], totals = self._by_products()
-            if not fill:
-                return totals
-            relay(blocks, self.starts, self._through, _same, guessing=False)
-        return np.bincount(stretches.owners, self._logs, len(self._lengths)).astype(float)
+    def run(self) -> Floats:
+        """The log-likelihoods. Afterwards `starts` are the true ones."""
+        lanes = self._lanes
+        hopeless = lanes.sequence_lengths.max(initial=0) > LONG and _remembers(self._chain)
+        if not hopeless and lanes.laps(self.starts, self._step, _same, _MOST_LAPS, self._backward):
+            logs = self._logs(self.starts.shape[1:])
+        else:
+            logs = self._by_crossings() if len(self.starts) <= _FEW_STATES else self._by_products()
+            if self._kept is not None:
+                lanes.lap(self.starts, self._step, self._backward)
+        return np.bincount(lanes.owners, logs, len(lanes.sequence_lengths)).astype(float)
 
-    def _through(self, chosen: Ints, starts: Floats) -> Floats:
-        ends, logs = starts.T.copy(), np.zeros(len(chosen))
-        states = ends
-        for positions in self.stretches.columns(chosen):
-            codes, states = self._codes.take(positions), states[:, : len(positions)]
-            if self._backward:
-                states = self._moved(states, codes)
-            elif self._kept is not None:
-                self._kept[positions] = states.T
-            states = states * self._emissions.take(codes, 1)
-            states /= (totals := states.sum(axis=0))
-            logs[: len(totals)] += np.log(totals)
-            if not self._backward:
-                states = self._moved(states, codes)
-            elif self._kept is not None:
-                self._kept[positions] = states.T
-        # Only a sequence's last stretch can be shorter than the first here, and nothing starts from its end.
-        ends[:, : states.shape[1]], self._logs[chosen] = states, logs
-        return ends.T
+    def _step(self, t: int, states: Floats) -> Floats:
+        span, widths = self._lanes.spans[t], self._lanes.widths
+        codes, kept = self._laid_out.rows[t], self._kept if states.ndim == 2 else None
+        if self._backward:
+            if kept is not None:
+                kept[:, span] = states
+            states = self.moved(states, codes)
+        states = states * self._emissions.take(codes, 1, mode="wrap")
+        # Four unlikely symbols cannot underflow, unless the other pass's numbers are to multiply them.
+        ending = t + 1 == len(widths) or widths[t + 1] < len(codes)
+        if kept is not None or ending or (t + (not self._backward)) % _STEPS_BETWEEN_SCALINGS == 0:
+            self._totals[t] = states.sum(axis=-2)
+            states *= 1 / self._totals[t][..., None, :]
+        if self._backward:
+            return states
+        if kept is not None:
+            kept[:, span] = states
+        return self.moved(states, codes)
 
-    def _moved(self, states: Floats, codes: Ints) -> Floats:
+    def moved(self, states: Floats, codes: Ints) -> Floats:
         if len(self._moves) == 1:
             return np.asarray(self._moves[0].T @ states)
+        if states.ndim == 3:
+            return np.array([self.moved(own, codes) for own in states])
         order, moved = np.argsort(codes), np.empty_like(states)
         moved.T[order] = apply_operators(states.T[order], codes[order], self._moves)
         return moved
 
-    def _by_products(self) -> tuple[Floats, Floats]:
-        """The start of each block of stretches, and the log-likelihoods, for a chain that does not forget.
+    def _logs(self, shape: tuple[int, ...]) -> Floats:
+        """For each lane, the log of all that its states were divided by."""
+        logs = np.zeros(shape)
+        for totals in self._totals.values():
+            logs[..., : totals.shape[-1]] += np.log(totals)
+        return logs
 
-        The blocks are taken in turn, but a table of products lets each step read a run of several codes.
-        """
-        initial, emitting, moves = self._chain
-        size, peaks = _STRETCH * _STRETCHES_A_BLOCK, emitting.max(axis=1)
-        operators = (emitting / peaks[:, None])[:, :, None] * moves
-        blocks = Stretches.of(self._lengths, size)
-        table, runs = _tabulated(operators.mT if self._backward else operators, self._codes, blocks, size)
-        whole = None
-        if len(initial) <= _FEW_STATES:  # Then a product of matrices costs less than a step in Python.
-            whole = reduce(np.matmul, (table.take(column, 0) for column in runs.T))
-        state, starts, logs, products = initial, [], [], list(table)
-        for block, place in enumerate(blocks.places.tolist()):
-            starts.append(state if place else initial)
-            state, log = _multiplied(
-                starts[-1], products, runs[block], None if whole is None else whole[block]
-            )
-            logs.append(log)
-        scales = np.add.reduceat(np.log(peaks).take(self._codes), blocks.begins)
-        return np.array(starts), np.bincount(blocks.owners, scales + logs, len(self._lengths)).astype(float)
+    def _by_crossings(self) -> Floats:
+        """For a chain that does not forget: cross each lane from every state, and then join the lanes."""
+        lanes, n = self._lanes, len(self.starts)
+        self._totals.clear()
+        alone = np.eye(n)[:, :, None].repeat(len(lanes), axis=2)
+        crossings = lanes.lap(alone, self._step, self._backward).transpose(2, 0, 1)
+        logs = self._logs((n, len(lanes)))
+        starts, weights = self.starts.T.copy(), np.exp(logs - logs.max(axis=0)).T
+        scaled = list(crossings * weights[: len(crossings), :, None])
+        for source, target in zip(self._sources.tolist(), self._targets.tolist(), strict=True):
+            state = starts[source].dot(scaled[source])
+            if (total := sum(state.tolist())) < 1e-150:  # The states that are possible all fared badly.
+                state = _softmax(starts[source], logs[:, source])[0] @ crossings[source]
+                total = state.sum()
+            np.divide(state, total, out=starts[target])
+        self.starts = starts.T.copy()
+        return _softmax(self.starts, logs)[1]
+
+    def _by_products(self) -> Floats:
+        """The same with many states: take the lanes in turn, but several codes at a step."""
+        lanes, logs = self._lanes, np.zeros(len(self._lanes))
+        products = Products(self._chain, self._laid_out.text, lanes, self._backward)
+        following = dict(zip(self._sources.tolist(), self._targets.tolist(), strict=True))
+        for lane in np.argsort(-lanes.begins if self._backward else lanes.begins).tolist():
+            state, logs[lane] = products.across(lane, self.starts[:, lane])
+            if lane in following:
+                self.starts[:, following[lane]] = state
+        return logs
 
 
-def _same(first: Floats, second: Floats) -> Bools:
+def _softmax(weights: Floats, logs: Floats) -> tuple[Floats, Floats]:
+    """`weights` times exp(`logs`), scaled to sum to 1 along the first axis, and the log of that sum."""
+    with np.errstate(divide="ignore"):
+        joint = np.log(weights) + logs
+    total = np.logaddexp.reduce(joint, axis=0)
+    return np.exp(joint - total), total
+
+
+def _same(first: Floats, second: Floats) -> bool:
     """State by state in proportion: a state that is unlikely now may explain what comes next."""
-    return np.asarray((np.abs(first - second) <= 1e-12 * second).all(axis=1))
+    return bool((np.abs(first - second) <= 1e-12 * second).all())
 
 
-def _remembers(moves: Floats) -> bool:
-    """Whether the chain is so sticky, periodic or divided that a relay is not worth trying."""
-    sizes = np.sort(np.abs(np.linalg.eigvals(moves.mean(axis=0))))
-    return len(sizes) > 1 and bool(sizes[-2] > _SLOW_TO_FORGET)
-
-
-def _tabulated(operators: Floats, codes: Ints, blocks: Stretches, size: int) -> tuple[Floats, Ints]:
-    """The product for every run of a few codes, and (blocks, runs) the runs that make up each block."""
-    operators = np.concatenate([operators, np.eye(operators.shape[1])[None]])  # The identity pads a block.
-    most = min(_MOST_TABLE_CELLS // operators[0].size, len(codes) // 40)
-    length = next(length for length in _RUNS if len(operators) ** length <= most or length == 1)
-    table = operators
-    for _ in range(length - 1):
-        table = (table[:, None] @ operators).reshape(-1, *operators.shape[1:])
-    padded = np.full((len(blocks), size), len(operators) - 1)
-    padded[np.arange(size) < blocks.lengths[:, None]] = codes
-    runs = reduce(
-        lambda run, code: run * len(operators) + code, (padded[:, place::length] for place in range(length))
-    )
-    return table, runs
-
-
-def _multiplied(
-    state: Floats, products: list[Floats], runs: Ints, whole: Floats | None
-) -> tuple[Floats, float]:
-    """The state after the runs, scaled to sum to 1, and the log of its sum. `whole` is their product."""
-    factors = map(products.__getitem__, runs.tolist()) if whole is None else [whole]
-    moved: Floats = reduce(np.ndarray.dot, factors, state)
-    if (total := sum(moved.tolist())) > _UNDERFLOWING or len(runs) == 1:
-        return moved / total, math.log(total)
-    state, first = _multiplied(state, products, runs[: len(runs) // 2], None)
-    state, second = _multiplied(state, products, runs[len(runs) // 2 :], None)
-    return state, first + second
+def _remembers(chain: HiddenChain) -> bool:
+    """A guess that laps are not worth trying: the chain is periodic or divided, or it mixes slowly and its
+    symbols do little to tell its states apart.
+    """
+    mixing = 1 - np.sort(np.append(0, np.abs(np.linalg.eigvals(chain.moves.mean(axis=0)))))[-2]
+    roots = np.sqrt(chain.emitting / chain.emitting.sum(axis=0))
+    alike = np.triu(roots.T @ roots, 1).max()
+    return bool(mixing < 1e-9 or mixing + 8 * (1 - alike) < _SLOW_TO_FORGET)

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.errors import InputError
@@ -76,11 +77,11 @@ class Pieces:
         )
 
     @property
-    def closed(self) -> tuple[Ints, Ints]:
+    def closed(self) -> tuple[NDArray[Any], Ints]:
         """The codes, with the size of the alphabet after each piece that ended, and the lengths."""
         sample = self.sample
-        codes = np.insert(sample.codes, sample.offsets[1:][self.ended], len(sample.alphabet))
-        return codes.astype(np.intp), sample.lengths + self.ended
+        codes = np.insert(sample.codes.astype(np.int16), sample.offsets[1:][self.ended], len(sample.alphabet))
+        return codes, sample.lengths + self.ended
 
     @cached_property
     def marked(self) -> Sample:

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from permlearn_core.arrays import Bools, Floats, Ints
-from permlearn_core.spectral.passes.stretches import LONG, Stretches
+from permlearn_core.spectral.passes.lanes import LONG, UNIT, Lanes
 
-# Deeper prefixes are seldom shared, and looking costs a sort for each level.
-_DEEPEST_SHARED = 100
-_FOLD = 144
+# Deeper prefixes are seldom shared, and looking costs a sort for each level. No lane is shorter.
+_DEEPEST_SHARED = 2 * UNIT
+_LANES = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +22,7 @@ class PrefixTree:
     is the node that each symbol of the input leads to, and `leaves` the last node of each sequence.
 
     If a sequence is longer than `LONG`, the tree is folded so that its levels stay wide: each of the
-    `stretches` starts at level 1 again, although its parent is in the last level.
+    `lanes` starts at level 1 again, although its parent is in the last level.
 
     >>> tree = PrefixTree.build(np.array([0, 1, 0]), lengths=np.array([2, 1]))
     >>> tree.parents, tree.visits, tree.stops
@@ -36,7 +36,7 @@ class PrefixTree:
     levels: Ints
     path: Ints
     leaves: Ints
-    stretches: Stretches | None
+    lanes: Lanes | None
 
     @classmethod
     def build(
@@ -47,8 +47,8 @@ class PrefixTree:
         depths = np.arange(1, len(codes) + 1) - np.repeat(ends - lengths, lengths)
         twins = _first_twins(codes, ends - lengths, lengths)
         firsts = np.flatnonzero(twins == np.arange(len(codes)))
-        folded = lengths.max(initial=0) > LONG
-        levels = ((depths[firsts] - 1) % _FOLD + 1 if folded else depths[firsts]).astype(np.int16)
+        lanes = Lanes.about(_LANES, lengths) if lengths.max(initial=0) > LONG else None
+        levels = ((depths[firsts] - 1) % lanes.size + 1 if lanes else depths[firsts]).astype(np.int16)
         firsts = firsts[np.lexsort((codes[firsts].astype(np.int16), levels))]
         size = len(firsts) + 1
         nodes = np.zeros(len(codes), dtype=np.intp)
@@ -64,7 +64,7 @@ class PrefixTree:
             levels=np.append(0, 1 + np.cumsum(np.bincount(levels, minlength=1))),
             path=path,
             leaves=leaves,
-            stretches=Stretches.of(lengths, _FOLD) if folded else None,
+            lanes=lanes,
         )
 
     def __len__(self) -> int:

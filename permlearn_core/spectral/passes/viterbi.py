@@ -1,28 +1,34 @@
-"""The likeliest path of a hidden Markov chain, by Viterbi's method over stretches.
+"""The likeliest path of a hidden Markov chain, by Viterbi's method in lanes.
 
 Scores are logs in single precision, which halves the time. They are kept near 0, so that two paths count as
 tied only if their probabilities agree to about six digits.
 """
 
 import numpy as np
-from scipy.sparse import csgraph
 
 from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.spectral.passes.chain import HiddenChain
-from permlearn_core.spectral.passes.stretches import States, Stretches, relay
+from permlearn_core.spectral.passes.lanes import CHECKED, Lanes, States
 
-_STRETCH = 32
-_CELLS_AT_ONCE = 200_000
+_CELLS_AT_ONCE = 120_000
+_FEWEST_LANES, _MOST_LANES = 100, 1_200
 _STEPS_BETWEEN_SHIFTS = 4
+_MOST_LAPS = 4
 _IMPOSSIBLE = -1e30
-_MOST_STATES_TRIED = 40
+# With more, reading a sequence in one lane is quicker than crossing every lane from every state.
+_MOST_STATES_CROSSED = 28
 
 
 def likeliest_paths(chain: HiddenChain, codes: Ints, lengths: Ints) -> Ints:
     """(positions,): the state that emits each code."""
     if not len(codes):
         return np.zeros(0, dtype=np.intp)
-    return _Viterbi(chain, codes, lengths[lengths > 0]).paths()
+    count = min(max(_CELLS_AT_ONCE // len(chain.initial) ** 2, _FEWEST_LANES), _MOST_LANES)
+    viterbi = _Viterbi(chain, codes, Lanes.about(count, lengths))
+    if not viterbi.advance():
+        viterbi = _Viterbi(chain, codes, Lanes(lengths, len(codes)))
+        viterbi.advance()
+    return viterbi.trace_back()
 
 
 class _Phases:
@@ -31,18 +37,18 @@ class _Phases:
     """
 
     def __init__(self, allowed: Bools) -> None:
-        count, parts = csgraph.connected_components(allowed, directed=False)
         self._first, self._period, self._phase = np.zeros((3, len(allowed)), dtype=np.intp)
-        for part in range(count):
-            members = parts == part
-            order, parents = csgraph.breadth_first_order(allowed, int(members.argmax()), directed=False)
-            for state in order[1:]:
-                self._phase[state] = self._phase[parents[state]] + (
-                    1 if allowed[parents[state], state] else -1
-                )
-            sources, targets = np.nonzero(allowed & members)
-            self._first[members] = (self._first + self._period).max()
-            self._period[members] = np.gcd.reduce(self._phase[sources] + 1 - self._phase[targets])
+        directions, unseen = np.where(allowed, 1, -1 * allowed.T), np.ones(len(allowed), dtype=np.bool_)
+        while unseen.any():
+            part = [int(unseen.argmax())]
+            unseen[part] = False
+            for state in part:  # It grows as the search goes.
+                found = np.flatnonzero(directions[state] * unseen)
+                self._phase[found], unseen[found] = self._phase[state] + directions[state, found], False
+                part += found.tolist()
+            sources, targets = np.nonzero(allowed[part])
+            self._first[part] = (self._first + self._period).max()
+            self._period[part] = np.gcd.reduce(self._phase[part][sources] + 1 - self._phase[targets])
         self.groups = self.earlier(np.arange(len(allowed)), np.zeros(1, dtype=np.intp))
         self.count = int(self.groups.max()) + 1
 
@@ -56,118 +62,123 @@ class _Phases:
 
 
 class _Viterbi:
-    def __init__(self, chain: HiddenChain, codes: Ints, lengths: Ints) -> None:
+    def __init__(self, chain: HiddenChain, codes: Ints, lanes: Lanes) -> None:
         initial, emitting, moves = chain
-        self._codes, self._lengths, self._states = codes, lengths, len(initial)
+        self.lanes, self._codes, self._n = lanes, lanes.rows(codes), len(initial)
         self._initial, self._emissions = _logs(initial), _logs((emitting / emitting.max(axis=1)[:, None]).T)
-        self._moves = _logs(moves.transpose(1, 2, 0))
-        self._arrivals = _logs(moves.mT).reshape(-1, self._states)
-        self._phases = _Phases(moves.sum(axis=0) > 0)
-        # A relay may take half the work of trying every state. With many, single file is cheaper than that.
-        self._many = self._states > _MOST_STATES_TRIED
-        self._passes = 3 if self._many else 2 + self._states // 2
-        self._width = min(max(_CELLS_AT_ONCE // self._states**2, 1), 4_000)
+        self._moves, self._phases = _logs(moves.transpose(1, 2, 0)), _Phases(moves.sum(axis=0) > 0)
+        self._width = 16 * (_CELLS_AT_ONCE // self._n**2 // 16 + 1)
         # Adding a whole array is faster than broadcasting one column of it.
-        self._repeated = self._moves[:, :, :1].repeat(min(self._width, len(codes)), axis=2)
-        self._scores = np.empty((len(codes), self._states), dtype=np.float32)
+        self._repeated = self._moves[:, :, :1].repeat(min(self._width, len(lanes)), axis=2)
+        self._spare = np.empty(self._repeated.size, dtype=np.float32)
+        self._scores: dict[int, States] = {}
+        self._shifts: dict[int, States] = {}
         self._path = np.empty(len(codes), dtype=np.intp)
+        self._countdown = np.arange(self._n, dtype=np.min_scalar_type(self._n))[::-1, None]
 
-    def paths(self) -> Ints:
-        self._trace_back(self._last_states())
+    def advance(self) -> bool:
+        """Score the best path to each state at each position. False if uncut lanes would be quicker."""
+        lanes, phases = self.lanes, self._phases
+        starts = np.zeros((self._n, len(lanes)), dtype=np.float32)
+        starts[:, lanes.firsts] = self._initial[:, None]
+        if lanes.laps(starts, self._forward, _same, _MOST_LAPS):
+            return True
+        if self._n > _MOST_STATES_CROSSED:
+            return False
+        # The chain does not forget, so cross each lane from every state, and then join the lanes.
+        crossings = np.array([self._crossing(state) for state in _logs(np.eye(self._n))]).transpose(2, 0, 1)
+        exact = starts.T.astype(float)
+        for earlier, later in zip(lanes.earlier.tolist(), lanes.later.tolist(), strict=True):
+            exact[later] = (exact[earlier, :, None] + crossings[earlier]).max(axis=0)
+        starts[:, lanes.later] = (exact.T - phases.peaks(exact.T)[phases.groups])[:, lanes.later]
+        lanes.lap(starts, self._forward)
+        return True
+
+    def _forward(self, t: int, scores: States) -> States:
+        scores = self._emitted(t, scores)
+        if t % _STEPS_BETWEEN_SHIFTS == 0:
+            scores -= scores.max(axis=0)
+        self._scores[t], scores = scores, self._moved(t, scores)
+        if (t + 1) % CHECKED == 0:
+            self._shifts[t] = self._phases.peaks(scores)
+            scores = np.maximum(scores - self._shifts[t][self._phases.groups], _IMPOSSIBLE)
+        return scores
+
+    def _crossing(self, start: States) -> Floats:
+        """(n, full lanes): the score of the best path from `start` through each lane."""
+        taken = np.zeros(len(self.lanes))
+
+        def step(t: int, scores: States) -> States:
+            scores = self._emitted(t, scores)
+            if t % _STEPS_BETWEEN_SHIFTS == 0:
+                scores -= (peak := scores.max(axis=0))
+                taken[: len(peak)] += peak
+            return self._moved(t, scores)
+
+        ends = self.lanes.lap(start[:, None].repeat(len(taken), axis=1), step)
+        return np.asarray(ends + taken[: ends.shape[1]])
+
+    def _emitted(self, t: int, scores: States) -> States:
+        emitted = self._emissions.take(self._codes[t], 1, mode="wrap")
+        return np.add(scores, emitted, out=emitted)
+
+    def _moved(self, t: int, scores: States) -> States:
+        codes, moved = self._codes[t], np.empty_like(scores)
+        for own in (slice(first, first + self._width) for first in range(0, len(codes), self._width)):
+            by_symbol = self._moves.shape[2] > 1
+            moves = self._moves.take(codes[own], 2) if by_symbol else self._repeated[:, :, : len(codes[own])]
+            paths = np.add(scores[:, None, own], moves, out=self._spare[: moves.size].reshape(moves.shape))
+            np.maximum.reduce(paths, axis=0, out=moved[:, own])
+        return moved
+
+    def trace_back(self) -> Ints:
+        """The path. A lane starts from the state after it or, if there is none, from n + its last state."""
+        lanes, n, phases = self.lanes, self._n, self._phases
+        ends = (lanes.sequence_lengths.cumsum() - 1)[lanes.owners]
+        last_states = self._last_states(ends)
+        # A first guess that is out of phase would never be corrected.
+        groups = phases.earlier(last_states[lanes.later], (ends - lanes.begins)[lanes.later])
+        guesses = np.where(phases.groups[:, None] == groups, self._scores[0][:, lanes.later], -np.inf)
+        starts = last_states + n
+        starts[lanes.earlier] = guesses.argmax(axis=0)
+        # Columns 0 to n - 1 score the moves into a state, and the n after them allow one state alone.
+        alone = _logs(np.eye(n))[:, :, None].repeat(self._moves.shape[2], axis=2)
+        arrivals = np.concatenate([self._moves, 1e3 * alone], axis=1).reshape(n, -1)
+
+        def step(t: int, following: Ints) -> Ints:
+            kinds = self._moves.shape[2]
+            paths = arrivals.take(
+                following * kinds + self._codes[t] if kinds > 1 else following, 1, mode="wrap"
+            )
+            paths += self._scores[t]
+            # As argmax, which is slow along the first axis.
+            best = ((paths == paths.max(axis=0)).view(np.uint8) * self._countdown).max(axis=0)
+            self._path[lanes.positions(t)] = states = np.subtract(n - 1, best, dtype=np.intp)
+            return np.asarray(states)
+
+        if not lanes.laps(starts, step, np.array_equal, _MOST_LAPS, backward=True):
+            origins = [
+                lanes.lap(np.where(starts < n, state, starts), step, backward=True) for state in range(n)
+            ]
+            for later, earlier in zip(*lanes.links(backward=True), strict=True):
+                starts[earlier] = origins[starts[later] % n][later]
+            lanes.lap(starts, step, backward=True)
         return self._path
 
-    def _last_states(self) -> Ints:
-        """Fills `_scores`: for each position and state, the log-probability of the best path there."""
-        stretches, phases = Stretches.of(self._lengths, _STRETCH), self._phases
-        starts = np.where(stretches.places[:, None] == 0, self._initial, np.float32(0))
-        shifts = np.zeros((len(stretches), phases.count))
-
-        def run(chosen: Ints, starts: States) -> States:
-            ends = self._advance(stretches, chosen, starts, keep=True)[0]
-            shifts[chosen] = (peaks := phases.peaks(ends)).T
-            return np.asarray((ends - peaks[phases.groups]).T)
-
-        if not relay(stretches, starts, run, _same, self._width, self._passes, self._many):
-            blocks = stretches.restarted(stretches.apart)
-            exact = self._block_starts(Stretches.of(self._lengths, _STRETCH * stretches.apart))
-            later = (blocks.places == 0) & (stretches.places > 0)
-            starts[later] = (exact - phases.peaks(exact)[phases.groups]).T[later[blocks.places == 0]]
-            relay(blocks, starts, run, _same, self._width, guessing=False)
-
-        ends = self._lengths.cumsum() - 1
-        totals = self._scores[ends].astype(float)
+    def _last_states(self, ends: Ints) -> Ints:
+        """For each lane, the state in which its sequence ends."""
+        lanes, phases = self.lanes, self._phases
+        totals = np.zeros((len(lanes.sequence_lengths), self._n))
+        for t, stop in enumerate([*lanes.widths[1:], 0]):
+            if stop < lanes.widths[t]:
+                ending = lanes.lasts[slice(*lanes.lasts.searchsorted([stop, lanes.widths[t]]))]
+                totals[lanes.owners[ending]] = self._scores[t][:, ending].T
         if phases.count > 1:  # Give each state back the shifts of the groups that its path went through.
-            earlier = np.flatnonzero(stretches.places > 0)
-            steps = ends[stretches.owners[earlier]] - stretches.begins[earlier]
-            groups = phases.earlier(np.arange(self._states), steps[:, None])
-            np.add.at(totals, stretches.owners[earlier], np.take_along_axis(shifts[earlier - 1], groups, 1))
-        return np.asarray(totals.argmax(axis=1))
-
-    def _advance(
-        self, stretches: Stretches, chosen: Ints, starts: States, keep: bool
-    ) -> tuple[States, Floats]:
-        """(n, m): the scores after each stretch, and (m,) what was taken off them on the way."""
-        ends, taken = starts.T.copy(), np.zeros(len(chosen))
-        scores, spare = ends, np.empty(self._states**2 * len(chosen), dtype=np.float32)
-        for step, positions in enumerate(stretches.columns(chosen)):
-            codes, count = self._codes.take(positions), len(positions)
-            scores = scores[:, :count] + self._emissions.take(codes, 1)
-            if step % _STEPS_BETWEEN_SHIFTS == 0:
-                scores -= (peak := scores.max(axis=0))
-                taken[:count] += peak
-            if keep:
-                self._scores[positions] = scores.T
-            moves = self._moves.take(codes, 2) if self._moves.shape[2] > 1 else self._repeated[:, :, :count]
-            scores = np.add(scores[:, None], moves, out=spare[: moves.size].reshape(moves.shape)).max(axis=0)
-        ends[:, : scores.shape[1]] = np.maximum(scores, _IMPOSSIBLE)
-        return ends, taken
-
-    def _block_starts(self, blocks: Stretches) -> Floats:
-        """(n, blocks): for a chain that does not forget, cross each block from every state, and join them."""
-        n, alone = self._states, _logs(np.eye(self._states))
-        chosen, crossings = np.arange(len(blocks)).repeat(n), np.empty((len(blocks) * n, n))
-        for batch in blocks.batches(chosen, self._width):
-            ends, taken = self._advance(blocks, chosen[batch], alone[batch % n], keep=False)
-            crossings[batch] = (ends + taken).T
-        starts = np.tile(self._initial.astype(float), (len(blocks), 1))
-        for block in np.flatnonzero(blocks.places).tolist():
-            starts[block] = (starts[block - 1, :, None] + crossings[(block - 1) * n : block * n]).max(axis=0)
-        return starts.T
-
-    def _trace_back(self, last_states: Ints) -> None:
-        """A relay again, from the end. A runner guesses the best state in the last state's phase."""
-        lengths, last_states = self._lengths[::-1], last_states[::-1]
-        stretches = Stretches.of(lengths, _STRETCH)
-        groups = self._phases.earlier(last_states[stretches.owners], stretches.places * _STRETCH)
-        scores = self._scores[len(self._codes) - 1 - stretches.begins]
-        starts = np.where(self._phases.groups == groups[:, None], scores, -np.inf).argmax(axis=1)
-        starts[stretches.places == 0] = last_states
-
-        def run(chosen: Ints, starts: Ints) -> Ints:
-            return self._retreat(stretches, chosen, starts)
-
-        if not relay(stretches, starts, run, np.equal, 2_000, self._passes, self._many):
-            blocks, n = Stretches.of(lengths, _STRETCH * stretches.apart), self._states
-            chosen, origins = np.arange(len(blocks)).repeat(n), np.empty(len(blocks) * n, dtype=np.intp)
-            for batch in blocks.batches(chosen, 2_000):
-                origins[batch] = self._retreat(blocks, chosen[batch], batch % n)
-            exact = last_states[blocks.owners]
-            for block in np.flatnonzero(blocks.places).tolist():
-                exact[block] = origins[(block - 1) * n + exact[block - 1]]
-            starts[stretches.places % stretches.apart == 0] = exact
-            relay(stretches.restarted(stretches.apart), starts, run, np.equal, 2_000, guessing=False)
-
-    def _retreat(self, stretches: Stretches, chosen: Ints, starts: Ints) -> Ints:
-        """Writes the path through stretches that count from the end, and gives the state before each."""
-        states, ends = starts, starts.copy()
-        for backwards in stretches.columns(chosen):
-            positions, states = len(self._codes) - 1 - backwards, states[: len(backwards)]
-            self._path[positions] = states
-            if self._moves.shape[2] > 1:
-                states = states + self._codes.take(positions - 1) * self._states
-            states = (self._scores.take(positions - 1, 0) + self._arrivals.take(states, 0)).argmax(axis=1)
-        ends[: len(states)] = states
-        return ends
+            for t, shifts in self._shifts.items():
+                steps = (ends - lanes.begins - t - 1)[: shifts.shape[1], None]
+                undone = np.take_along_axis(shifts.T, phases.earlier(np.arange(self._n), steps), axis=1)
+                np.add.at(totals, lanes.owners[: len(steps)], (undone * (steps >= 0)).astype(float))
+        return np.asarray(totals.argmax(axis=1)[lanes.owners])
 
 
 def _logs(probabilities: Floats) -> States:
@@ -175,5 +186,5 @@ def _logs(probabilities: Floats) -> States:
         return np.maximum(np.log(probabilities), _IMPOSSIBLE).astype(np.float32, order="C")
 
 
-def _same(first: States, second: States) -> Bools:
-    return np.asarray((np.abs(first - second) <= 1e-6 * (2 - second)).all(axis=1))
+def _same(first: States, second: States) -> bool:
+    return bool((np.abs(first - second) <= 1e-6 * (2 - second)).all())

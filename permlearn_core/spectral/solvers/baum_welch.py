@@ -16,8 +16,8 @@ from permlearn_core.errors import InputError
 from permlearn_core.progress import Report, reported
 from permlearn_core.spectral.models.base import Sequences
 from permlearn_core.spectral.models.hidden import HiddenStateModel, normalised
+from permlearn_core.spectral.passes.lanes import LONG
 from permlearn_core.spectral.passes.pieces import Pieces
-from permlearn_core.spectral.passes.stretches import LONG
 from permlearn_core.spectral.sample import Sample, String
 from permlearn_core.spectral.solvers.forward_backward import Counts, ForwardBackward, LongForwardBackward
 

@@ -10,7 +10,7 @@ from scipy import sparse
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.spectral.models.hidden import HiddenStateModel
 from permlearn_core.spectral.passes.chain import apply_operators
-from permlearn_core.spectral.passes.filtering import LEAST_MOVE, both_ways
+from permlearn_core.spectral.passes.filtering import LEAST_MOVE, Filter
 from permlearn_core.spectral.passes.pieces import Pieces
 from permlearn_core.spectral.passes.prefix_tree import PrefixTree
 
@@ -121,33 +121,29 @@ class ForwardBackward:
 
 
 class LongForwardBackward:
-    """The same counts for sequences of any length, which share no prefixes but are cut into stretches."""
+    """The same counts for sequences of any length, which share no prefixes but are cut into lanes."""
 
     def __init__(self, pieces: Pieces) -> None:
-        self._codes, self._lengths = pieces.closed
-        self._weights, self._by_position = pieces.weights, pieces.weights.repeat(self._lengths)
-        self._by_symbol = _summing(self._codes, len(pieces.sample.alphabet) + 1, np.dtype(float))
-        self._firsts = (self._lengths.cumsum() - self._lengths)[self._lengths > 0]
+        codes, lengths = pieces.closed
+        self._filter, self._weights = Filter.of(codes, lengths), pieces.weights
+        lanes = self._filter.lanes
+        self._emitting = pieces.weights.repeat(lengths)[lanes.order]
+        self._starting, self._moving = np.zeros(len(codes)), self._emitting.copy()
+        self._starting[lanes.firsts], self._moving[lanes.last_places] = self._emitting[lanes.firsts], 0
 
     def counts(self, model: HiddenStateModel) -> tuple[Counts, float]:
-        chain, ones = model.chain, np.ones(model.states)
-        before, onward, log_likelihoods = both_ways(chain, self._codes, self._lengths)
-        occupancy = before * onward
-        scale = self._by_position / (occupancy @ ones)
-        emissions = (self._by_symbol * scale) @ occupancy
-        initial = scale[self._firsts] @ occupancy[self._firsts]
-        # A move leads from what one position emitted to the next position, unless that starts a sequence.
-        emitted = np.multiply(before, chain.emitting.take(self._codes, 0), out=before)[:-1]
-        scale[self._firsts] = 0
-        emitted *= (scale[1:] / (emitted @ ones))[:, None]
-        if model.by_symbol:
-            rows = np.split(self._by_symbol.indices, self._by_symbol.indptr[1:-1])[:-1]
-            pairs = np.array(
-                [emitted[own].T @ onward[own + 1] for own in (own[own < len(emitted)] for own in rows)]
-            )
-        else:
-            pairs = emitted.T @ onward[1:]
-        counts = Counts(initial, emissions.T, np.maximum(model.transitions, LEAST_MOVE) * pairs)
+        parts, log_likelihoods = self._filter.smoothed(model.chain)
+        initial, emissions, pairs = map(np.zeros_like, (model.initial, model.emissions, model.transitions))
+        for span, occupancy, leaving, arriving in parts:
+            codes, leaving = self._filter.codes[span], leaving * self._moving[span]
+            initial += occupancy @ self._starting[span]
+            emissions += [
+                np.bincount(codes, own, emissions.shape[1]) for own in occupancy * self._emitting[span]
+            ]
+            for code in range(len(pairs)):
+                own = codes == code if model.by_symbol else slice(None)
+                pairs[code] += leaving[:, own] @ arriving[:, own].T
+        counts = Counts(initial, emissions, np.maximum(model.transitions, LEAST_MOVE) * pairs)
         return counts, float(self._weights @ log_likelihoods)
 
 

@@ -42,7 +42,7 @@ def test_forward_probabilities_equal_the_sum_over_state_paths(by_symbol):
 
 
 @FAMILIES
-@pytest.mark.parametrize(("layout", "tolerance"), [("tree", 1e-11), ("single", 1e-5), ("stretches", 1e-11)])
+@pytest.mark.parametrize(("layout", "tolerance"), [("tree", 1e-11), ("single", 1e-5), ("lanes", 1e-11)])
 def test_expected_counts_equal_the_sum_over_state_paths(by_symbol, layout, tolerance):
     model = HiddenStateModel.random(ALPHABET, 3, np.random.default_rng(1), by_symbol)
     pieces = Pieces.whole(Sample.from_sequences(STRINGS).described(weights=np.arange(10) / 3)).cut(3)
@@ -52,7 +52,7 @@ def test_expected_counts_equal_the_sum_over_state_paths(by_symbol, layout, toler
     ]
     batch = (
         LongForwardBackward(pieces)
-        if layout == "stretches"
+        if layout == "lanes"
         else ForwardBackward(pieces.tree, 3, layout == "single")
     )
     counts, log_likelihood = batch.counts(model)
