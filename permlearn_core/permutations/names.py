@@ -1,11 +1,21 @@
-"""The names of items and the labels of trials."""
+"""The names of items and places, and the labels of trials."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import overload
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
-from permlearn_core.errors import InputError
+from numpy.typing import ArrayLike
+
+from permlearn_core.errors import InputError, Positions
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ByName: TypeAlias = ArrayLike | Mapping[Any, float]
+"""Numbers in order, or a mapping or pandas Series from labels to numbers."""
+
+_MOST_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -27,12 +37,20 @@ class Numbered(Sequence[str]):
 
 
 def item_names(items: Iterable[object] | None, n: int) -> tuple[str, ...]:
-    if items is None:
-        return tuple(f"Item {number}" for number in range(1, n + 1))
-    names = _counted(items, n, "items", "item")
-    name, count = Counter(names).most_common(1)[0]
-    if count > 1:
-        raise InputError(f"items must all differ, but {name!r} is there {count} times.")
+    return _distinct(items, n, "item", "Item")
+
+
+def place_names(places: Iterable[object] | None, m: int) -> tuple[str, ...]:
+    return _distinct(places, m, "place", "Position")
+
+
+def _distinct(given: Iterable[object] | None, count: int, noun: str, default: str) -> tuple[str, ...]:
+    if given is None:
+        return tuple(f"{default} {number}" for number in range(1, count + 1))
+    names = _counted(given, count, f"{noun}s", noun)
+    name, times = Counter(names).most_common(1)[0]
+    if times > 1:
+        raise InputError(f"{noun}s must all differ, but {name!r} is there {times} times.")
     return names
 
 
@@ -47,3 +65,88 @@ def _counted(names: Iterable[object], count: int, argument: str, noun: str) -> t
     if len(words) != count:
         raise InputError(f"{argument} must hold one name for each {noun}: {count:,}, not {len(words):,}.")
     return words
+
+
+def listed(names: Sequence[object]) -> str:
+    """Some names, for a message.
+
+    >>> listed(["Ann", "Bo", "Cy"])
+    "'Ann', 'Bo' and 'Cy'"
+    """
+    words = [repr(name) for name in names[:_MOST_LISTED]]
+    if len(names) > _MOST_LISTED:
+        words.append(f"{len(names) - _MOST_LISTED:,} more")
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def data_frame(data: Any, index: Iterable[Hashable], columns: Iterable[Hashable] | None = None) -> "pd.DataFrame":
+    import pandas as pd  # Slow to import, and only `to_frame` needs it.
+
+    labels = index if isinstance(index, range) else list(index)
+    return pd.DataFrame(data, index=labels, columns=None if columns is None else list(columns))
+
+
+@dataclass(frozen=True)
+class Axes:
+    """The `size` of a matrix and, if it came with any, the `labels` of its rows and of its columns."""
+
+    size: tuple[int, ...]
+    labels: tuple[tuple[Hashable, ...], tuple[Hashable, ...]] | None = None
+
+    @classmethod
+    def of(cls, matrix: Any, size: tuple[int, ...]) -> "Axes":
+        is_frame = hasattr(matrix, "columns") and hasattr(matrix, "index")
+        return cls(size, (tuple(matrix.index), tuple(matrix.columns)) if is_frame else None)
+
+    def __str__(self) -> str:
+        return f"{self.size[0]:,} x {self.size[1]:,}"
+
+    @property
+    def items(self) -> tuple[Hashable, ...]:
+        return self.labels[0] if self.labels else item_names(None, self.size[0])
+
+    @property
+    def places(self) -> tuple[Hashable, ...]:
+        return self.labels[1] if self.labels else place_names(None, self.size[1])
+
+    def frame(self, matrix: ArrayLike) -> "pd.DataFrame":
+        return data_frame(matrix, self.items, self.places)
+
+    def lines(self, axis: int, indices: Iterable[int]) -> str | Positions:
+        """Some rows (`axis` 0) or columns, for a message: by label if they have any."""
+        noun = ("row", "column")[axis]
+        if self.labels is None:
+            return Positions(noun, indices)
+        names = [self.labels[axis][index] for index in indices]
+        return f"{noun if len(names) == 1 else noun + 's'} {listed(names)}"
+
+    def in_order(self, values: Any, axis: int, argument: str) -> ArrayLike:
+        """Numbers for the rows (`axis` 0) or columns. A mapping or Series is matched to them by label."""
+        is_series = hasattr(values, "to_dict")
+        numbered = is_series and list(values.index) == list(range(len(values)))
+        names = (self.items, self.places)[axis] if is_series or isinstance(values, Mapping) else ()
+        if not names or (is_series and (self.labels is None or (numbered and 0 not in names))):
+            in_order: ArrayLike = values
+            return in_order
+        given = dict(values.items())
+        if missing := [name for name in names if name not in given]:
+            raise InputError(f"{argument} has no number for {listed(missing)}.")
+        if unknown := list(given.keys() - set(names)):
+            raise InputError(f"{argument} names {listed(unknown)}, but the labels are {listed(names)}.")
+        return [given[name] for name in names]
+
+
+class Labelled:
+    """A result about a matrix, whose labels are those of the DataFrame given, or else numbered."""
+
+    axes: Axes
+
+    @property
+    def items(self) -> tuple[Hashable, ...]:
+        """The labels of the rows."""
+        return self.axes.items
+
+    @property
+    def places(self) -> tuple[Hashable, ...]:
+        """The labels of the columns."""
+        return self.axes.places

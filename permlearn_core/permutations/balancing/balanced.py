@@ -1,6 +1,8 @@
-"""Scale the rows and columns of a matrix until all of them sum to 1."""
+"""Scale the rows and columns of a matrix until they have the sums asked for."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,57 +11,149 @@ from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import number, whole_number
 from permlearn_core.convergence import Convergence
 from permlearn_core.errors import InputError
-from permlearn_core.permutations.balancing.scaling import MOST_STEPS, centred, solve
-from permlearn_core.permutations.balancing.support import unmatchable
-from permlearn_core.permutations.matrices import check_permutation, cost_of, imbalance, log_weights
+from permlearn_core.permutations.balancing.scaling import (
+    LOG_FLOOR,
+    MOST_STEPS,
+    Scaling,
+    centred,
+    solve,
+    solve_weights,
+)
+from permlearn_core.permutations.balancing.support import vanishing_entries
+from permlearn_core.permutations.balancing.targets import Targets, requested_targets
+from permlearn_core.permutations.matrices import check_permutation, cost_of, log_weights, square, table
+from permlearn_core.permutations.names import Axes, ByName, Labelled
+from permlearn_core.progress import Report
+from permlearn_core.pulse import Meter, pulse
+from permlearn_core.sharing import lazy
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
-@dataclass(frozen=True, eq=False)
-class Balanced:
+@dataclass(frozen=True, eq=False, repr=False)
+class Balanced(Labelled):
     """log(matrix) = log(input) + log_row[:, None] + log_column, except at the `vanished` entries.
 
-    `vanished` (k, 2) lists the positive entries that lie on no perfect matching. No finite factors
-    balance a matrix that has any: `matrix` is the limit, in which they are 0.
+    `rows` (n,) and `columns` (m,) are the target sums. `vanished` (k, 2) lists the positive entries that are
+    0 in every matrix with those sums; for sums of 1, those on no perfect matching. No finite factors balance
+    a matrix that has any: `matrix` is the limit, in which they are 0.
     """
 
     matrix: Floats
-    log_matrix: Floats
     log_row: Floats
     log_column: Floats
+    rows: Floats
+    columns: Floats
     vanished: Ints
     convergence: Convergence
+    axes: Axes
+    _true_logs: Floats | None = field(default=None)
+
+    def __repr__(self) -> str:
+        vanished = f", {len(self.vanished):,} vanished" if len(self.vanished) else ""
+        return f"<Balanced: {self.axes}{vanished}, {self.convergence}>"
+
+    @lazy
+    def log_matrix(self) -> Floats:
+        """(n, m): log(matrix), which stays finite where an entry is too small for `matrix` to hold."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.matrix) if self._true_logs is None else self._true_logs
+
+    def to_frame(self) -> "pd.DataFrame":
+        """`matrix`, with the labels of the input."""
+        return self.axes.frame(self.matrix)
 
 
 def balance(
-    matrix: ArrayLike, log: bool = False, tolerance: float = 1e-9, most_steps: int = MOST_STEPS
+    matrix: ArrayLike,
+    log: bool = False,
+    tolerance: float = 1e-9,
+    most_steps: int = MOST_STEPS,
+    *,
+    rows: ByName | None = None,
+    columns: ByName | None = None,
+    progress: Report | None = None,
 ) -> Balanced:
-    """The doubly stochastic matrix nearest to `matrix` (n, n) in relative entropy.
+    """The matrix nearest to `matrix` (n, m) in relative entropy that has the sums `rows` and `columns`.
 
-    With `log`, the entries are log weights, and -inf is a weight of 0. The error in `.convergence` is
-    the largest distance of a row or column sum from 1. A matrix with no perfect matching is refused.
+    Each is one number, a number for each line, or a mapping by label. A side left out shares the other's
+    total evenly, and with neither, each row sums to 1. With `log`, the entries are log weights, and -inf is
+    a weight of 0. The error in `.convergence` is the largest distance of a sum from its target, as a share
+    of the target. If zeros make the sums impossible, the error names the rows or columns at fault.
 
     >>> balance([[1 / 2, 1 / 2], [1 / 2, 1]]).matrix.round(4).tolist()
     [[0.5858, 0.4142], [0.4142, 0.5858]]
+    >>> balance([[1, 1], [1, 1], [1, 0]], columns=[2, 1]).matrix.round(4).tolist()
+    [[0.5, 0.5], [0.5, 0.5], [1.0, 0.0]]
     >>> balance([[1, 1], [0, 1]]).vanished.tolist()
     [[0, 1]]
     """
-    logs = log_weights(matrix, log)
+    values = table(matrix)
+    axes = Axes.of(matrix, values.shape)
+    targets = requested_targets(axes, rows, columns)
     tolerance = number(tolerance, "tolerance", above_least=True)
     most_steps = whole_number(most_steps, "most_steps")
-    vanishing = unmatchable(logs > -np.inf)
-    logs = np.where(vanishing, -np.inf, logs)
-    row_peaks = logs.max(axis=1)
-    logs -= row_peaks[:, None]
-    column_peaks = logs.max(axis=0)
-    scaling, convergence = solve(logs - column_peaks, tolerance, most_steps)
-    balanced = scaling.matrix()
+    with Meter(progress):
+        if (weights := _moderate_weights(values, log, targets)) is None:
+            return _balance_logs(log_weights(values, log), targets, axes, tolerance, most_steps)
+        scaling, steps = _narrow_side(weights, False, targets, tolerance, most_steps)
+    balanced, nothing = scaling.matrix(), np.empty((0, 2), dtype=np.intp)
+    convergence = Convergence(steps, targets.error(balanced), tolerance)
+    factors = centred(scaling.log_row, scaling.log_column)
     return Balanced(
-        balanced,
-        scaling.log_matrix,
-        *centred(scaling.log_row - row_peaks, scaling.log_column - column_peaks),
-        np.argwhere(vanishing),
-        Convergence(convergence.steps, imbalance(balanced), tolerance),
+        balanced, *factors, targets.rows, targets.columns, nothing, convergence, axes, scaling.true_logs
     )
+
+
+def _moderate_weights(values: Floats, log: bool, targets: Targets) -> Floats | None:
+    """A copy of the weights, if none is so large or small that it needs a logarithm or can vanish."""
+    most = -LOG_FLOOR / 2
+    low, high = (-most, most) if log else (math.exp(-most), math.exp(most))
+    if not (low < values.min() and values.max() < high and targets.rows.all() and targets.columns.all()):
+        return None
+    return np.exp(values) if log else values.copy()
+
+
+def _balance_logs(logs: Floats, targets: Targets, axes: Axes, tolerance: float, most_steps: int) -> Balanced:
+    vanishing = vanishing_entries(logs > -np.inf, targets, axes)
+    rows, columns = targets.rows > 0, targets.columns > 0
+    log_matrix = np.where(vanishing, -np.inf, logs)
+    used = np.s_[:, :] if rows.all() and columns.all() else np.ix_(rows, columns)
+    pulse()
+    row_peaks = log_matrix[used].max(axis=1)
+    logs = log_matrix[used] - row_peaks[:, None]
+    column_peaks = logs.max(axis=0)
+    logs -= column_peaks
+    pulse()
+    positive = Targets(targets.rows[rows], targets.columns[columns])
+    scaling, steps = _narrow_side(logs, True, positive, tolerance, most_steps)
+    log_matrix[used] = scaling.log_matrix
+    pulse()
+    log_row, log_column = np.full(len(rows), -np.inf), np.full(len(columns), -np.inf)
+    log_row[rows], log_column[columns] = centred(
+        scaling.log_row - row_peaks, scaling.log_column - column_peaks
+    )
+    balanced = np.exp(log_matrix)
+    convergence = Convergence(steps, targets.error(balanced), tolerance)
+    vanished = np.argwhere(vanishing)
+    return Balanced(
+        balanced, log_row, log_column, targets.rows, targets.columns, vanished, convergence, axes, log_matrix
+    )
+
+
+def _narrow_side(
+    values: Floats, log: bool, targets: Targets, tolerance: float, most_steps: int
+) -> tuple[Scaling, int]:
+    """A Newton step costs the cube of the number of columns, so a wide matrix is solved on its side."""
+    solver = solve if log else solve_weights
+    if values.shape[0] >= values.shape[1]:
+        scaling, convergence = solver(values, tolerance, most_steps, targets)
+        return scaling, convergence.steps
+    side, convergence = solver(np.ascontiguousarray(values.T), tolerance, most_steps, targets.transposed())
+    logs, sums = None if side.true_logs is None else side.true_logs.T, targets.columns
+    scaling = Scaling(side.kernel.T, logs, targets, side.log_column, side.log_row, sums, side.error)
+    return scaling, convergence.steps
 
 
 def product_ratio(matrix: ArrayLike, first: ArrayLike, second: ArrayLike, log: bool = False) -> float:
@@ -70,7 +164,7 @@ def product_ratio(matrix: ArrayLike, first: ArrayLike, second: ArrayLike, log: b
     >>> product_ratio([[1 / 2, 1 / 2], [1 / 2, 1]], [0, 1], [1, 0])
     2.0
     """
-    logs = log_weights(matrix, log)
+    logs = square(log_weights(matrix, log))
     above = cost_of(check_permutation(first, len(logs), "first"), logs)
     below = cost_of(check_permutation(second, len(logs), "second"), logs)
     if above == below == -np.inf:

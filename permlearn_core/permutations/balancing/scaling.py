@@ -1,83 +1,121 @@
 """The solver behind balancing: plain steps while they are quick, then damped Newton steps.
 
-With the rows normalised, P = row softmax(log weights + v), balancing minimises the convex function
-f(v) = sum_i logsumexp(log weights[i] + v) - sum(v). Its gradient is P's column sums less 1, and its
-Hessian is diag(column sums) - P'P.
+For row targets r and column targets c, let P = r * row softmax(log weights + v). Balancing minimises the
+convex function f(v) = sum_i r[i] logsumexp(log weights[i] + v) - c.v. Its gradient is P's column sums less c,
+and its Hessian is diag(column sums) - P' diag(1 / r) P.
 """
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg.lapack import dposv
+import scipy
 
 from permlearn_core.arrays import Floats
 from permlearn_core.convergence import Convergence
-from permlearn_core.permutations.assignment import cheapest_permutation, column_prices
+from permlearn_core.permutations.balancing.targets import Targets
+from permlearn_core.permutations.balancing.transport import column_prices
+from permlearn_core.pulse import pulse
+from permlearn_core.sharing import lazy
 
 MOST_STEPS = 2_000
 
-# Weights below exp(_LOG_FLOOR) cannot move a sum, and products of smaller ones are slow subnormals.
-_LOG_FLOOR = -200.0
+LOG_FLOOR = -200.0
+"""Weights below exp(LOG_FLOOR) cannot move a sum, and products of smaller ones are slow subnormals."""
+
 _FIRST_RADIUS = 8.0
 _PATIENCE = 12
+_PRODUCTS_A_PULSE = 2**31
 
 
+@dataclass(eq=False)
 class Scaling:
-    """Weights scaled so that each row sums to 1: `log_matrix` = log weights + `log_row` + `log_column`.
+    """Weights whose rows meet their targets: `log_matrix` = log weights + `log_row` + `log_column`.
 
-    Each step is folded into `log_matrix`, so the entries that matter stay near 0 and keep full precision
-    however large the factors grow. `kernel` is exp(log_matrix), with tiny entries raised if `floored`.
+    Each step is folded into the matrix, so the entries that matter keep full precision however large the
+    factors grow. `kernel` is that matrix. If its tiny entries had to be raised, `true_logs` has them.
+    `error` is the largest distance of a column's sum from its target, as a share of the target.
     """
 
-    def __init__(
-        self, logs: Floats, log_row: Floats, log_column: Floats, kernel: Floats | None = None
-    ) -> None:
-        """Normalise the rows of `logs`, which holds the given factors already, and of exp(logs) if known.
-
-        Both arrays are overwritten.
-        """
-        peaks, kernel, self.floored = _exponentiate(logs) if kernel is None else (0.0, kernel, False)
-        ones = np.ones(len(logs))
-        sums = np.dot(kernel, ones)
-        log_sums = np.log(sums)
-        kernel *= (1 / sums)[:, None]
-        logs -= log_sums[:, None]
-        self.log_matrix, self.kernel = logs, kernel
-        self.log_row_sums: Floats = log_sums + peaks
-        self.log_row: Floats = log_row - self.log_row_sums
-        self.log_column = log_column
-        self.column_sums: Floats = np.dot(ones, kernel)
-        self.error = float(np.abs(self.column_sums - 1).max())
+    kernel: Floats
+    true_logs: Floats | None
+    targets: Targets
+    log_row: Floats
+    log_column: Floats
+    column_sums: Floats
+    error: float
 
     @classmethod
-    def of(cls, log_weights: Floats) -> "Scaling":
-        return cls(log_weights.copy(), np.zeros(len(log_weights)), np.zeros(len(log_weights)))
+    def of(cls, log_weights: Floats, targets: Targets | None = None) -> "Scaling":
+        """The weights with their rows normalised, by default to 1."""
+        targets = targets or Targets.ones(len(log_weights))
+        return _rows_normalised(log_weights.copy(), targets)
 
-    def moved(self, step: Floats) -> "Scaling":
-        """With the columns scaled by exp(step), and the rows normalised again."""
-        return Scaling(self.log_matrix + step, self.log_row, self.log_column + step)
+    @lazy
+    def log_matrix(self) -> Floats:
+        return np.log(self.kernel) if self.true_logs is None else self.true_logs
 
     def matrix(self) -> Floats:
         """exp(log_matrix), with no floor."""
-        return np.exp(self.log_matrix) if self.floored else self.kernel
+        return self.kernel if self.true_logs is None else np.exp(self.true_logs)
+
+    def moved(self, step: Floats) -> tuple["Scaling", float]:
+        """With the columns scaled by exp(step) and the rows normalised again; and how far f fell."""
+        moved = _rows_normalised(self.log_matrix + step, self.targets)
+        fall = float(np.dot(self.targets.columns, step) + np.dot(self.targets.rows, moved.log_row))
+        moved.log_row, moved.log_column = self.log_row + moved.log_row, self.log_column + step
+        return moved, fall
+
+
+def _rows_normalised(logs: Floats, targets: Targets) -> Scaling:
+    """`logs` is overwritten."""
+    peaks, kernel, floored = _exponentiate(logs)
+    factors = targets.rows / np.dot(kernel, np.ones(len(targets.columns)))
+    log_factors, sums = np.log(factors), np.dot(factors, kernel)
+    kernel *= factors[:, None]
+    if floored:
+        logs += log_factors[:, None]
+    error = float(np.abs(sums / targets.columns - 1).max())
+    return Scaling(kernel, logs if floored else None, targets, log_factors - peaks, 0 * sums, sums, error)
 
 
 def _exponentiate(logs: Floats) -> tuple[Floats, Floats, bool]:
     """Take each row's peak off `logs`. Returns the peaks, exp of what is left, and whether it is floored."""
     peaks = logs.max(axis=1)
     logs -= peaks[:, None]
-    floored = bool(logs.min() < _LOG_FLOOR)
-    return peaks, np.exp(np.maximum(logs, _LOG_FLOOR) if floored else logs), floored
+    floored = bool(logs.min() < LOG_FLOOR)
+    kernel = np.maximum(logs, LOG_FLOOR) if floored else logs
+    return peaks, np.exp(kernel, out=kernel), floored
 
 
-def solve(logs: Floats, tolerance: float, most_steps: int = MOST_STEPS) -> tuple[Scaling, Convergence]:
-    """Balance log weights, which are overwritten. Every finite entry must lie on a perfect matching."""
+def solve(
+    logs: Floats, tolerance: float, most_steps: int = MOST_STEPS, targets: Targets | None = None
+) -> tuple[Scaling, Convergence]:
+    """Balance log weights, which are overwritten, to positive `targets`, by default all 1.
+
+    No finite entry may be one that has to vanish.
+    """
+    targets = targets or Targets.ones(len(logs))
     peaks, kernel, floored = _exponentiate(logs)
-    log_column, steps = _plain_steps(kernel, tolerance, most_steps)
-    logs += log_column
-    kernel *= np.exp(log_column)
-    scaling = Scaling(logs, -peaks, log_column, None if floored else kernel)
+    scaling, steps = _plain_steps(kernel, targets, tolerance, most_steps)
+    if floored:  # The factors may have lifted raised entries into view, so the true ones are looked at again.
+        log_column = scaling.log_column
+        logs += log_column
+        scaling = _rows_normalised(logs, targets)
+        scaling.log_column = log_column
+    scaling.log_row = scaling.log_row - peaks
+    return _finished(scaling, steps, tolerance, most_steps)
+
+
+def solve_weights(
+    weights: Floats, tolerance: float, most_steps: int, targets: Targets
+) -> tuple[Scaling, Convergence]:
+    """`solve` for the weights themselves, which is quicker. They must span no more than exp(-LOG_FLOOR)."""
+    return _finished(*_plain_steps(weights, targets, tolerance, most_steps), tolerance, most_steps)
+
+
+def _finished(scaling: Scaling, steps: int, tolerance: float, most_steps: int) -> tuple[Scaling, Convergence]:
     if scaling.error > tolerance and steps < most_steps:
         for scaling in newton_steps(scaling):  # noqa: B020
             steps += 1
@@ -86,52 +124,64 @@ def solve(logs: Floats, tolerance: float, most_steps: int = MOST_STEPS) -> tuple
     return scaling, Convergence(steps, scaling.error, tolerance)
 
 
-def _plain_steps(kernel: Floats, tolerance: float, most_steps: int) -> tuple[Floats, int]:
-    """Log column factors from Sinkhorn's steps, taken while they promise to finish sooner than Newton's.
+def _plain_steps(kernel: Floats, targets: Targets, tolerance: float, most_steps: int) -> tuple[Scaling, int]:
+    """Sinkhorn's steps, taken while they promise to finish sooner than Newton's. `kernel` is overwritten.
 
-    Near balance each step is lengthened by the rule of Barzilai and Borwein, which costs almost nothing.
+    Where they slow down near balance, each is lengthened by the rule of Barzilai and Borwein.
     """
-    n = len(kernel)
-    affordable = 6 + n // 2
-    best = log_column = last_pull = np.zeros(n)
+    m = len(targets.columns)
+    affordable = 6 + m // 2
+    columns = last_excess = Targets.ones(m).columns
     errors: list[float] = []
     least, stretch = math.inf, 1.0
     while True:
-        columns = np.exp(log_column)
-        sums = np.dot(1 / np.dot(kernel, columns), kernel)
-        sums *= columns
-        error, steps = float(np.abs(sums - 1).max()), len(errors)
-        if error < least:
-            best, least = log_column, error
+        rows = targets.rows / kernel.dot(columns)
+        sums = rows.dot(kernel) * columns
+        fullness = sums / targets.columns
+        excess = fullness - 1.0
+        sizes = np.abs(excess)
+        error, steps = float(sizes[sizes.argmax()]), len(errors)
+        slow = 0.03 * least < error < 0.1
+        if error < least or not steps:
+            best, least = (rows, columns, sums), error
         errors.append(least)
         if least <= tolerance or steps >= most_steps:
-            return best, steps
+            break
         # Lengthened steps do not gain every time, so the rate is judged over several.
-        window = min(steps, 2 + n // 32)
+        window = min(steps, 2 + m // 32)
         if steps > 1 and least * (least / errors[-1 - window]) ** (affordable / window) > tolerance:
-            return best, steps
-        pull = -np.log(sums)
-        change = last_pull - pull
-        if steps and error < 0.1 and (size := float(np.dot(change, change))):
-            stretch = min(max(stretch * float(np.dot(last_pull, change)) / size, 1.0), 100.0)
+            break
+        if slow and (size := float((change := last_excess - excess).dot(change))):
+            stretch = min(max(stretch * float(last_excess.dot(change)) / size, 1.0), 100.0)
+            columns = columns / fullness**stretch
         else:
-            stretch = 1.0
-        log_column, last_pull = log_column + stretch * pull, pull
+            columns, stretch = columns / fullness, 1.0
+        last_excess = excess
+        pulse()
+    rows, columns, sums = best
+    kernel *= rows[:, None]
+    kernel *= columns
+    return Scaling(kernel, None, targets, np.log(rows), np.log(columns), sums, least), steps
 
 
 def newton_steps(scaling: Scaling) -> Iterator[Scaling]:
     """Ever better scalings, until rounding leaves nothing to gain.
 
     Far from balance, with weights so uneven that f is nearly piecewise linear, Newton's model is blind.
-    There one step jumps to the prices of the heaviest permutation, which are near the answer at any scale.
+    There one step jumps to the prices of the heaviest plan, which are near the answer at any scale.
     """
-    radius, steps_far_off, patience = _FIRST_RADIUS, 0, _PATIENCE
+    radius, idle_steps, patience = _FIRST_RADIUS, 0, _PATIENCE
+    last_error, rough = math.inf, False
     while scaling.error > 4e-16 and radius > 1e-12:
-        steps_far_off += scaling.error > 0.05
-        blind = scaling.column_sums.min() < 1e-20
-        if blind or steps_far_off > patience:
-            scaling = _priced(scaling)
-            radius, steps_far_off, patience = _FIRST_RADIUS, 0, 2 * patience
+        pulse()
+        idle_steps += scaling.error > 0.05 or scaling.error > max(0.99 * last_error, 1e-12)
+        last_error = scaling.error
+        blind = rough or (scaling.column_sums / scaling.targets.columns).min() < 1e-20
+        if blind or idle_steps > patience:
+            prices = column_prices(-scaling.log_matrix, scaling.targets, headroom=1e5)
+            scaling, _ = scaling.moved(-prices)
+            radius, idle_steps, patience = _FIRST_RADIUS, 0, patience if blind else 2 * patience
+            rough = bool(np.ptp(prices) > 1e13)  # The rounding of such prices takes another jump to mend.
             yield scaling
         elif better := _newton_step(scaling, radius):
             scaling, radius = better, min(2 * radius, 1e3)
@@ -142,30 +192,28 @@ def newton_steps(scaling: Scaling) -> Iterator[Scaling]:
 
 def _newton_step(scaling: Scaling, radius: float) -> Scaling | None:
     """A step that moves no log factor by more than `radius`, or None if f does not fall enough."""
-    n = len(scaling.kernel)
-    shortfall = 1 - scaling.column_sums
-    hessian = np.dot(scaling.kernel.T, scaling.kernel)
-    np.negative(hessian, out=hessian)
-    # The Hessian is a graph Laplacian, so adding d to its diagonal caps the step at max|shortfall| / d.
-    hessian.ravel()[:: n + 1] += scaling.column_sums + (scaling.error / radius + 1e-15)
-    _, step, failed = dposv(hessian.T, shortfall, lower=True, overwrite_a=True)
+    targets = scaling.targets
+    shortfall = targets.columns - scaling.column_sums
+    # The Hessian is a graph Laplacian, so adding d * c to its diagonal caps the step at error / d.
+    hessian = np.diag(scaling.column_sums + (scaling.error / radius + 1e-15) * targets.columns).T
+    factor = scaling.kernel if targets.all_ones else scaling.kernel / np.sqrt(targets.rows)[:, None]
+    block = _PRODUCTS_A_PULSE // hessian.size
+    for first in range(0, len(factor), block):
+        part = factor[first : first + block].T
+        hessian = scipy.linalg.blas.dsyrk(-1.0, part, 1.0, hessian, lower=True, overwrite_c=True)
+        pulse()
+    _, step, failed = scipy.linalg.lapack.dposv(hessian, shortfall, lower=True, overwrite_a=True)
     if failed:
         return None
-    moved = scaling.moved(step)
-    fall = float((step - moved.log_row_sums).sum())
-    rounding = 1e-15 * n
+    pulse()
+    moved, fall = scaling.moved(step)
     promised = float(np.dot(shortfall, step))
-    if promised < 100 * rounding:  # Too fine for f to show, so the sums decide.
+    if promised < 1e-13 * targets.total:  # Too fine for f to show, so the sums decide.
         return moved if moved.error < scaling.error else None
     return moved if fall >= 0.1 * promised else None
 
 
-def _priced(scaling: Scaling) -> Scaling:
-    cost = -scaling.log_matrix
-    return scaling.moved(-column_prices(cost, cheapest_permutation(cost), headroom=1e5))
-
-
 def centred(log_row: Floats, log_column: Floats) -> tuple[Floats, Floats]:
     """The same scaling, with the constant that rows and columns share split to bring both nearest to 0."""
-    shift = (log_row.sum() - log_column.sum()) / (2 * len(log_row))
+    shift = (log_row.sum() - log_column.sum()) / (len(log_row) + len(log_column))
     return log_row - shift, log_column + shift

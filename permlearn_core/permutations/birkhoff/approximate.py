@@ -10,10 +10,10 @@ from permlearn_core.checks import number, whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.balancing.balanced import balance
 from permlearn_core.permutations.balancing.stepping import balancing_steps
-from permlearn_core.permutations.balancing.support import perfect_matching
+from permlearn_core.permutations.balancing.support import require_perfect_matching
 from permlearn_core.permutations.birkhoff.decomposition import peel_as_given, stacked
 from permlearn_core.permutations.limits import check_size
-from permlearn_core.permutations.matrices import imbalance, loss_matrix, mixture, non_negative
+from permlearn_core.permutations.matrices import imbalance, loss_matrix, mixture, non_negative, square, table
 
 MOST_EPS = 1 / 3
 
@@ -60,11 +60,11 @@ def approximate_prediction(matrix: ArrayLike) -> ApproximatePrediction:
     >>> [round(value, 4) for value in (prediction.residual, prediction.extra_loss(), prediction.bound)]
     [0.0526, 0.3, 4.05]
     """
-    weights = non_negative(matrix)
+    weights = square(non_negative(matrix))
     eps = imbalance(weights)
     if eps > MOST_EPS + 1e-12:
         raise InputError(f"The sums must be within 1/3 of 1, but one is off by {eps:.3g}. Balance further.")
-    perfect_matching(weights > 1e-14)
+    require_perfect_matching(weights > 1e-14)
     smallest = min(weights.sum(axis=0).min(), weights.sum(axis=1).min())
     peeled, permutations, _ = stacked(list(peel_as_given(weights / smallest, tolerance=1e-14)), len(weights))
     total = float(peeled.sum())
@@ -96,6 +96,7 @@ def stop_early(matrix: ArrayLike, eps: float, log: bool = False, most_steps: int
     (3, True)
     """
     eps = number(eps, "eps", most=MOST_EPS, above_least=True)
+    square(table(matrix))
     limit = balance(matrix, log, tolerance=1e-13).matrix
     steps = balancing_steps(matrix, "plain", log, eps, whole_number(most_steps, "most_steps"))
     [(count, last)] = deque(enumerate(steps), maxlen=1)

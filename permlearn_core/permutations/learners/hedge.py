@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.errors import InputError
-from permlearn_core.permutations.balancing.support import perfect_matching
+from permlearn_core.permutations.balancing.support import require_perfect_matching
 from permlearn_core.permutations.birkhoff.prediction import Draw, drawn_otherwise
 from permlearn_core.permutations.learners.base import Learner, check_eta
 from permlearn_core.permutations.learners.bounds import fixed_rate_bound, rate_for
-from permlearn_core.permutations.matrices import log_weights, loss_matrix
+from permlearn_core.permutations.matrices import log_weights, loss_matrix, square
 
 MOST_HEDGE_ITEMS = 12
 
@@ -66,9 +66,9 @@ def hedge_marginals(matrix: ArrayLike, log: bool = False) -> Floats:
     >>> hedge_marginals([[1 / 2, 1 / 2], [1 / 2, 1]]).round(4).tolist()
     [[0.6667, 0.3333], [0.3333, 0.6667]]
     """
-    logs = log_weights(matrix, log)
+    logs = square(log_weights(matrix, log))
     _refuse_large(len(logs))
-    perfect_matching(logs > -np.inf)
+    require_perfect_matching(logs > -np.inf)
     return _marginals(np.maximum(logs, -1e305))  # A finite stand-in for log 0 keeps dead ends free of NaN.
 
 

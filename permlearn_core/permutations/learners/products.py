@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from itertools import permutations
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.special import logsumexp
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.errors import InputError
-from permlearn_core.permutations.balancing.support import perfect_matching
-from permlearn_core.permutations.matrices import log_weights
+from permlearn_core.permutations.balancing.support import require_perfect_matching
+from permlearn_core.permutations.matrices import log_weights, square
 
 MOST_ITEMS_LISTED = 8
 
@@ -25,7 +25,7 @@ class Products:
     @property
     def log_permanent(self) -> float:
         """The logarithm of the sum of all products."""
-        return float(logsumexp(self.log_products))
+        return float(scipy.special.logsumexp(self.log_products))
 
     @property
     def chances(self) -> Floats:
@@ -47,10 +47,10 @@ def permutation_products(matrix: ArrayLike, log: bool = False) -> Products:
     >>> permutation_products([[1 / 2, 1 / 2], [1 / 2, 1]]).chances.round(4).tolist()
     [0.6667, 0.3333]
     """
-    logs = log_weights(matrix, log)
+    logs = square(log_weights(matrix, log))
     if (n := len(logs)) > MOST_ITEMS_LISTED:
         raise InputError(f"All n! permutations are listed for n up to {MOST_ITEMS_LISTED}, not {n}.")
-    perfect_matching(logs > -np.inf)
+    require_perfect_matching(logs > -np.inf)
     every = np.array(list(permutations(range(n))))
     log_products = logs[np.arange(n), every].sum(axis=1)
     order = np.argsort(-log_products, kind="stable")

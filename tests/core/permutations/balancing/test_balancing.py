@@ -120,7 +120,7 @@ def test_the_rows_named_really_block(rng):
         ([[1, 2], [np.nan, 3]], "NaN at row 2, column 1"),
         ([[1, np.inf], [2, 3]], "infinite entry at row 1, column 2"),
         ([[1, 2], [3, -4]], "negative entry at row 2, column 2"),
-        (np.ones((3, 2)), "square.*3x2"),
+        (np.ones((3, 0)), "number of places"),
         (np.ones((0, 0)), "number of items"),
         ([1, 2], "2-dimensional"),
         ([["a"]], "real numbers"),
@@ -142,7 +142,7 @@ def test_says_when_it_did_not_converge(rng, limits):
     result = balance(truth.unbalanced_logs(rng, truth.chain(rng, 12), 5), log=True, **limits)
     sums = np.array([result.matrix.sum(axis=0), result.matrix.sum(axis=1)])
     assert not result.convergence.converged
-    assert result.convergence.error == np.abs(sums - 1).max()
+    assert result.convergence.error == pytest.approx(np.abs(sums - 1).max(), abs=1e-15)
 
 
 def test_leaves_its_input_alone(rng):
