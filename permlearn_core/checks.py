@@ -11,8 +11,8 @@ from permlearn_core.arrays import Bools, Floats
 from permlearn_core.errors import Cell, InputError
 
 
-def real_array(values: ArrayLike, name: str, ndim: int) -> Floats:
-    """An array of floats with `ndim` axes and no NaN. It may share memory with `values`."""
+def real_array(values: ArrayLike, name: str, ndim: int, *, allow_nan: bool = False) -> Floats:
+    """An array of floats with `ndim` axes and, unless allowed, no NaN. It may share memory with `values`."""
     try:
         if np.iscomplexobj(values):
             raise TypeError("complex")
@@ -21,7 +21,7 @@ def real_array(values: ArrayLike, name: str, ndim: int) -> Floats:
         raise InputError(f"{name} must hold real numbers only, in rows of equal length.") from error
     if array.ndim != ndim:
         raise InputError(f"{name} must be {ndim}-dimensional, but its shape is {array.shape}.")
-    if (missing := np.isnan(array)).any():
+    if not allow_nan and (missing := np.isnan(array)).any():
         raise InputError(f"{name} has NaN at ", first_cell(missing), ".")
     return array
 

@@ -17,7 +17,7 @@ from permlearn_core.permutations.birkhoff.approximate import (
 from permlearn_core.permutations.birkhoff.decomposition import Decomposition, Term, decompose, peel
 from permlearn_core.permutations.birkhoff.matchings import RULES, Rule
 from permlearn_core.permutations.birkhoff.prediction import MOST_ITEMS_DECOMPOSED, Draw
-from permlearn_core.permutations.birkhoff.sampling import Draws, sample, sample_many
+from permlearn_core.permutations.birkhoff.sampling import Draws, RepairWarning, sample, sample_many
 from permlearn_core.permutations.game.polytope import PolytopePath, polytope_path, polytope_point
 from permlearn_core.permutations.game.proof import EntropyProgress, entropy_progress
 from permlearn_core.permutations.game.races import Heat, RateCurve, Standing, race, regret_against_eta
@@ -53,6 +53,7 @@ from permlearn_core.permutations.rankings.series import Rankings
 from permlearn_core.permutations.readers.losses import holds_losses, inspect_losses, read_losses
 from permlearn_core.permutations.readers.matrices import read_matrix
 from permlearn_core.permutations.readers.rankings import inspect_rankings, read_rankings
+from permlearn_core.permutations.shapes import Shape
 
 __all__ = [
     "LEARNERS",
@@ -98,8 +99,10 @@ __all__ = [
     "RandomLosses",
     "Rankings",
     "RateCurve",
+    "RepairWarning",
     "Rule",
     "Run",
+    "Shape",
     "Source",
     "SourceEntry",
     "Spoiler",

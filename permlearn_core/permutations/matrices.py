@@ -21,8 +21,7 @@ def square(matrix: Floats, name: str = "The matrix") -> Floats:
 
 def table(matrix: ArrayLike, name: str = "The matrix") -> Floats:
     """An (n, m) array of floats within the limits. It may share memory with `matrix`, and may hold NaN."""
-    is_ready = type(matrix) is np.ndarray and matrix.ndim == 2 and matrix.dtype == np.float64
-    values: Floats = np.asarray(matrix) if is_ready else real_array(matrix, name, 2)
+    values = real_array(matrix, name, 2, allow_nan=True)
     check_items(len(values))
     whole_number(values.shape[1], "The number of places", 1, MOST_ITEMS)
     return values
@@ -61,10 +60,10 @@ def in_unit_range(values: Floats, name: str) -> Floats:
 
 
 def sized(matrix: ArrayLike, size: tuple[int, int], name: str) -> Floats:
-    """An array of floats of that size. An array that is one already is not searched for NaN."""
+    """An array of floats of that size, which may hold NaN."""
     if type(matrix) is np.ndarray and matrix.shape == size and matrix.dtype == np.float64:
         return matrix
-    values = real_array(matrix, name, 2)
+    values = real_array(matrix, name, 2, allow_nan=True)
     if values.shape != size:
         raise InputError(f"{name} must be {size[0]}x{size[1]}, but it is {len(values)}x{values.shape[1]}.")
     return values

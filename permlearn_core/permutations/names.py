@@ -5,15 +5,17 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
+import numpy as np
 from numpy.typing import ArrayLike
 
+from permlearn_core.arrays import Ints
 from permlearn_core.errors import InputError, Positions
 
 if TYPE_CHECKING:
     import pandas as pd
 
 ByName: TypeAlias = ArrayLike | Mapping[Any, float]
-"""Numbers in order, or a mapping or pandas Series from labels to numbers."""
+"""One number for all, numbers in order, or a mapping or pandas Series from labels to numbers."""
 
 _MOST_LISTED = 12
 
@@ -79,7 +81,9 @@ def listed(names: Sequence[object]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def data_frame(data: Any, index: Iterable[Hashable], columns: Iterable[Hashable] | None = None) -> "pd.DataFrame":
+def data_frame(
+    data: Any, index: Iterable[Hashable], columns: Iterable[Hashable] | None = None
+) -> "pd.DataFrame":
     import pandas as pd  # Slow to import, and only `to_frame` needs it.
 
     labels = index if isinstance(index, range) else list(index)
@@ -112,6 +116,11 @@ class Axes:
     def frame(self, matrix: ArrayLike) -> "pd.DataFrame":
         return data_frame(matrix, self.items, self.places)
 
+    def assignments(self, places: Ints) -> "pd.DataFrame":
+        """A row for each assignment in `places` (q, n) and a column for each item, holding its place."""
+        labels = np.fromiter(self.places, dtype=object)
+        return data_frame(labels[places], range(len(places)), self.items)
+
     def lines(self, axis: int, indices: Iterable[int]) -> str | Positions:
         """Some rows (`axis` 0) or columns, for a message: by label if they have any."""
         noun = ("row", "column")[axis]
@@ -121,11 +130,15 @@ class Axes:
         return f"{noun if len(names) == 1 else noun + 's'} {listed(names)}"
 
     def in_order(self, values: Any, axis: int, argument: str) -> ArrayLike:
-        """Numbers for the rows (`axis` 0) or columns. A mapping or Series is matched to them by label."""
-        is_series = hasattr(values, "to_dict")
-        numbered = is_series and list(values.index) == list(range(len(values)))
-        names = (self.items, self.places)[axis] if is_series or isinstance(values, Mapping) else ()
-        if not names or (is_series and (self.labels is None or (numbered and 0 not in names))):
+        """A number for each row (`axis` 0) or column. A mapping or Series is matched to them by label."""
+        if np.isscalar(values):
+            return np.full(self.size[axis], values)
+        names = (self.items, self.places)[axis]
+        # A Series is taken in order if the matrix has no labels, or if its own are only a count.
+        is_counted = hasattr(values, "to_dict") and (
+            self.labels is None or (list(values.index) == list(range(len(values))) and 0 not in names)
+        )
+        if is_counted or not hasattr(values, "items"):
             in_order: ArrayLike = values
             return in_order
         given = dict(values.items())

@@ -87,7 +87,9 @@ class Shape:
     def allows_the_same(self, other: "Shape") -> bool:
         """Whether the same assignments are valid, whatever the names."""
         same_seats = self.n == other.n and np.array_equal(self.capacities, other.capacities)
-        return same_seats and (self.is_square and other.is_square or np.array_equal(self.usable, other.usable))
+        return same_seats and (
+            (self.is_square and other.is_square) or np.array_equal(self.usable, other.usable)
+        )
 
     @lazy
     def usable(self) -> Bools:
@@ -131,7 +133,9 @@ class Shape:
     def _marked(self, forbidden: Any) -> Bools | None:
         size = (len(self.items), len(self.places))
         if hasattr(forbidden, "columns"):
-            forbidden = [pair for pair, marked in forbidden.rename(index=str, columns=str).stack().items() if marked]
+            forbidden = [
+                pair for pair, marked in forbidden.rename(index=str, columns=str).stack().items() if marked
+            ]
         rows = [tuple(row) if np.iterable(row) else (row,) for row in forbidden]
         if rows and all(isinstance(entry, bool | np.bool_) for entry in rows[0]):
             if {(len(rows), len(row)) for row in rows} != {size}:
@@ -160,7 +164,7 @@ class Shape:
     @lazy
     def _even_on_usable(self) -> Floats:
         assert self._unusable is not None
-        return solve(np.where(self._unusable, -np.inf, 0.0), 1e-13, targets=self.targets)[0].matrix()
+        return solve(np.where(self._unusable, -np.inf, 0.0), 1e-13, targets=self.targets)[0].weights.matrix()
 
     def _impossible(self, shortage: Shortage) -> InputError:
         axis, needy, reached = shortage
@@ -178,8 +182,8 @@ class Shape:
 def whole_capacities(capacities: ByName | None, axes: Axes, least: int = 1) -> Ints:
     """(m,): each place's seats, 1 by default. Seats beyond the number of items are dropped."""
     n, m = axes.size
-    given = 1 if capacities is None else axes.in_order(capacities, 1, "capacities")
-    seats = finite_array([given] * m if np.isscalar(given) else given, "capacities", 1)
+    given = axes.in_order(1 if capacities is None else capacities, 1, "capacities")
+    seats = finite_array(given, "capacities", 1)
     if len(seats) != m:
         raise InputError(f"capacities must hold one number for each place: {m:,}, not {len(seats):,}.")
     if (bad := (seats < least) | (seats != np.rint(seats))).any():

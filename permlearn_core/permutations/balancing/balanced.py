@@ -1,7 +1,7 @@
 """Scale the rows and columns of a matrix until they have the sums asked for."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,6 +15,7 @@ from permlearn_core.permutations.balancing.scaling import (
     LOG_FLOOR,
     MOST_STEPS,
     Scaling,
+    Weights,
     centred,
     solve,
     solve_weights,
@@ -25,7 +26,6 @@ from permlearn_core.permutations.matrices import check_permutation, cost_of, log
 from permlearn_core.permutations.names import Axes, ByName, Labelled
 from permlearn_core.progress import Report
 from permlearn_core.pulse import Meter, pulse
-from permlearn_core.sharing import lazy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,17 +48,16 @@ class Balanced(Labelled):
     vanished: Ints
     convergence: Convergence
     axes: Axes
-    _true_logs: Floats | None = field(default=None)
+    _weights: Weights
 
     def __repr__(self) -> str:
         vanished = f", {len(self.vanished):,} vanished" if len(self.vanished) else ""
         return f"<Balanced: {self.axes}{vanished}, {self.convergence}>"
 
-    @lazy
+    @property
     def log_matrix(self) -> Floats:
         """(n, m): log(matrix), which stays finite where an entry is too small for `matrix` to hold."""
-        with np.errstate(divide="ignore"):
-            return np.log(self.matrix) if self._true_logs is None else self._true_logs
+        return self._weights.log_matrix
 
     def to_frame(self) -> "pd.DataFrame":
         """`matrix`, with the labels of the input."""
@@ -98,11 +97,11 @@ def balance(
         if (weights := _moderate_weights(values, log, targets)) is None:
             return _balance_logs(log_weights(values, log), targets, axes, tolerance, most_steps)
         scaling, steps = _narrow_side(weights, False, targets, tolerance, most_steps)
-    balanced, nothing = scaling.matrix(), np.empty((0, 2), dtype=np.intp)
+    balanced, nothing = scaling.weights.matrix(), np.empty((0, 2), dtype=np.intp)
     convergence = Convergence(steps, targets.error(balanced), tolerance)
     factors = centred(scaling.log_row, scaling.log_column)
     return Balanced(
-        balanced, *factors, targets.rows, targets.columns, nothing, convergence, axes, scaling.true_logs
+        balanced, *factors, targets.rows, targets.columns, nothing, convergence, axes, scaling.weights
     )
 
 
@@ -128,7 +127,7 @@ def _balance_logs(logs: Floats, targets: Targets, axes: Axes, tolerance: float, 
     pulse()
     positive = Targets(targets.rows[rows], targets.columns[columns])
     scaling, steps = _narrow_side(logs, True, positive, tolerance, most_steps)
-    log_matrix[used] = scaling.log_matrix
+    log_matrix[used] = scaling.weights.log_matrix
     pulse()
     log_row, log_column = np.full(len(rows), -np.inf), np.full(len(columns), -np.inf)
     log_row[rows], log_column[columns] = centred(
@@ -136,9 +135,9 @@ def _balance_logs(logs: Floats, targets: Targets, axes: Axes, tolerance: float, 
     )
     balanced = np.exp(log_matrix)
     convergence = Convergence(steps, targets.error(balanced), tolerance)
-    vanished = np.argwhere(vanishing)
+    vanished, weights = np.argwhere(vanishing), Weights(balanced, log_matrix)
     return Balanced(
-        balanced, log_row, log_column, targets.rows, targets.columns, vanished, convergence, axes, log_matrix
+        balanced, log_row, log_column, targets.rows, targets.columns, vanished, convergence, axes, weights
     )
 
 
@@ -151,8 +150,9 @@ def _narrow_side(
         scaling, convergence = solver(values, tolerance, most_steps, targets)
         return scaling, convergence.steps
     side, convergence = solver(np.ascontiguousarray(values.T), tolerance, most_steps, targets.transposed())
-    logs, sums = None if side.true_logs is None else side.true_logs.T, targets.columns
-    scaling = Scaling(side.kernel.T, logs, targets, side.log_column, side.log_row, sums, side.error)
+    kernel, logs = side.weights.kernel, side.weights.true_logs
+    weights = Weights(kernel.T, None if logs is None else logs.T)
+    scaling = Scaling(weights, targets, side.log_column, side.log_row, targets.columns, side.error)
     return scaling, convergence.steps
 
 

@@ -10,11 +10,11 @@ from permlearn_core.arrays import Floats
 from permlearn_core.checks import whole_number
 from permlearn_core.convergence import Convergence
 from permlearn_core.permutations.balancing.stepping import BalancingStep, Fractions, StepKind, balancing_steps
+from permlearn_core.permutations.balancing.targets import Targets
 from permlearn_core.permutations.matrices import check_permutation, cost_of, log_weights, square
+from permlearn_core.permutations.names import Axes, ByName, Labelled, data_frame
 from permlearn_core.progress import Report
 from permlearn_core.pulse import Meter
-from permlearn_core.permutations.names import Axes, ByName, Labelled, data_frame
-from permlearn_core.permutations.balancing.targets import Targets
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -30,16 +30,31 @@ _PRODUCTS_A_PULSE = 2**31
 
 
 @dataclass(eq=False)
-class Scaling:
-    """Weights whose rows meet their targets: `log_matrix` = log weights + `log_row` + `log_column`.
-
-    Each step is folded into the matrix, so the entries that matter keep full precision however large the
-    factors grow. `kernel` is that matrix. If its tiny entries had to be raised, `true_logs` has them.
-    `error` is the largest distance of a column's sum from its target, as a share of the target.
-    """
+class Weights:
+    """A matrix of weights, as `kernel`. If its tiny entries had to be raised, `true_logs` has them."""
 
     kernel: Floats
-    true_logs: Floats | None
+    true_logs: Floats | None = None
+
+    @lazy
+    def log_matrix(self) -> Floats:
+        with np.errstate(divide="ignore"):
+            return np.log(self.kernel) if self.true_logs is None else self.true_logs
+
+    def matrix(self) -> Floats:
+        """exp(log_matrix), with no floor."""
+        return self.kernel if self.true_logs is None else np.exp(self.true_logs)
+
+
+@dataclass(eq=False)
+class Scaling:
+    """`weights` whose rows meet their targets: their logs are those given + `log_row` + `log_column`.
+
+    Each step is folded into the weights, so the entries that matter keep full precision however large the
+    factors grow. `error` is the largest distance of a column's sum from its target, as a share of it.
+    """
+
+    weights: Weights
     targets: Targets
     log_row: Floats
     log_column: Floats
@@ -49,20 +64,11 @@ class Scaling:
     @classmethod
     def of(cls, log_weights: Floats, targets: Targets | None = None) -> "Scaling":
         """The weights with their rows normalised, by default to 1."""
-        targets = targets or Targets.ones(len(log_weights))
-        return _rows_normalised(log_weights.copy(), targets)
-
-    @lazy
-    def log_matrix(self) -> Floats:
-        return np.log(self.kernel) if self.true_logs is None else self.true_logs
-
-    def matrix(self) -> Floats:
-        """exp(log_matrix), with no floor."""
-        return self.kernel if self.true_logs is None else np.exp(self.true_logs)
+        return _rows_normalised(log_weights.copy(), targets or Targets.ones(len(log_weights)))
 
     def moved(self, step: Floats) -> tuple["Scaling", float]:
         """With the columns scaled by exp(step) and the rows normalised again; and how far f fell."""
-        moved = _rows_normalised(self.log_matrix + step, self.targets)
+        moved = _rows_normalised(self.weights.log_matrix + step, self.targets)
         fall = float(np.dot(self.targets.columns, step) + np.dot(self.targets.rows, moved.log_row))
         moved.log_row, moved.log_column = self.log_row + moved.log_row, self.log_column + step
         return moved, fall
@@ -77,7 +83,8 @@ def _rows_normalised(logs: Floats, targets: Targets) -> Scaling:
     if floored:
         logs += log_factors[:, None]
     error = float(np.abs(sums / targets.columns - 1).max())
-    return Scaling(kernel, logs if floored else None, targets, log_factors - peaks, 0 * sums, sums, error)
+    weights = Weights(kernel, logs if floored else None)
+    return Scaling(weights, targets, log_factors - peaks, 0 * sums, sums, error)
 
 
 def _exponentiate(logs: Floats) -> tuple[Floats, Floats, bool]:
@@ -161,7 +168,7 @@ def _plain_steps(kernel: Floats, targets: Targets, tolerance: float, most_steps:
     rows, columns, sums = best
     kernel *= rows[:, None]
     kernel *= columns
-    return Scaling(kernel, None, targets, np.log(rows), np.log(columns), sums, least), steps
+    return Scaling(Weights(kernel), targets, np.log(rows), np.log(columns), sums, least), steps
 
 
 def newton_steps(scaling: Scaling) -> Iterator[Scaling]:
@@ -178,7 +185,7 @@ def newton_steps(scaling: Scaling) -> Iterator[Scaling]:
         last_error = scaling.error
         blind = rough or (scaling.column_sums / scaling.targets.columns).min() < 1e-20
         if blind or idle_steps > patience:
-            prices = column_prices(-scaling.log_matrix, scaling.targets, headroom=1e5)
+            prices = column_prices(-scaling.weights.log_matrix, scaling.targets, headroom=1e5)
             scaling, _ = scaling.moved(-prices)
             radius, idle_steps, patience = _FIRST_RADIUS, 0, patience if blind else 2 * patience
             rough = bool(np.ptp(prices) > 1e13)  # The rounding of such prices takes another jump to mend.
@@ -196,7 +203,8 @@ def _newton_step(scaling: Scaling, radius: float) -> Scaling | None:
     shortfall = targets.columns - scaling.column_sums
     # The Hessian is a graph Laplacian, so adding d * c to its diagonal caps the step at error / d.
     hessian = np.diag(scaling.column_sums + (scaling.error / radius + 1e-15) * targets.columns).T
-    factor = scaling.kernel if targets.all_ones else scaling.kernel / np.sqrt(targets.rows)[:, None]
+    kernel = scaling.weights.kernel
+    factor = kernel if targets.all_ones else kernel / np.sqrt(targets.rows)[:, None]
     block = _PRODUCTS_A_PULSE // hessian.size
     for first in range(0, len(factor), block):
         part = factor[first : first + block].T

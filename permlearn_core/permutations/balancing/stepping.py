@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike
 
 from permlearn_core.arrays import Floats
 from permlearn_core.checks import number, one_of, whole_number
+from permlearn_core.errors import InputError
 from permlearn_core.permutations.balancing.scaling import Scaling, newton_steps
 from permlearn_core.permutations.balancing.support import refuse_empty_lines, vanishing_entries
 from permlearn_core.permutations.balancing.targets import Targets, requested_targets
 from permlearn_core.permutations.matrices import log_weights
 from permlearn_core.permutations.names import Axes, ByName
-from permlearn_core.errors import InputError
 
 Fractions: TypeAlias = tuple[tuple[Fraction, ...], ...]
 StepKind: TypeAlias = Literal["start", "rows", "columns", "newton"]
@@ -130,14 +130,14 @@ def _newton(start: BalancingStep) -> Iterator[BalancingStep]:
     yield start
     logs, targets = start.log_matrix, start.targets
     last, exact = Scaling.of(logs, targets), _rows_scaled(start.fractions, targets.rows)
-    yield BalancingStep("rows", last.log_matrix, last.log_row, last.log_column, targets, exact)
+    yield BalancingStep("rows", last.weights.log_matrix, last.log_row, last.log_column, targets, exact)
     try:
         vanishing_entries(logs > -np.inf, targets, Axes(logs.shape))
     except InputError:
         return
     for scaling in newton_steps(last):
         log_row, log_column = scaling.log_row - last.log_row, scaling.log_column - last.log_column
-        yield BalancingStep("newton", scaling.log_matrix, log_row, log_column, targets)
+        yield BalancingStep("newton", scaling.weights.log_matrix, log_row, log_column, targets)
         last = scaling
 
 

@@ -85,7 +85,7 @@ def unusable(support: Bools, targets: Targets, explain: Callable[[Shortage], Inp
     # Only a block of zeros whose rows and columns together ask for the whole total can force anything.
     zeros = ~support
     if (zeros @ targets.columns).max() + (targets.rows @ zeros).max() < total * (1 - 1e-9):
-        return support & idle
+        return np.asarray(support & idle)
     plan = _fullest_plan(support, targets)
     if total - plan.sum() > _ROUNDING * total:
         by_rows = Shortage(0, *_crowded(support, plan, targets.rows))
@@ -94,7 +94,7 @@ def unusable(support: Bools, targets: Targets, explain: Callable[[Shortage], Inp
     _, part = scipy.sparse.csgraph.connected_components(_exchanges(support, plan), connection="strong")
     crossing = part[: len(plan), None] != part[len(plan) :]
     # A line whose target is lost in the rounding of the others is in no plan, but keeps its entries.
-    planned = plan.any(axis=1)[:, None] & plan.any(axis=0)
+    planned = np.outer(plan.sum(axis=1) > 0, plan.sum(axis=0) > 0)
     vanishing: Bools = support & ((crossing & planned) | idle)
     return vanishing
 
@@ -105,13 +105,13 @@ def _fullest_plan(support: Bools, targets: Targets) -> Floats:
     return np.asarray(largest_matching(support)[:, None] == np.arange(len(support)), dtype=np.float64)
 
 
-def _exchanges(support: Bools, plan: Floats) -> "scipy.sparse.csr_array[np.bool_]":
+def _exchanges(support: Bools, plan: Floats) -> "scipy.sparse.csr_array[np.float64]":
     """Rows, then columns. A row leads to the columns that it may use, and a column to the rows in it."""
     may_use = scipy.sparse.csr_array(support)
     pulse()
     graph = scipy.sparse.block_array([[None, may_use], [scipy.sparse.csr_array(plan.T > 0), None]])
     pulse()
-    return scipy.sparse.csr_array(graph)
+    return graph.tocsr().astype(np.float64)
 
 
 def _crowded(support: Bools, plan: Floats, wanted: Floats) -> tuple[Ints, Ints]:

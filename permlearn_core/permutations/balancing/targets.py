@@ -66,7 +66,7 @@ def requested_targets(axes: Axes, rows: ByName | None, columns: ByName | None) -
 
 
 def _sums(values: ArrayLike, count: int, name: str) -> Floats:
-    sums = finite_array([values] * count if np.isscalar(values) else values, name, 1).copy()
+    sums = finite_array(values, name, 1).copy()
     if len(sums) != count:
         raise InputError(f"{name} must hold one sum for each of the {count:,} {name}, not {len(sums):,}.")
     if sums.min() < 0 or not 1e-50 <= sums.max() <= 1e50:

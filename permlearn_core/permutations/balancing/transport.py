@@ -70,7 +70,9 @@ def column_prices(cost: Floats, targets: Targets, headroom: float) -> Floats:
     inside the set of all such prices, so a row is left indifferent only where it must be.
     Costs count as at most `headroom` above the optimum, lest huge ones drown the rest in rounding.
     """
-    plan = permutation_matrix(cheapest_permutation(cost)) if targets.all_ones else cheapest_plan(cost, targets)
+    plan = (
+        permutation_matrix(cheapest_permutation(cost)) if targets.all_ones else cheapest_plan(cost, targets)
+    )
     cost = cost - cost.min(axis=1, keepdims=True)
     rows, columns = np.nonzero(plan)
     optimum = float(cost[rows, columns].sum())

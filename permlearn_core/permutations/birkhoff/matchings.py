@@ -1,4 +1,4 @@
-"""Ways of choosing the next permutation to peel from a remainder."""
+"""Ways of choosing the next assignment to peel from a remainder."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
@@ -6,86 +6,104 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from permlearn_core.arrays import Floats, Ints
+from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.permutations.assignment import cheapest_permutation
 from permlearn_core.permutations.balancing.support import largest_matching
+from permlearn_core.pulse import pulse
 
-_COST_BY_RANK = 3.0 ** np.arange(128)
+_LOOK_UPS_A_PULSE = 2**17
+_RANKS = 128
+_COST_BY_RANK = 3.0 ** np.arange(_RANKS)[::-1]
 
 
 @dataclass(frozen=True)
 class Rule:
-    """`choose(remainder, last)` is a permutation on positive entries, or None; `last` is the last weight."""
+    """`choose(remainder, last, places)` is an assignment on positive entries, or None if there is none.
+
+    `last` is the last weight. `places` is the place of each seat, or None if each has one.
+    """
 
     label: str
     description: str
-    choose: Callable[[Floats, float], Ints | None]
+    choose: Callable[[Floats, float, Ints | None], Ints | None]
 
 
-def _cheapest_allowed(cost: Floats) -> Ints | None:
+def _cheapest_allowed(cost: Floats, places: Ints | None) -> Ints | None:
     try:
-        return cheapest_permutation(cost)
-    except ValueError:  # Every permutation crosses an infinite cost.
+        return cheapest_permutation(cost) if places is None else places[cheapest_permutation(cost[:, places])]
+    except ValueError as error:
+        if "infeasible" not in str(error):  # It is the caller's `progress` that raised.
+            raise
+        return None  # Every assignment crosses an infinite cost.
+
+
+def _any_within(support: Bools, places: Ints | None) -> Ints | None:
+    matching = largest_matching(support if places is None else support[:, places])
+    if matching.min() < 0:
         return None
+    return matching if places is None else places[matching]
 
 
-def _widest(remainder: Floats, last: float) -> Ints | None:
-    """The permutation whose smallest entry is largest. Peeling only lowers that entry, so `last` caps it."""
-    ceiling = min(last, remainder.max(axis=0).min(), remainder.max(axis=1).min())
+def _widest(remainder: Floats, last: float, places: Ints | None) -> Ints | None:
+    """The assignment whose smallest entry is largest. Peeling only lowers that entry, so `last` caps it."""
+    ceiling = min(last, remainder.max(axis=1).min())
     if ceiling <= 0:
         return None
-    permutation = _widest_near(remainder, ceiling)
-    if permutation is None:
-        bottleneck = _bisect_bottleneck(remainder, ceiling)
-        return _thriftiest(remainder, bottleneck) if bottleneck else None
-    bottleneck = remainder[np.arange(len(remainder)), permutation].min()
-    return (
-        _thriftiest(remainder, bottleneck) if np.count_nonzero(remainder == bottleneck) > 1 else permutation
-    )
+    chosen = _widest_near(remainder, ceiling, places)
+    if chosen is None:
+        bottleneck = _bisect_bottleneck(remainder, ceiling, places)
+        return _emptying_most(remainder, bottleneck, places) if bottleneck else None
+    bottleneck = remainder[np.arange(len(remainder)), chosen].min()
+    tied = np.count_nonzero(remainder == bottleneck) > 1
+    return _emptying_most(remainder, bottleneck, places) if tied else chosen
 
 
-def _widest_near(remainder: Floats, ceiling: float) -> Ints | None:
+def _widest_near(remainder: Floats, ceiling: float, places: Ints | None) -> Ints | None:
     """One assignment finds the bottleneck if it is among the first entries below `ceiling`, as is usual.
 
-    Each of those costs more than all larger entries together, so the cheapest permutation is the widest.
+    Each of those costs more than all larger entries together, so the cheapest assignment is the widest.
     """
     flat = remainder.reshape(-1)
     cost = np.where(flat >= ceiling, 0.0, np.inf)
     cells = np.flatnonzero((flat < ceiling) & (flat > 0))
-    if len(cells) > len(_COST_BY_RANK):
-        cells = cells[flat[cells].argpartition(-len(_COST_BY_RANK))[-len(_COST_BY_RANK) :]]
-    cost[cells[flat[cells].argsort()[::-1]]] = _COST_BY_RANK[: len(cells)]
-    return _cheapest_allowed(cost.reshape(remainder.shape))
+    if len(cells) > _RANKS:
+        cells = cells[flat[cells].argpartition(-_RANKS)[-_RANKS:]]
+    cost[cells[flat[cells].argsort()]] = _COST_BY_RANK[_RANKS - len(cells) :]
+    return _cheapest_allowed(cost.reshape(remainder.shape), places)
 
 
-def _bisect_bottleneck(remainder: Floats, ceiling: float) -> float:
-    """The bottleneck, or 0 if no perfect matching is left."""
+def _bisect_bottleneck(remainder: Floats, ceiling: float, places: Ints | None) -> float:
+    """The bottleneck, or 0 if no assignment is left."""
     values = np.unique(remainder[(remainder > 0) & (remainder <= ceiling)])
-    blocked = bisect_left(values, True, key=lambda value: largest_matching(remainder >= value).min() < 0)
+    blocked = bisect_left(values, True, key=lambda value: _any_within(remainder >= value, places) is None)
     return float(values[blocked - 1]) if blocked else 0.0
 
 
-def _thriftiest(remainder: Floats, bottleneck: float) -> Ints | None:
-    """Among the widest permutations, one that empties most cells.
+def _emptying_most(remainder: Floats, bottleneck: float, places: Ints | None) -> Ints | None:
+    """Among the widest assignments, one that empties most cells.
 
     After that it prefers to leave values that other cells hold too, as one later term can empty them all.
     """
     usable = remainder >= bottleneck
     left = remainder[usable] - bottleneck
     values = np.sort(remainder, axis=None)
-    twins = values.searchsorted(left, "right") - values.searchsorted(left, "left")
+    pulse()
+    twins = np.empty(len(left), dtype=np.intp)
+    for first in range(0, len(left), _LOOK_UPS_A_PULSE):
+        part = np.s_[first : first + _LOOK_UPS_A_PULSE]
+        twins[part] = values.searchsorted(left[part], "right") - values.searchsorted(left[part], "left")
+        pulse()
     cost = np.full(remainder.shape, np.inf)
     cost[usable] = np.where(left > 0, 20.0 * len(remainder) - np.log1p(twins), 0.0)
-    return _cheapest_allowed(cost)
+    return _cheapest_allowed(cost, places)
 
 
-def _heaviest(remainder: Floats, last: float) -> Ints | None:
-    return _cheapest_allowed(np.where(remainder > 0, -remainder, np.inf))
+def _heaviest(remainder: Floats, last: float, places: Ints | None) -> Ints | None:
+    return _cheapest_allowed(np.where(remainder > 0, -remainder, np.inf), places)
 
 
-def _any(remainder: Floats, last: float) -> Ints | None:
-    matching = largest_matching(remainder > 0)
-    return matching if matching.min() >= 0 else None
+def _any(remainder: Floats, last: float, places: Ints | None) -> Ints | None:
+    return _any_within(remainder > 0, places)
 
 
 RULES: Mapping[str, Rule] = {

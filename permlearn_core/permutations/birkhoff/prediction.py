@@ -7,7 +7,8 @@ import numpy as np
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.permutations.birkhoff.decomposition import Term, peel_as_given, stacked
-from permlearn_core.permutations.birkhoff.sampling import sample
+from permlearn_core.permutations.birkhoff.repair import equal_sums
+from permlearn_core.permutations.birkhoff.sampling import SUMS_FIT, draw_by_halving
 
 MOST_ITEMS_DECOMPOSED = 200
 
@@ -19,7 +20,7 @@ class Draw:
     `weights` (k,) and `permutations` (k, n) are those components, and `rest` is the weight of all others.
     If the prediction was drawn among the components, `index` is its place among them, which may be k or
     more, and `weight` is its weight. If the learner drew it another way, both are None. For a learner of
-    mappings, "permutation" means mapping throughout.
+    mappings or of a `Shape`'s assignments, "permutation" means one of those throughout.
     """
 
     permutation: Ints
@@ -37,11 +38,18 @@ class Draw:
         return self.index is not None
 
 
-def draw_component(expected: Floats, rng: np.random.Generator, leading: int) -> Draw:
+def draw_component(
+    expected: Floats,
+    rng: np.random.Generator,
+    leading: int,
+    capacities: Ints | None = None,
+    most_items: int = MOST_ITEMS_DECOMPOSED,
+) -> Draw:
     """Peel only as far as a random number reaches, and on to the `leading` terms."""
-    if len(expected) > MOST_ITEMS_DECOMPOSED:
-        return drawn_otherwise(sample(expected, rng), expected, leading)
-    peeling = peel_as_given(expected)
+    if len(expected) > most_items:
+        prediction = draw_by_halving(equal_sums(expected, SUMS_FIT, capacities), rng)
+        return drawn_otherwise(prediction, expected, leading, capacities)
+    peeling = peel_as_given(expected, capacities=capacities)
     terms: list[Term] = []
     ahead = rng.random()
     for term in peeling:
@@ -56,7 +64,9 @@ def draw_component(expected: Floats, rng: np.random.Generator, leading: int) -> 
     return Draw(terms[index].permutation, weights, permutations, index, terms[index].weight)
 
 
-def drawn_otherwise(prediction: Ints, expected: Floats, leading: int) -> Draw:
+def drawn_otherwise(prediction: Ints, expected: Floats, leading: int, capacities: Ints | None = None) -> Draw:
     """A prediction that did not come from decomposing `expected`, beside that matrix's leading terms."""
-    weights, permutations, _ = stacked(list(islice(peel_as_given(expected), leading)), len(expected))
+    weights, permutations, _ = stacked(
+        list(islice(peel_as_given(expected, capacities=capacities), leading)), len(expected)
+    )
     return Draw(prediction, weights, permutations)

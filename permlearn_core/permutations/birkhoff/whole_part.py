@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import maximum_flow
 
 from permlearn_core.arrays import Floats
+from permlearn_core.pulse import pulse
 
 Counts = NDArray[np.int32]
 
@@ -35,6 +35,7 @@ def whole_part(matrix: Floats, scale: float, rng: np.random.Generator) -> WholeP
         room, unit = _rounded_down(matrix, scale, _HEADROOM * total)
         if _least_sum(room) <= total:
             return None
+        pulse()
         counts = _thinned(room, total, rng)
         if _settle_in_pairs(counts, room, total, rng) or _settle_by_flow(counts, room, total):
             return WholePart(counts, bits, unit)
@@ -75,6 +76,7 @@ def _settle_in_pairs(counts: Counts, room: Counts, total: int, rng: np.random.Ge
     excess = counts.sum(axis=1, dtype=np.int32) - total
     idle_rounds = 0
     while excess.any() and idle_rounds < 3:
+        pulse()
         over, under = np.flatnonzero(excess > 0), np.flatnonzero(excess < 0)
         pairs = min(len(over), len(under))
         if idle_rounds:
@@ -104,6 +106,7 @@ def _settle_by_flow(counts: Counts, room: Counts, total: int) -> bool:
     tails = np.concatenate([rows, columns, np.full(n, source, np.int32), every_row])
     heads = np.concatenate([columns, rows, every_row, np.full(n, sink, np.int32)])
     capacity = np.concatenate([held, room.take(cells) - held, excess.clip(min=0), (-excess).clip(min=0)])
-    network = csr_array((capacity, (tails, heads)), shape=(sink + 1, sink + 1))
-    counts -= np.asarray(maximum_flow(network, source, sink).flow[:n, n : 2 * n].toarray(), dtype=np.int32)
+    network = scipy.sparse.csr_array((capacity, (tails, heads)), shape=(sink + 1, sink + 1))
+    flow = scipy.sparse.csgraph.maximum_flow(network, source, sink).flow
+    counts -= np.asarray(flow[:n, n : 2 * n].toarray(), dtype=np.int32)
     return bool((counts.sum(axis=1, dtype=np.int32) == total).all())

@@ -42,6 +42,8 @@ def entropy_progress(
     >>> bool((progress.total >= progress.lower_bound - 1e-9).all())
     True
     """
+    if not run.shape.is_square or run.feedback != "full":
+        raise InputError("The proof is about permutations, with every loss seen.")
     target = run.best_comparator if comparator is None else check_permutation(comparator, run.n, "comparator")
     divergence, multiplication, balancing, lower_bound = (
         np.empty(len(run) + extra) for extra in (1, 0, 0, 0)

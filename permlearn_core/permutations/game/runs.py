@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,12 +16,18 @@ from permlearn_core.errors import InputError
 from permlearn_core.permutations.game.comparators import Comparator, best_fixed, best_losses_so_far
 from permlearn_core.permutations.game.trial import Trial
 from permlearn_core.permutations.game.turns import Turns
-from permlearn_core.permutations.learners.base import Learner
+from permlearn_core.permutations.learners.base import Feedback, Learner, shape_of
 from permlearn_core.permutations.losses.streams import Losses, Source, as_source
-from permlearn_core.permutations.matrices import check_permutation, cost_of
+from permlearn_core.permutations.matrices import cost_of
+from permlearn_core.permutations.names import data_frame
 from permlearn_core.permutations.seeds import check_seed
-from permlearn_core.progress import Report, reported
+from permlearn_core.permutations.shapes import Shape
+from permlearn_core.progress import Report
+from permlearn_core.pulse import Meter, pulse
 from permlearn_core.sharing import lazy, read_only
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _CHECKPOINT_BYTES = 32 * 2**20
 _LEAST_SPACING = 16
@@ -30,7 +37,7 @@ _LEAST_SPACING = 16
 class Run:
     """A finished game. Any trial is rebuilt from a checkpoint, and threads may share a run.
 
-    `expected_loss` (T,) is W.L in each trial, and `total_loss` (n, n) sums the loss matrices. `rates` (T,)
+    `expected_loss` (T,) is W.L in each trial, and `total_loss` (n, m) sums the loss matrices. `rates` (T,)
     is the rate behind each prediction, or None. `convergence` holds the steps of all trials together and
     the worst error of any.
     """
@@ -50,7 +57,23 @@ class Run:
         return len(self.expected_loss)
 
     def __repr__(self) -> str:
-        return f"<Run: {type(self._first).__name__}, {len(self):,} trials, {self.n:,} items>"
+        size = f"{len(self):,} trials, {self.n:,} items"
+        verdict = "" if self.convergence.converged else ", did not converge"
+        return f"<Run: {type(self._first).__name__}, {size}, loss {self.expected_loss.sum():.4g}{verdict}>"
+
+    def to_frame(self, t: int | None = None) -> "pd.DataFrame":
+        """A row of losses, regret, bound and rate for each trial or, given `t`, the labelled `weights(t)`."""
+        if t is not None:
+            return self.shape.axes.frame(self.weights(t))
+        columns: dict[str, Floats | None] = {
+            "expected_loss": self.expected_loss,
+            "regret": self.regret,
+            "bound": self.bound,
+        }
+        columns["eta"] = self.rates
+        return data_frame(
+            {name: values for name, values in columns.items() if values is not None}, self.labels
+        )
 
     @property
     def _first(self) -> Learner:
@@ -63,6 +86,19 @@ class Run:
     @property
     def items(self) -> tuple[str, ...]:
         return self.source.items
+
+    @property
+    def shape(self) -> Shape:
+        return self.source.shape
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        return self.shape.places
+
+    @property
+    def feedback(self) -> Feedback:
+        """What the learner was shown: "full" losses, or the "chosen" cells only."""
+        return self._first.feedback
 
     @property
     def labels(self) -> Sequence[str]:
@@ -83,14 +119,14 @@ class Run:
         """(n,): the fixed permutation with the least total loss."""
         if isinstance(self.source, Losses):
             return self.source.best_permutation()
-        return best_fixed(self.total_loss, "permutation")
+        return best_fixed(self.total_loss, "permutation", self.shape)
 
     @lazy
     def best_comparator(self) -> Ints:
         """(n,): `best_permutation`, or the best mapping for a learner of mappings."""
         if self.comparator == "permutation":
             return self.best_permutation
-        return best_fixed(self.total_loss, self.comparator)
+        return best_fixed(self.total_loss, self.comparator, self.shape)
 
     @property
     def best_loss(self) -> float:
@@ -112,8 +148,8 @@ class Run:
         if isinstance(self.source, Losses):
             return self.source.best_losses(self.comparator, progress)
         turns = self._turns_at(0)
-        losses = (turns.step()[1] for _ in reported(range(len(self)), len(self), progress))
-        return best_losses_so_far(losses, self.comparator)
+        losses = (turns.step().loss for _ in range(len(self)))
+        return best_losses_so_far(losses, len(self), self.comparator, self.shape, progress)
 
     @lazy
     def regret(self) -> Floats:
@@ -127,8 +163,11 @@ class Run:
 
     @lazy
     def bound(self) -> Floats | None:
-        """(T,): what `regret` cannot exceed, or None. A learner that began already trained has none."""
-        if np.ptp(self._first.predict()) > 0:
+        """(T,): what `regret` cannot exceed, or None. A learner that began already trained has none.
+
+        For a learner that sees only the chosen cells, it bounds the mean regret over its draws.
+        """
+        if not np.allclose(self._first.predict(), self.shape.even_weights()[: self.n], rtol=1e-14, atol=0):
             return None
         return self._first.bound(self.best_losses) if self._certificates is None else self._certificates
 
@@ -139,13 +178,13 @@ class Run:
 
     def loss_of(self, permutation: ArrayLike) -> float:
         """The total loss of one fixed permutation (n,)."""
-        return cost_of(check_permutation(permutation, self.n, "permutation"), self.total_loss)
+        return cost_of(self.shape.check(permutation, "permutation"), self.total_loss)
 
     def weights(self, t: int) -> Floats:
-        """(n, n): the expected matrix after `t` trials, from 0 to T."""
+        """(n, m): the expected matrix after `t` trials, from 0 to T."""
         if whole_number(t, "t", 0, len(self)) == len(self):
             return self._final_weights.copy()
-        return self._turns_at(t).learner.predict()
+        return np.array(self._turns_at(t).learner.predict(), dtype=float)
 
     def trial(self, t: int) -> Trial:
         """Trial `t`, from 0."""
@@ -162,14 +201,19 @@ class Run:
         turns = self._turns_at(start)
         for t in range(start, stop):
             learner = deepcopy(turns.learner)
-            before, loss, update = turns.step()
-            after = turns.learner.predict()
-            yield Trial(t, read_only(before), loss, read_only(after), update, learner, self.seed)
+            turn = turns.step()
+            before, after = (
+                read_only(np.array(each.predict(), dtype=float)) for each in (learner, turns.learner)
+            )
+            yield Trial(
+                t, before, turn.loss, after, turn.update, turns.learner.estimates(), learner, self.seed
+            )
 
     def _turns_at(self, t: int) -> Turns:
         turns = self._checkpoints[t // self._spacing].copy()
         while turns.t < t:
             turns.step()
+            pulse()
         return turns
 
 
@@ -179,9 +223,11 @@ def play(
     seed: int = 0,
     progress: Report | None = None,
 ) -> Run:
-    """Play a copy of `learner` against losses, a (T, n, n) array or an adversary.
+    """Play a copy of `learner` against losses, a (T, n, m) array or an adversary.
 
-    `seed` decides the drawn predictions only. `progress` is called with the trials done and in all.
+    `seed` decides the drawn predictions, and so what a learner sees if it sees only the chosen cells.
+    `progress` is called with the trials done and in all. A prediction that is not a mixture of what the
+    learner declares, permutations by default, is refused with its trial.
 
     >>> from permlearn_core.permutations import PermELearn, noisy_rankings
     >>> run = play(PermELearn(5), noisy_rankings(5, 100, noise=0.3, seed=0).losses("distance"))
@@ -191,27 +237,32 @@ def play(
     source, seed = as_source(source), check_seed(seed)
     if not isinstance(learner, Learner):
         raise InputError(f"learner must be a learner such as PermELearn({source.n}), not {learner!r}.")
-    if learner.n != source.n:
+    if (shape := shape_of(learner)).n != source.n:
         raise InputError(f"The learner has n = {learner.n}, but the losses are about {source.n} items.")
-    trials, turns = len(source), Turns(learner, source).copy()
+    if not shape.allows_the_same(source.shape):
+        raise InputError(
+            f"The learner is for {shape}, but the losses are for {source.shape}. Make it from `losses.shape`."
+        )
+    trials, turns = len(source), Turns(learner, source, seed).copy()
     learner = turns.learner
     spacing = max(_LEAST_SPACING, math.ceil(trials * turns.bytes / _CHECKPOINT_BYTES))
-    checkpoints, total = [], np.zeros((source.n, source.n))
+    checkpoints, total = [], np.zeros(shape.size)
     expected_loss = np.empty(trials)
     rates = None if learner.eta is None else np.empty(trials)
     certificates = None if learner.certificate() is None else np.empty(trials)
     steps, error = 0, 0.0
-    for t in reported(range(trials), trials, progress):
-        if t % spacing == 0:
-            checkpoints.append(turns.copy())
-        if rates is not None:
-            rates[t] = learner.eta
-        expected, loss, _ = turns.step()
-        expected_loss[t] = np.vdot(expected, loss)
-        total += loss
-        if certificates is not None:
-            certificates[t] = learner.certificate()
-        steps, error = steps + learner.convergence.steps, max(error, learner.convergence.error)
+    with Meter(progress, trials) as meter:
+        for t in range(trials):
+            if t % spacing == 0:
+                checkpoints.append(turns.copy())
+            if rates is not None:
+                rates[t] = learner.eta
+            loss, expected_loss[t], _ = turns.step()
+            total += loss
+            if certificates is not None:
+                certificates[t] = learner.certificate()
+            steps, error = steps + learner.convergence.steps, max(error, learner.convergence.error)
+            meter.advance()
     return Run(
         source,
         seed,
@@ -222,5 +273,5 @@ def play(
         certificates,
         checkpoints,
         spacing,
-        learner.predict(),
+        np.array(learner.predict(), dtype=float),
     )

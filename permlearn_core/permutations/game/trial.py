@@ -4,20 +4,22 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from permlearn_core.arrays import Floats
+from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import whole_number
 from permlearn_core.permutations.birkhoff.prediction import Draw
+from permlearn_core.permutations.game.turns import covered
 from permlearn_core.permutations.learners.base import Learner
 from permlearn_core.permutations.learners.update import Update
 from permlearn_core.permutations.matrices import cost_of
 from permlearn_core.permutations.seeds import Purpose, stream
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Trial:
     """Trial `t`, from 0: the expected matrix `before` predicts, `loss` is paid, and `after` is learned.
 
     `update` is the arithmetic from `before` to `after`, or None if the learner does not multiply them.
+    A learner that sees only the chosen cells has `estimates` (n, m) of their mean losses after this trial.
     """
 
     t: int
@@ -25,9 +27,22 @@ class Trial:
     loss: Floats
     after: Floats
     update: Update | None
-    _learner: Learner = field(repr=False)
-    _seed: int = field(repr=False)
-    _draws: dict[int, Draw] = field(default_factory=dict, repr=False)
+    estimates: Floats | None
+    _learner: Learner
+    _seed: int
+    _draws: dict[int, Draw] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<Trial {self.t}: expected loss {self.expected_loss:.4g}>"
+
+    @property
+    def seen(self) -> Floats:
+        """(n, m): `loss` as the learner was shown it, with NaN in any cell that stayed covered."""
+        return self.loss if self._learner.feedback == "full" else covered(self.loss, self._prediction)
+
+    @property
+    def _prediction(self) -> Ints:
+        return (list(self._draws.values()) or [self.draw(leading=0)])[0].permutation
 
     @property
     def eta(self) -> float | None:
@@ -41,8 +56,7 @@ class Trial:
     @property
     def sampled_loss(self) -> float:
         """What the drawn prediction paid."""
-        drawn = list(self._draws.values()) or [self.draw(leading=0)]
-        return cost_of(drawn[0].permutation, self.loss)
+        return cost_of(self._prediction, self.loss)
 
     def draw(self, leading: int = 5) -> Draw:
         """The prediction, from this trial's own seed, and up to `leading` components to show beside it."""

@@ -2,46 +2,93 @@
 
 from copy import deepcopy
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from permlearn_core.arrays import Floats
+from permlearn_core.arrays import Floats, Ints
+from permlearn_core.errors import InputError, Positions
+from permlearn_core.permutations.game.predictions import checked_prediction
 from permlearn_core.permutations.learners.base import Learner
 from permlearn_core.permutations.learners.update import Update
 from permlearn_core.permutations.losses.streams import Losses, Source
 from permlearn_core.permutations.matrices import loss_matrix
+from permlearn_core.permutations.seeds import Purpose, stream
+from permlearn_core.permutations.shapes import Shape
+from permlearn_core.pulse import pulse
+from permlearn_core.sharing import read_only
+
+
+class Turn(NamedTuple):
+    """The learner paid `expected_loss` on `loss`, and made its `update`."""
+
+    loss: Floats
+    expected_loss: float
+    update: Update | None
 
 
 @dataclass
 class Turns:
-    """A learner and a source, about to play trial `t`."""
+    """A learner and a source, about to play trial `t`. `seed` decides the drawn predictions."""
 
     learner: Learner
     source: Source
+    seed: int
     t: int = 0
 
-    def step(self) -> tuple[Floats, Floats, Update | None]:
-        """Predict, reveal the loss, update. Returns the expected matrix, the loss and the update."""
-        expected = self.learner.predict()
+    def step(self) -> Turn:
+        """Predict, reveal as much of the loss as the learner is due, and update."""
+        learner, shape = self.learner, self.source.shape
+        expected = checked_prediction(learner, shape, self.t)
         if isinstance(self.source, Losses):
             loss = self.source[self.t]
         else:
             loss = loss_matrix(
-                self.source.respond(expected.copy()), self.source.n, "The adversary's loss"
+                self.source.respond(expected.copy()), shape.size, "The adversary's loss"
             ).copy()
+        # The learner pays first, and the loss is locked, so nothing that `update` does can alter the bill.
+        expected_loss = float(np.vdot(expected, read_only(loss)))
+        pulse()
+        update = learner.update(loss if learner.feedback == "full" else covered(loss, self._drawn()))
         self.t += 1
-        return expected, loss, self.learner.update(loss)
+        return Turn(loss, expected_loss, update if isinstance(update, Update) else None)
+
+    def _drawn(self) -> Ints:
+        drawn = self.learner.draw(stream(self.seed, Purpose.PREDICTION, self.t), 0).permutation
+        if self.learner.comparator == "mapping":
+            return drawn
+        try:
+            return self.source.shape.check(drawn, f"{type(self.learner).__name__}'s draw")
+        except InputError as error:
+            raise InputError("In ", Positions("trial", [self.t]), ", ", *error.args) from None
 
     def copy(self) -> "Turns":
         source = self.source
         if not isinstance(source, Losses):
             names = (source.items, source.labels)
             source = deepcopy(source, {id(shared): shared for shared in names})
-        return Turns(deepcopy(self.learner), source, self.t)
+        return Turns(deepcopy(self.learner), source, self.seed, self.t)
 
     @property
     def bytes(self) -> int:
         """Roughly what a copy costs."""
-        copied = [self.learner] if isinstance(self.source, Losses) else [self.learner, self.source]
-        values = [value for player in copied for value in vars(player).values()]
-        return 2_000 + sum(value.nbytes for value in values if isinstance(value, np.ndarray))
+        return 2_000 + _bytes(
+            [self.learner] if isinstance(self.source, Losses) else [self.learner, self.source]
+        )
+
+
+def covered(loss: Floats, assignment: Ints) -> Floats:
+    """A new matrix with the losses of the cells that `assignment` chose, and NaN for the rest."""
+    chosen = np.arange(len(loss)), assignment
+    seen = np.full(loss.shape, np.nan)
+    seen[chosen] = loss[chosen]
+    return seen
+
+
+def _bytes(value: object, depth: int = 5) -> int:
+    if isinstance(value, np.ndarray):
+        return value.nbytes
+    if not depth or isinstance(value, Shape):
+        return 0
+    parts = value if isinstance(value, list) else getattr(value, "__dict__", {}).values()
+    return sum(_bytes(part, depth - 1) for part in parts)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
 
-from permlearn_core.permutations.learners.base import Learner
+from permlearn_core.errors import InputError
+from permlearn_core.permutations.learners.base import Feedback, Learner
 from permlearn_core.permutations.learners.bounds import loss_estimate, paper_eta, tuned_eta
 from permlearn_core.permutations.learners.hedge import MOST_HEDGE_ITEMS, Hedge, hedge_eta
 from permlearn_core.permutations.learners.leader import FollowTheLeader
@@ -15,6 +16,7 @@ from permlearn_core.permutations.learners.perturbed_leader import PerturbedLeade
 from permlearn_core.permutations.learners.uniform import Uniform
 from permlearn_core.permutations.limits import MOST_ITEMS
 from permlearn_core.permutations.losses.streams import Source, as_source
+from permlearn_core.permutations.shapes import Shape
 
 
 @dataclass(frozen=True)
@@ -35,16 +37,28 @@ class LearnerEntry:
     def uses(self) -> frozenset[str]:
         return frozenset(self.tuned)
 
+    @property
+    def feedback(self) -> Feedback:
+        """What the learner is shown: "full" losses, or the "chosen" cells only."""
+        return getattr(self.build, "feedback", "full")
+
+    def plays(self, shape: Shape) -> bool:
+        """Whether the learner can play that many items, with those capacities and forbidden pairs."""
+        return shape.n <= self.most_items and (shape.is_square or getattr(self.build, "any_shape", False))
+
     def make(
         self, source: Source | ArrayLike, eta: float | None = None, share: float | None = None
     ) -> Learner:
         """A fresh learner for `source`. A setting left as None is tuned; one it does not use is ignored."""
         source, given = as_source(source), {"eta": eta, "share": share}
+        any_shape = getattr(self.build, "any_shape", False)
+        if not (any_shape or source.shape.is_square):
+            raise InputError(f"{self.label} plays only permutations, not the assignments of {source.shape}.")
         settings = {
             name: tune(source) if given.get(name) is None else given[name]
             for name, tune in self.tuned.items()
         }
-        return self.build(source.n, **settings)
+        return self.build(source.shape if any_shape else source.n, **settings)
 
 
 def _hedge_eta(source: Source) -> float:
@@ -62,7 +76,7 @@ def _tracking_share(source: Source) -> float:
 
 def _tracking_eta(source: Source) -> float:
     """The paper's rate for each of the four stretches between those changes."""
-    return tuned_eta(source.n, loss_estimate(source) / 4)
+    return tuned_eta(source.shape, loss_estimate(source) / 4)
 
 
 LEARNERS: Mapping[str, LearnerEntry] = {

@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from permlearn_core.arrays import Floats, Ints
-from permlearn_core.permutations.assignment import least_loss_permutation
 from permlearn_core.permutations.birkhoff.prediction import Draw
 from permlearn_core.permutations.learners.base import Learner
 from permlearn_core.permutations.learners.uniform import Uniform
 from permlearn_core.permutations.matrices import loss_matrix, permutation_matrix
+from permlearn_core.permutations.shapes import Shape
 
 
 class FollowTheLeader(Learner):
@@ -22,19 +22,23 @@ class FollowTheLeader(Learner):
     [[0.0, 1.0], [1.0, 0.0]]
     """
 
-    def __init__(self, n: int) -> None:
+    any_shape = True
+
+    def __init__(self, n: int | Shape) -> None:
         super().__init__(n)
-        self._total = np.zeros((self.n, self.n))
+        self._total = np.zeros(self.shape.size)
         self._leader: Ints | None = None
 
     def predict(self) -> Floats:
-        return Uniform(self.n).predict() if self._leader is None else permutation_matrix(self._leader)
+        if self._leader is None:
+            return Uniform(self.shape).predict()
+        return permutation_matrix(self._leader, self.shape.m)
 
     def update(self, loss: ArrayLike) -> None:
-        self._total += loss_matrix(loss, self.n)
-        self._leader = least_loss_permutation(self._total)
+        self._total += loss_matrix(loss, self.shape.size)
+        self._leader = self.shape.cheapest(self._total, summed=True)
 
     def draw(self, rng: np.random.Generator, leading: int = 0) -> Draw:
         if self._leader is None:
-            return Uniform(self.n).draw(rng, leading)
+            return Uniform(self.shape).draw(rng, leading)
         return Draw(self._leader, np.ones(1)[:leading], self._leader[None][:leading], index=0, weight=1.0)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from permlearn_core.arrays import Floats
-from permlearn_core.permutations.balancing.scaling import Scaling
+from permlearn_core.permutations.balancing.scaling import Scaling, Weights
 from permlearn_core.permutations.birkhoff.prediction import Draw
 from permlearn_core.permutations.learners.base import Learner, check_eta
 from permlearn_core.permutations.learners.bounds import fixed_rate_bound, initial_divergence
@@ -29,20 +29,20 @@ class MapELearn(Learner):
     def __init__(self, n: int, eta: float) -> None:
         super().__init__(n)
         self.eta = check_eta(eta)
-        self._log_weights = np.full((self.n, self.n), -np.log(self.n))
+        self._weights = Weights(np.full((self.n, self.n), 1 / self.n))
 
     def predict(self) -> Floats:
-        return np.asarray(np.exp(self._log_weights))
+        return self._weights.matrix()
 
     def update(self, loss: ArrayLike) -> Update:
-        loss, log_old = loss_matrix(loss, self.n), self._log_weights
-        rows_only = Scaling.of(log_old - self.eta * loss)
-        self._log_weights = rows_only.log_matrix
-        return Update(log_old, loss, self.eta, rows_only.log_row, rows_only.log_column)
+        loss, old = loss_matrix(loss, self.n), self._weights
+        rows_only = Scaling.of(old.log_matrix - self.eta * loss)
+        self._weights = rows_only.weights
+        return Update(old, loss, self.eta, rows_only.log_row, rows_only.log_column)
 
     def draw(self, rng: np.random.Generator, leading: int = 0) -> Draw:
-        prediction = (self._log_weights + rng.gumbel(size=self._log_weights.shape)).argmax(axis=1)
-        remainder, rows = self.predict(), np.arange(self.n)
+        prediction = (self._weights.log_matrix + rng.gumbel(size=self.shape.size)).argmax(axis=1)
+        remainder, rows = self.predict().copy(), np.arange(self.n)
         weights: list[float] = []
         mappings = []
         while len(weights) < leading and (weight := remainder.max(axis=1).min()) > 1e-15:

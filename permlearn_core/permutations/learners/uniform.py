@@ -10,13 +10,17 @@ from permlearn_core.permutations.matrices import loss_matrix
 
 
 class Uniform(Learner):
-    """Predicts any of the n! permutations with equal chance, and learns nothing."""
+    """Predicts any permutation with equal chance, or draws from a shape's even weights. Learns nothing."""
+
+    any_shape = True
 
     def predict(self) -> Floats:
-        return np.full((self.n, self.n), 1 / self.n)
+        return self.shape.even_weights()[: self.n]
 
     def update(self, loss: ArrayLike) -> None:
-        loss_matrix(loss, self.n)
+        loss_matrix(loss, self.shape.size)
 
     def draw(self, rng: np.random.Generator, leading: int = 0) -> Draw:
+        if not self.shape.is_square:
+            return super().draw(rng, leading)
         return drawn_otherwise(rng.permutation(self.n), self.predict(), leading)

@@ -2,23 +2,27 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from permlearn_core.arrays import Floats
+from permlearn_core.permutations.balancing.scaling import Weights
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Update:
     """One update in the log domain, where it stays finite at any rate and however late the trial.
 
         log_balanced = log_kept + log_multiplier + log_row[:, None] + log_column
-        new weights  = (1 - share) * exp(log_balanced) + share / n
+        new weights  = (1 - share) * exp(log_balanced) + share * the even weights, which are 1 / n if square
 
     At a fixed rate `exponent` is 1. When the rate tunes itself, `eta` is the new rate and `exponent` is
     the new rate over the old, which restates all earlier losses at the new rate. That learner starts at an
     infinite rate, so its first real update has exponent 0. Until then every loss has charged all
     permutations alike and the weights stay as they are, which is recorded as eta 0 and exponent 1.
+    For a learner that sees only the chosen cells, `loss` is its estimate of the whole matrix.
     """
 
-    log_old: Floats
+    _old: Weights
     loss: Floats
     eta: float
     log_row: Floats
@@ -26,19 +30,28 @@ class Update:
     exponent: float = 1.0
     share: float = 0.0
 
+    def __repr__(self) -> str:
+        return f"<Update: eta {self.eta:.3g}, exponent {self.exponent:.3g}, share {self.share:.3g}>"
+
+    @property
+    def log_old(self) -> Floats:
+        """(n, m): the log of the old weight, which is -inf for a forbidden pair."""
+        return self._old.log_matrix[: len(self.loss)]
+
     @property
     def log_kept(self) -> Floats:
-        """(n, n): exponent * log of the old weight."""
-        return self.exponent * self.log_old
+        """(n, m): exponent * log of the old weight."""
+        logs = self.log_old
+        return self.exponent * logs if self.exponent else np.where(logs > -np.inf, 0.0, logs)
 
     @property
     def log_multiplier(self) -> Floats:
-        """(n, n): -eta * loss."""
+        """(n, m): -eta * loss."""
         return -self.eta * self.loss
 
     @property
     def log_multiplied(self) -> Floats:
-        """(n, n): the log weights after multiplying and before balancing."""
+        """(n, m): the log weights after multiplying and before balancing."""
         return self.log_kept + self.log_multiplier
 
     @property

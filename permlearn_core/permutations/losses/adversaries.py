@@ -1,15 +1,21 @@
 """Losses built to hurt. Most treat the n cyclic shifts as experts: shift s puts item i at (i + s) mod n."""
 
+from functools import lru_cache
+
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.permutations.limits import check_items
 from permlearn_core.permutations.losses.streams import Adversary, Losses
 from permlearn_core.permutations.seeds import Purpose, stream
+from permlearn_core.pulse import pulse
 
 
+@lru_cache(maxsize=16)
 def _shift_of_cell(n: int) -> Ints:
-    return (np.arange(n) - np.arange(n)[:, None]) % n
+    """(n, n): (j - i) mod n, as a view of 2n numbers."""
+    return sliding_window_view(np.arange(1, 2 * n) % n, n)[::-1]
 
 
 class LeaderTrap(Losses):
@@ -31,7 +37,7 @@ class CoinFlips(Losses):
     """Each shift loses n or nothing by a fair coin. Any learner's regret is of order sqrt(L_best n ln n)."""
 
     def __init__(self, n: int, trials: int, seed: int = 0) -> None:
-        super().__init__(n, trials)
+        super().__init__(check_items(n), trials)
         self._flips = stream(seed, Purpose.LOSSES).integers(2, size=(trials, n), dtype=np.bool_)
 
     def _matrix(self, t: int) -> Floats:
@@ -73,10 +79,16 @@ class KnockOut(Adversary):
 class Spoiler(Adversary):
     """Charges 1 for the half of each row on which the learner puts most weight."""
 
+    def __init__(self, n: int, trials: int) -> None:
+        super().__init__(check_items(n), trials)
+
     def respond(self, expected: Floats) -> Floats:
         shifts = _shift_of_cell(self.n)
         # Ties fall along the shifts: whole columns would charge every permutation alike.
-        favourites = np.lexsort((shifts, -expected.round(7)))[:, : self.n // 2]
+        dislike = shifts - np.rint(expected * 1e7) * self.n
+        pulse()
+        favourites = dislike.argpartition(self.n // 2)[:, : self.n // 2]
+        pulse()
         loss = np.zeros((self.n, self.n))
         np.put_along_axis(loss, favourites, 1.0, axis=1)
         return loss

@@ -13,6 +13,8 @@ from permlearn_core.permutations.losses.synthetic import (
     switching_rankings,
 )
 from permlearn_core.permutations.rankings.series import Rankings
+from permlearn_core.progress import Report
+from permlearn_core.pulse import Meter
 
 
 @dataclass(frozen=True)
@@ -30,13 +32,20 @@ class SourceEntry:
     seeded: bool = True
 
     def make(
-        self, n: int, trials: int, noise: float = 0.3, motif: Motif = "distance", seed: int = 0
+        self,
+        n: int,
+        trials: int,
+        noise: float = 0.3,
+        motif: Motif = "distance",
+        seed: int = 0,
+        progress: Report | None = None,
     ) -> Source:
         settings: dict[str, float] = {"seed": seed} if self.seeded else {}
         if "noise" in self.uses:
             settings["noise"] = noise
-        made = self.build(n, trials, **settings)
-        return made.losses(motif) if isinstance(made, Rankings) else made
+        with Meter(progress):
+            made = self.build(n, trials, **settings)
+            return made.losses(motif) if isinstance(made, Rankings) else made
 
 
 _RANKED = frozenset({"noise", "motif"})

@@ -10,6 +10,8 @@ from permlearn_core.permutations.limits import check_size
 from permlearn_core.permutations.losses.streams import Losses
 from permlearn_core.permutations.rankings.series import Rankings, chunks
 from permlearn_core.permutations.seeds import Purpose, check_seed, stream
+from permlearn_core.permutations.shapes import Shape
+from permlearn_core.pulse import pulse
 
 
 def noisy_rankings(n: int, trials: int, noise: float = 0.3, seed: int = 0) -> Rankings:
@@ -59,6 +61,7 @@ def _observed(
     noise = number(noise, "noise", most=1)
     start = np.empty((trials, n), dtype=np.int16)
     for rows in chunks(trials, n):
+        pulse()
         true = scores(np.arange(rows.start, rows.stop))
         seen = (1 - noise) * true + noise * rng.standard_normal(true.shape)
         np.put_along_axis(start[rows], seen.argsort(axis=1, kind="stable"), np.arange(n), axis=1)
@@ -68,9 +71,9 @@ def _observed(
 class RandomLosses(Losses):
     """Every entry uniform in [0, 1] and independent, so there is nothing to learn."""
 
-    def __init__(self, n: int, trials: int, seed: int = 0) -> None:
+    def __init__(self, n: int | Shape, trials: int, seed: int = 0) -> None:
         super().__init__(n, trials)
         self._seed = check_seed(seed)
 
     def _matrix(self, t: int) -> Floats:
-        return stream(self._seed, Purpose.LOSSES, t).random((self.n, self.n))
+        return stream(self._seed, Purpose.LOSSES, t).random(self.shape.size)

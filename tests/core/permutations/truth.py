@@ -1,6 +1,6 @@
 """Brute force, and matrices whose answers are known by construction."""
 
-from itertools import pairwise, permutations
+from itertools import pairwise, permutations, product
 
 import numpy as np
 from scipy.stats import binom
@@ -15,8 +15,8 @@ def picked(matrix, chosen):
     return np.asarray(matrix)[np.arange(len(matrix)), chosen]
 
 
-def blend(weights, chosen):
-    return np.tensordot(weights, np.eye(len(chosen[0]))[np.asarray(chosen)], axes=1)
+def blend(weights, chosen, places=None):
+    return np.tensordot(weights, np.eye(places or len(chosen[0]))[np.asarray(chosen)], axes=1)
 
 
 def random_blend(rng, n, terms=None):
@@ -72,6 +72,16 @@ def assert_permutations(chosen):
 
 def assert_frequencies_match(chosen, expected):
     """Every cell's count is one that the binomial law gives more often than once in a million."""
-    counts, chance = blend(np.ones(len(chosen)), chosen), np.clip(expected, 0, 1)
+    counts, chance = blend(np.ones(len(chosen)), chosen, expected.shape[1]), np.clip(expected, 0, 1)
     assert binom.cdf(counts, len(chosen), chance).min() > 1e-6
     assert binom.sf(counts - 1, len(chosen), chance).min() > 1e-6
+
+
+def all_assignments(n, capacities, forbidden=None):
+    every = np.array(list(product(range(len(capacities)), repeat=n)))
+    fits = (np.eye(len(capacities))[every].sum(axis=1) <= capacities).all(axis=1)
+    return every[fits if forbidden is None else fits & ~picked(forbidden, every).any(axis=1)]
+
+
+def assert_among(chosen, valid):
+    assert {*map(tuple, np.atleast_2d(chosen))} <= {*map(tuple, valid)}

@@ -124,7 +124,7 @@ def test_dust_adds_no_terms(rng, dust):
         ([[0.8, 0.7], [0.2, 0.3]], "row sums are 1.5"),
         ([[1.5, -0.5], [-0.5, 1.5]], r"negative entry at \(0, 1\)"),
         ([[0.5, 0.5], [np.nan, 0.5]], r"NaN at \(1, 0\)"),
-        (np.ones((2, 4)), "square"),
+        ([[1, 1, 1], [1, 0, 0]], r"rows must have equal sums.* 3 \(row 0\) and 1 \(row 1\)"),
         (np.zeros((2, 2)), "all zero"),
         (np.full((2, 2), 1e308), "overflow"),
     ],

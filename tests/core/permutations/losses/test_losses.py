@@ -116,7 +116,7 @@ def test_limits_are_checked_before_allocating(n, trials, message):
     [
         ([[[0, 1], [1.5, 0]]], r"1.5 at \(0, 1, 0\)"),
         ([[[0, np.nan], [1, 0]]], r"NaN at \(0, 0, 1\)"),
-        (np.zeros((4, 2, 3)), "square"),
+        (np.zeros((4, 2, 0)), "number of places"),
         (np.zeros((2, 2)), "3-dimensional"),
         (np.zeros((0, 2, 2)), "number of trials"),
     ],
