@@ -43,6 +43,11 @@ class Meter:
         self._done += 1
         self.report()
 
+    def update(self, done: int, total: int) -> None:
+        """Take over the count of some inner work, so that pulses after it repeat where it got to."""
+        self._done, self._total = done, total
+        self.report()
+
     def report(self) -> None:
         if self._progress is None:
             pulse()

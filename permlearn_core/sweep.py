@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from typing import TypeAlias, TypeVar
 
+from permlearn_core.pulse import awaited
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -27,7 +29,7 @@ def sweep(
     futures = [executor.submit(work, job) for job in jobs] if executor else []
     results: list[Result] = []
     try:
-        for result in (future.result() for future in futures) if executor else map(work, jobs):
+        for result in map(awaited, futures) if executor else map(work, jobs):
             results.append(result)
             if progress:
                 progress(len(results), len(jobs), result)

@@ -18,12 +18,17 @@ from permlearn_core.permutations.birkhoff.decomposition import Decomposition, Te
 from permlearn_core.permutations.birkhoff.matchings import RULES, Rule
 from permlearn_core.permutations.birkhoff.prediction import MOST_ITEMS_DECOMPOSED, Draw
 from permlearn_core.permutations.birkhoff.sampling import Draws, RepairWarning, sample, sample_many
+from permlearn_core.permutations.game.contract import check_learner
+from permlearn_core.permutations.game.guarantees import compare_bounds
 from permlearn_core.permutations.game.polytope import PolytopePath, polytope_path, polytope_point
 from permlearn_core.permutations.game.proof import EntropyProgress, entropy_progress
 from permlearn_core.permutations.game.races import Heat, RateCurve, Standing, race, regret_against_eta
 from permlearn_core.permutations.game.runs import Run, play
 from permlearn_core.permutations.game.trial import Trial
 from permlearn_core.permutations.learners import LEARNERS, LearnerEntry
+from permlearn_core.permutations.learners.bandits.bandit import Bandit
+from permlearn_core.permutations.learners.bandits.chosen_only import ChosenOnly
+from permlearn_core.permutations.learners.bandits.rivals import CombUCB1, ThompsonSampling
 from permlearn_core.permutations.learners.base import Learner
 from permlearn_core.permutations.learners.bounds import loss_estimate, paper_eta, tuned_bound, tuned_eta
 from permlearn_core.permutations.learners.hedge import MOST_HEDGE_ITEMS, Hedge, hedge_marginals
@@ -41,7 +46,9 @@ from permlearn_core.permutations.losses.moves import read_move
 from permlearn_core.permutations.losses.sources import SOURCES, SourceEntry
 from permlearn_core.permutations.losses.streams import Adversary, Losses, Source
 from permlearn_core.permutations.losses.synthetic import (
+    CellCoins,
     RandomLosses,
+    Tides,
     drifting_rankings,
     noisy_rankings,
     switching_rankings,
@@ -73,7 +80,11 @@ __all__ = [
     "Balanced",
     "BalancingHistory",
     "BalancingStep",
+    "Bandit",
+    "CellCoins",
+    "ChosenOnly",
     "CoinFlips",
+    "CombUCB1",
     "Consensus",
     "Decomposition",
     "Draw",
@@ -108,6 +119,8 @@ __all__ = [
     "Spoiler",
     "Standing",
     "Term",
+    "ThompsonSampling",
+    "Tides",
     "Trial",
     "Uniform",
     "Update",
@@ -115,7 +128,9 @@ __all__ = [
     "balance",
     "balancing_history",
     "balancing_steps",
+    "check_learner",
     "check_size",
+    "compare_bounds",
     "consensus",
     "decompose",
     "drift",

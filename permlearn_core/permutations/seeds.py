@@ -13,6 +13,7 @@ class Purpose(IntEnum):
     LOSSES = 0
     PREDICTION = 1
     ESTIMATE = 2
+    MEANS = 10
 
 
 def check_seed(seed: object) -> int:

@@ -29,6 +29,11 @@ class Draw:
     index: int | None = None
     weight: float | None = None
 
+    @classmethod
+    def certain(cls, permutation: Ints, leading: int) -> "Draw":
+        """The draw of a learner that leaves nothing to chance."""
+        return cls(permutation, np.ones(1)[:leading], permutation[None][:leading], index=0, weight=1.0)
+
     @property
     def rest(self) -> float:
         return max(0.0, 1 - float(self.weights.sum()))

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from permlearn_core.errors import InputError
+from permlearn_core.permutations.learners.bandits.bandit import Bandit
+from permlearn_core.permutations.learners.bandits.rivals import CombUCB1, ThompsonSampling
 from permlearn_core.permutations.learners.base import Feedback, Learner
 from permlearn_core.permutations.learners.bounds import loss_estimate, paper_eta, tuned_eta
 from permlearn_core.permutations.learners.hedge import MOST_HEDGE_ITEMS, Hedge, hedge_eta
@@ -116,6 +118,24 @@ LEARNERS: Mapping[str, LearnerEntry] = {
         "Normalises rows only, so items can collide. Its regret is against the best mapping.",
         MapELearn,
         {"eta": _mapping_eta},
+    ),
+    "bandit": LearnerEntry(
+        "Bandit PermELearn",
+        "Sees only the cells that it chose, estimates the rest, and sets its own rate.",
+        Bandit,
+        {},
+    ),
+    "thompson": LearnerEntry(
+        "Thompson sampling",
+        "Sees only the cells that it chose, and follows a random guess at their means.",
+        ThompsonSampling,
+        {},
+    ),
+    "comb_ucb": LearnerEntry(
+        "CombUCB1",
+        "Sees only the cells that it chose, and assumes the best of those that it has tried least.",
+        CombUCB1,
+        {},
     ),
     "uniform": LearnerEntry("Uniform guessing", "Predicts at random and learns nothing.", Uniform, {}),
 }

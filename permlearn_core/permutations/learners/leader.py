@@ -41,4 +41,4 @@ class FollowTheLeader(Learner):
     def draw(self, rng: np.random.Generator, leading: int = 0) -> Draw:
         if self._leader is None:
             return Uniform(self.shape).draw(rng, leading)
-        return Draw(self._leader, np.ones(1)[:leading], self._leader[None][:leading], index=0, weight=1.0)
+        return Draw.certain(self._leader, leading)

@@ -50,7 +50,7 @@ class PermELearn(Learner):
         self.share = number(share, "share", most=1)
         self.tolerance = number(tolerance, "tolerance", most=1e-3, above_least=True)
         self.convergence = Convergence(0, 0.0, self.tolerance)
-        self.divergence = initial_divergence(self.shape)
+        self._divergence = initial_divergence(self.shape)
         self._gaps = 0.0
         # With empty seats the weights have one more row, which holds those and never pays.
         self._weights = Weights(self.shape.even_weights())
@@ -60,19 +60,16 @@ class PermELearn(Learner):
         return self._expected
 
     def update(self, loss: ArrayLike) -> Update:
-        return self.learn(loss_matrix(loss, self.shape.size))
-
-    def learn(self, loss: Floats, spread: float = 1.0) -> Update:
-        """`update` with no checks, for losses of either sign whose size and range are within `spread`."""
+        loss = loss_matrix(loss, self.shape.size)
         if math.isinf(self.eta):
             return self._start(loss)
         old, targets = self._weights, self.shape.targets
-        scaling, self.convergence = self._multiplied(loss, spread)
+        scaling, self.convergence = self._multiplied(loss)
         log_row, log_column, exponent = scaling.log_row, scaling.log_column, 1.0
         if self.self_tuning:
             mix_loss = float(targets.rows.dot(log_row) + targets.columns.dot(log_column)) / self.eta
             # Raising the weights to new rate / old rate applies the new rate to all losses so far.
-            exponent = self.count_gap(float(np.vdot(self._expected, loss)) - mix_loss)
+            exponent = self._lower_rate(float(np.vdot(self._expected, loss)) - mix_loss)
             scaling, again = solve(exponent * scaling.weights.log_matrix, self.tolerance, targets=targets)
             self.convergence = Convergence(
                 self.convergence.steps + again.steps, max(self.convergence.error, again.error), self.tolerance
@@ -82,10 +79,10 @@ class PermELearn(Learner):
         self._keep(scaling.weights)
         return Update(old, loss, self.eta, *centred(log_row[: self.n], log_column), exponent, self.share)
 
-    def count_gap(self, gap: float) -> float:
+    def _lower_rate(self, gap: float) -> float:
         """Add a gap to G, and return the new rate over the old."""
         self._gaps += max(0.0, gap)
-        old, self.eta = self.eta, self.divergence / self._gaps
+        old, self.eta = self.eta, self._divergence / self._gaps
         return self.eta / old
 
     def bound(self, best_losses: Floats) -> Floats | None:
@@ -93,16 +90,16 @@ class PermELearn(Learner):
             return None
         # Each sharing can move W away from a comparator by ln(1 / (1 - share)) for each seat.
         shared = -self.shape.targets.total * math.log1p(-self.share) * np.arange(len(best_losses))
-        return fixed_rate_bound(self.divergence + shared, self.eta, best_losses)
+        return fixed_rate_bound(self._divergence + shared, self.eta, best_losses)
 
     def certificate(self) -> float | None:
         return 2 * self._gaps if self.self_tuning and not self.share else None
 
-    def _multiplied(self, loss: Floats, spread: float) -> tuple[Scaling, Convergence]:
+    def _multiplied(self, loss: Floats) -> tuple[Scaling, Convergence]:
         """The weights times exp(-eta * loss), balanced. Logarithms are needed only once some are tiny."""
         weights, targets = self._weights, self.shape.targets
         change = -self.eta * (np.vstack([loss, np.zeros(self.shape.m)]) if self.shape.empty_seats else loss)
-        room = LOG_FLOOR + self.eta * spread
+        room = LOG_FLOOR + self.eta
         if weights.true_logs is None and room < 0 and weights.kernel.min() > math.exp(room):
             np.exp(change, out=change)
             change *= weights.kernel
@@ -116,7 +113,7 @@ class PermELearn(Learner):
         gap = expected - cost_of(self.shape.cheapest(loss, summed=True), loss)
         if gap <= 1e-12 * expected + 1e-200:  # All assignments paid alike, to within rounding.
             return Update(old, loss, 0.0, np.zeros(self.n), np.zeros(self.shape.m))
-        exponent = self.count_gap(gap)
+        exponent = self._lower_rate(gap)
         logs = np.where(old.kernel > 0, 0.0, -np.inf)
         logs[: self.n] -= self.eta * loss
         scaling, self.convergence = solve(logs, self.tolerance, targets=self.shape.targets)

@@ -1,5 +1,7 @@
 """Follow the perturbed leader (Kalai and Vempala)."""
 
+from abc import abstractmethod
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -10,12 +12,53 @@ from permlearn_core.permutations.learners.base import Learner, check_eta
 from permlearn_core.permutations.matrices import loss_matrix, mixture
 from permlearn_core.permutations.seeds import Purpose, check_seed, stream
 from permlearn_core.permutations.shapes import Shape
+from permlearn_core.pulse import pulse
 
 # A compromise at the paper's tuned eta: less noise does better on steady data, more on alternating losses.
 _NOISE_SCALE = 0.75
+_ROWS_A_PULSE = 256
 
 
-class PerturbedLeader(Learner):
+class RandomLeader(Learner):
+    """Predicts the cheapest assignment under random costs. `predict` is the mean of `draws` of those."""
+
+    any_shape = True
+    estimated = True
+
+    @abstractmethod
+    def _random_costs(self, rng: np.random.Generator, rows: slice) -> Floats:
+        """Some rows of a fresh matrix of costs."""
+
+    def predict(self) -> Floats:
+        return self._estimate
+
+    def draw(self, rng: np.random.Generator, leading: int = 0) -> Draw:
+        return drawn_otherwise(self._leader(rng), self._estimate, leading, self.shape.capacities)
+
+    def _begin(self, draws: int, seed: int) -> None:
+        self.draws, self._seed = whole_number(draws, "draws", 1, 10_000), check_seed(seed)
+        self._estimates_made = 0
+        if self.shape.is_square:
+            self._estimate = self.shape.even_weights()  # Exact at the start, by symmetry.
+        else:
+            self._estimate_again()
+
+    def _estimate_again(self) -> None:
+        self._estimates_made += 1
+        rng = stream(self._seed, Purpose.ESTIMATE, self._estimates_made)
+        leaders = np.array([self._leader(rng) for _ in range(self.draws)])
+        self._estimate = mixture(np.full(self.draws, 1 / self.draws), leaders, self.shape.m)
+
+    def _leader(self, rng: np.random.Generator) -> Ints:
+        costs = np.empty(self.shape.size)
+        for first in range(0, self.n, _ROWS_A_PULSE):
+            rows = slice(first, first + _ROWS_A_PULSE)
+            costs[rows] = self._random_costs(rng, rows)
+            pulse()
+        return self.shape.cheapest(costs)
+
+
+class PerturbedLeader(RandomLeader):
     """Predicts the leader of eta * (loss so far) + fresh two-sided exponential noise in every cell.
 
     Its expectation has no closed form, so `predict` is the mean of `draws` leaders, drawn from `seed`.
@@ -23,35 +66,17 @@ class PerturbedLeader(Learner):
     It claims no bound: the known one needs noise so large that nothing would be learned.
     """
 
-    any_shape = True
-    estimated = True
     eta: float
 
     def __init__(self, n: int | Shape, eta: float, draws: int = 16, seed: int = 0) -> None:
         super().__init__(n)
         self.eta = check_eta(eta)
-        self.draws = whole_number(draws, "draws", 1, 10_000)
-        self._seed, self._trials = check_seed(seed), 0
         self._total = np.zeros(self.shape.size)
-        # Among permutations the start is exact, by symmetry.
-        self._estimate = self.shape.even_weights() if self.shape.is_square else self._mean_leader()
-
-    def predict(self) -> Floats:
-        return self._estimate
+        self._begin(draws, seed)
 
     def update(self, loss: ArrayLike) -> None:
         self._total += loss_matrix(loss, self.shape.size)
-        self._trials += 1
-        self._estimate = self._mean_leader()
+        self._estimate_again()
 
-    def draw(self, rng: np.random.Generator, leading: int = 0) -> Draw:
-        return drawn_otherwise(self._leaders(rng, 1)[0], self._estimate, leading, self.shape.capacities)
-
-    def _mean_leader(self) -> Floats:
-        leaders = self._leaders(stream(self._seed, Purpose.ESTIMATE, self._trials), self.draws)
-        return mixture(np.full(self.draws, 1 / self.draws), leaders, self.shape.m)
-
-    def _leaders(self, rng: np.random.Generator, count: int) -> Ints:
-        cost = self.eta * self._total
-        noises = (rng.laplace(scale=_NOISE_SCALE, size=cost.shape) for _ in range(count))
-        return np.array([self.shape.cheapest(cost + noise) for noise in noises])
+    def _random_costs(self, rng: np.random.Generator, rows: slice) -> Floats:
+        return rng.laplace(self.eta * self._total[rows], _NOISE_SCALE)

@@ -19,7 +19,8 @@ class Update:
     the new rate over the old, which restates all earlier losses at the new rate. That learner starts at an
     infinite rate, so its first real update has exponent 0. Until then every loss has charged all
     permutations alike and the weights stay as they are, which is recorded as eta 0 and exponent 1.
-    For a learner that sees only the chosen cells, `loss` is its estimate of the whole matrix.
+    For `Bandit`, `loss` is its estimate of the whole matrix, and a falling rate draws the weights towards
+    exp(`log_anchor`).
     """
 
     _old: Weights
@@ -29,6 +30,7 @@ class Update:
     log_column: Floats
     exponent: float = 1.0
     share: float = 0.0
+    log_anchor: Floats | None = None
 
     def __repr__(self) -> str:
         return f"<Update: eta {self.eta:.3g}, exponent {self.exponent:.3g}, share {self.share:.3g}>"
@@ -40,8 +42,10 @@ class Update:
 
     @property
     def log_kept(self) -> Floats:
-        """(n, m): exponent * log of the old weight."""
+        """(n, m): exponent * log of the old weight, plus (1 - exponent) * `log_anchor` if there is one."""
         logs = self.log_old
+        if self.log_anchor is not None:
+            return self.exponent * logs + (1 - self.exponent) * self.log_anchor
         return self.exponent * logs if self.exponent else np.where(logs > -np.inf, 0.0, logs)
 
     @property

@@ -7,7 +7,9 @@ from permlearn_core.permutations.losses.adversaries import CoinFlips, KnockOut, 
 from permlearn_core.permutations.losses.motifs import Motif
 from permlearn_core.permutations.losses.streams import Source
 from permlearn_core.permutations.losses.synthetic import (
+    CellCoins,
     RandomLosses,
+    Tides,
     drifting_rankings,
     noisy_rankings,
     switching_rankings,
@@ -61,6 +63,14 @@ SOURCES: Mapping[str, SourceEntry] = {
         "Switching target", "The hidden ranking is replaced three times.", switching_rankings, _RANKED
     ),
     "random": SourceEntry("Random matrices", "Every loss is uniform in [0, 1].", RandomLosses),
+    "coins": SourceEntry(
+        "Biased coins",
+        "Each cell is a coin of its own, which loses with a chance from 0.2 to 0.8.",
+        CellCoins,
+    ),
+    "tides": SourceEntry(
+        "Tides", "One permutation is always a little cheaper, while all losses rise and fall together.", Tides
+    ),
     "leader_trap": SourceEntry(
         "Trap for the leader",
         "Two permutations take turns at losing, each just as it takes the lead.",

@@ -1,17 +1,24 @@
-"""Made-up data: noisy rankings of a hidden target, and random loss matrices."""
+"""Made-up data: noisy rankings of a hidden target, random loss matrices, and coins."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
-from permlearn_core.arrays import Floats, Ints
+from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.checks import number, whole_number
 from permlearn_core.permutations.limits import check_size
 from permlearn_core.permutations.losses.streams import Losses
+from permlearn_core.permutations.matrices import permutation_matrix
 from permlearn_core.permutations.rankings.series import Rankings, chunks
 from permlearn_core.permutations.seeds import Purpose, check_seed, stream
 from permlearn_core.permutations.shapes import Shape
 from permlearn_core.pulse import pulse
+from permlearn_core.sharing import read_only
+
+_TIDE_GAP = 0.125
+_FIRST_TIDE = 10
+_TIDE_GROWTH = 1.6
 
 
 def noisy_rankings(n: int, trials: int, noise: float = 0.3, seed: int = 0) -> Rankings:
@@ -76,4 +83,49 @@ class RandomLosses(Losses):
         self._seed = check_seed(seed)
 
     def _matrix(self, t: int) -> Floats:
-        return stream(self._seed, Purpose.LOSSES, t).random(self.shape.size)
+        return _free_to_leave_out(self.shape, _uniform(self.shape, self._seed, t))
+
+
+class CellCoins(Losses):
+    """Each cell is a coin of its own, which loses 1 with a chance in `means` (n, m), from 0.2 to 0.8."""
+
+    def __init__(self, n: int | Shape, trials: int, seed: int = 0) -> None:
+        super().__init__(n, trials)
+        self._seed = check_seed(seed)
+        self.means = read_only(self._hidden_means(stream(seed, Purpose.MEANS)))
+
+    def _hidden_means(self, rng: np.random.Generator) -> Floats:
+        return rng.uniform(0.2, 0.8, self.shape.size)
+
+    def _chances(self, t: int) -> Floats:
+        return self.means
+
+    def _matrix(self, t: int) -> Floats:
+        return _free_to_leave_out(self.shape, _uniform(self.shape, self._seed, t) < self._chances(t))
+
+
+class Tides(CellCoins):
+    """Coins of which one hidden assignment's are always the best, while all rise and fall together.
+
+    Each tide lasts longer than the last. A learner that compares means taken at different times is misled.
+    """
+
+    def _hidden_means(self, rng: np.random.Generator) -> Floats:
+        return _TIDE_GAP * (
+            1 - permutation_matrix(self.shape.cheapest(rng.random(self.shape.size)), self.shape.m)
+        )
+
+    def _chances(self, t: int) -> Floats:
+        is_high = int(math.log(t / _FIRST_TIDE + 1, _TIDE_GROWTH)) % 2 == 0
+        return self.means + (1 - _TIDE_GAP) if is_high else self.means
+
+
+def _uniform(shape: Shape, seed: int, t: int) -> Floats:
+    return stream(seed, Purpose.LOSSES, t).random(shape.size)
+
+
+def _free_to_leave_out(shape: Shape, losses: Floats | Bools) -> Floats:
+    matrix = np.asarray(losses, dtype=np.float64)
+    if shape.leaves_out:
+        matrix[:, -1] = 0.0
+    return matrix

@@ -12,6 +12,10 @@ from permlearn_core.permutations import (
     SOURCES,
     CoinFlips,
     Heat,
+    Hedge,
+    Losses,
+    compare_bounds,
+    tuned_bound,
     PermELearn,
     entropy_progress,
     paper_eta,
@@ -21,6 +25,7 @@ from permlearn_core.permutations import (
     race,
     regret_against_eta,
 )
+from permlearn_core.permutations.learners.hedge import hedge_eta
 from tests.core.permutations import truth
 
 flips = partial(CoinFlips, 4, 30)
@@ -131,3 +136,26 @@ def test_the_path_stays_in_a_regular_hexagon_and_ends_at_the_best_corner(rng):
     )
     with pytest.raises(InputError, match="n = 3 only"):
         polytope_point(np.eye(4))
+
+
+def test_the_bounds_side_by_side_are_the_learners_own():
+    found = compare_bounds([3, 7], best_loss=[50, 1e6]).to_frame()
+    for n, loss in ((3, 50), (7, 1e6)):
+        assert found.loc[n, "permelearn"] == pytest.approx(tuned_bound(n, loss))
+        hedge = Hedge(n, hedge_eta(n, loss)).bound(np.array([loss]))[0]
+        assert 0.7 * found.loc[n, "hedge"] < hedge <= found.loc[n, "hedge"]
+        eps = np.geomspace(1e-3, 1, 10_000)
+        least = (eps * loss + 8 * n**3 * (1 + np.log(n)) / eps).min()
+        assert found.loc[n, "perturbed_leader"] == pytest.approx(least)
+
+
+def test_results_show_themselves_and_come_out_as_frames():
+    losses = Losses.from_array([np.eye(2), np.eye(2)], "AB", ["Mon", "Tue"], places="XY")
+    run = play(PermELearn(2, 1), losses)
+    assert run.to_frame().loc["Tue"].tolist() == [run.expected_loss[1], run.regret[1], run.bound[1], 1]
+    assert run.to_frame(2).loc["A", "Y"] == run.weights(2)[0, 1]
+    standing, curve = race(["leader"], lambda seed: losses, 2)["leader"], regret_against_eta(losses, [1])
+    assert standing.to_frame().loc[2].to_dict() == {"regret": 1, "least": 1, "most": 1}
+    assert curve.to_frame().loc[1, "regret"] == pytest.approx(run.final_regret)
+    assert repr(standing) == "<Standing: 2 seeds, 2 trials, mean regret 1>"
+    assert all(len(repr(result)) < 80 for result in (run, curve, run.trial(0), run.trial(0).update))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from permlearn_core import InputError
-from permlearn_core.permutations import LEARNERS, SOURCES, KnockOut, noisy_rankings, play
+from permlearn_core.permutations import LEARNERS, SOURCES, KnockOut, check_learner, noisy_rankings, play
 from tests.core.permutations import truth
 
 
@@ -20,9 +20,15 @@ def losses():
     return noisy_rankings(4, 40, noise=0.5).losses()
 
 
+def test_passes_the_public_check(entry):
+    assert not check_learner(entry).failures
+
+
 @pytest.mark.parametrize("source_name", SOURCES)
-@pytest.mark.parametrize("eta", [None, 0, 1_000])
-def test_stays_on_its_simplex_and_within_its_bound(entry, source_name, eta):
+@pytest.mark.parametrize("name", [name for name, entry in LEARNERS.items() if "eta" in entry.uses])
+@pytest.mark.parametrize("eta", [0, 1_000])
+def test_stays_on_its_simplex_and_within_its_bound_at_extreme_rates(name, source_name, eta):
+    entry = LEARNERS[name]
     source = SOURCES[source_name].make(n=5, trials=25)
     run = play(entry.make(source, eta), source)
     assert run.convergence.converged
@@ -43,7 +49,7 @@ def test_replays_are_the_game_itself_and_leave_the_learner_alone(entry, losses):
         for trial in trials:
             assert (learner.predict() == trial.before).all()
             assert trial.eta == learner.eta
-            learner.update(trial.loss)
+            learner.update(trial.seen)
             assert (learner.predict() == trial.after).all()
         assert [trial.expected_loss for trial in trials] == run.expected_loss.tolist()
         assert (run.trial(35).before == trials[35].before).all()
@@ -54,8 +60,8 @@ def test_draws_match_the_expected_matrix(entry, losses, rng):
     learner = entry.make(losses)
     if learner.estimated:
         learner.draws = 5_000
-    for t in range(3):
-        learner.update(losses[t])
+    for trial in play(entry.make(losses), losses).trials(0, 3):
+        learner.update(trial.seen)
     drawn = np.array([learner.draw(rng).permutation for _ in range(400)])
     truth.assert_frequencies_match(drawn, learner.predict())
     if learner.comparator == "permutation":
@@ -84,8 +90,9 @@ def test_the_update_record_is_the_arithmetic(entry, losses, eta):
         parts = update.log_kept + update.log_multiplier + update.log_row[:, None] + update.log_column
         assert np.isfinite(parts).all()
         assert (parts == update.log_balanced).all()
-        assert (update.log_multiplier == -update.eta * trial.loss).all()
-        np.testing.assert_allclose(np.exp(update.log_kept), trial.before**update.exponent, atol=1e-12)
+        if entry.feedback == "full":
+            assert (update.log_multiplier == -update.eta * trial.loss).all()
+            np.testing.assert_allclose(np.exp(update.log_kept), trial.before**update.exponent, atol=1e-12)
         after = (1 - update.share) * np.exp(parts) + update.share / 4
         np.testing.assert_allclose(after, trial.after, rtol=1e-9, atol=1e-300)
 

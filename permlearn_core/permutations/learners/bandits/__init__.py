@@ -1,0 +1,1 @@
+"""Learners that see only the losses of the cells that they chose."""
