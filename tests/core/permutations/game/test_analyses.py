@@ -14,9 +14,8 @@ from permlearn_core.permutations import (
     Heat,
     Hedge,
     Losses,
-    compare_bounds,
-    tuned_bound,
     PermELearn,
+    compare_bounds,
     entropy_progress,
     paper_eta,
     play,
@@ -24,6 +23,7 @@ from permlearn_core.permutations import (
     polytope_point,
     race,
     regret_against_eta,
+    tuned_bound,
 )
 from permlearn_core.permutations.learners.hedge import hedge_eta
 from tests.core.permutations import truth

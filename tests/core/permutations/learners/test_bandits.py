@@ -25,7 +25,9 @@ def test_the_cells_not_chosen_make_no_difference(rng, name):
         np.testing.assert_array_equal(seen[trial.t], only(array[trial.t], trial.draw().permutation))
     altered = np.where(np.isnan(seen), 1 - array, array)
     np.testing.assert_array_equal(play(LEARNERS[name].make(altered), altered, 5).weights(30), run.weights(30))
-    np.testing.assert_allclose(run.trial(29).estimates, np.ma.masked_invalid(seen).mean(axis=0).filled(np.nan))
+    np.testing.assert_allclose(
+        run.trial(29).estimates, np.ma.masked_invalid(seen).mean(axis=0).filled(np.nan)
+    )
     assert np.isnan(run.trial(0).estimates).sum() == 12
 
 
