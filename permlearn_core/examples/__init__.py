@@ -1,4 +1,4 @@
-"""Small real data sets. `CREDITS` says where each comes from; `scripts/build_examples.py` rebuilds them."""
+"""Small data sets. `CREDITS` says where each comes from; `scripts/build_examples.py` rebuilds them."""
 
 from functools import cache
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from permlearn_core.examples.shop import simulated_visits
 from permlearn_core.permutations import Losses, Rankings
 from permlearn_core.spectral import Sample
 
@@ -16,6 +17,7 @@ CREDITS = {
     "airline_punctuality": _FLIGHTS,
     "carrier_slots": f"{_FLIGHTS} Casting them as an assignment of airlines to slots is our own framing.",
     "phonemes": "From the CMU Pronouncing Dictionary, © 1993–2015 Carnegie Mellon University (BSD-style).",
+    "shop_visits": "Simulated: there is no such shop.",
 }
 
 
@@ -55,3 +57,16 @@ def phonemes() -> Sample:
     """
     lines = (_DATA / "phonemes.tsv").read_text(encoding="utf-8").splitlines()
     return Sample.from_sequences(line.split("\t")[1].split() for line in lines)
+
+
+@cache
+def shop_visits() -> Sample:
+    """1,500 simulated visits to a web shop, each a sequence of pages, with the columns "device" and "day".
+
+    Shoppers, bargain hunters and people with a problem each move between their own hidden states. On phones
+    more carts are abandoned, the day makes no difference, and three visits were written to be odd.
+
+    >>> len(shop_visits()), sorted(shop_visits().columns)
+    (1500, ['day', 'device'])
+    """
+    return simulated_visits(1_500, np.random.default_rng(0))

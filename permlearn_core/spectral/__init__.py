@@ -4,6 +4,13 @@ from permlearn_core.spectral.automata.automaton import STATISTICS, Automaton
 from permlearn_core.spectral.automata.distance import L1Error
 from permlearn_core.spectral.automata.hmm import hmm
 from permlearn_core.spectral.automata.targets import random_automaton, random_hmm
+from permlearn_core.spectral.findings.chain import learn_chain
+from permlearn_core.spectral.findings.groups import compare_groups
+from permlearn_core.spectral.findings.outlook import look_ahead
+from permlearn_core.spectral.findings.overview import summarise
+from permlearn_core.spectral.findings.states import find_states
+from permlearn_core.spectral.findings.surprise import find_unusual
+from permlearn_core.spectral.findings.types import find_types
 from permlearn_core.spectral.fitting.fit import fit
 from permlearn_core.spectral.fitting.methods import METHODS
 from permlearn_core.spectral.fitting.methods.convex import convex_automaton
@@ -67,18 +74,24 @@ __all__ = [
     "SvdMethod",
     "Training",
     "baum_welch",
+    "compare_groups",
     "convex_automaton",
     "descend",
+    "find_states",
+    "find_types",
+    "find_unusual",
     "fit",
     "frequent_basis",
     "full_basis",
     "hmm",
     "hold_out",
     "inspect_sequences",
+    "learn_chain",
     "learn_ngram",
     "learn_svd",
     "load_model",
     "local_loss",
+    "look_ahead",
     "most_surprising",
     "random_automaton",
     "random_basis",
@@ -90,5 +103,6 @@ __all__ = [
     "solve_convex",
     "spell",
     "strings_up_to",
+    "summarise",
     "symbol_counts",
 ]
