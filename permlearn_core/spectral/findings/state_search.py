@@ -43,12 +43,6 @@ class Candidate:
     log_likelihood: float
     convergence: Convergence
 
-    @property
-    def parameters(self) -> int:
-        """Those of the moves, and of the emissions that are used."""
-        states = self.model.states
-        return states**2 - 1 + int((self.counts.emissions > 0.5).sum()) - states
-
 
 class StateSearch:
     def __init__(self, evidence: Evidence, seed: int, progress: Report | None) -> None:
@@ -60,7 +54,6 @@ class StateSearch:
         self._sample = pieces.sample.take(chosen).described(weights=weights)
         tree = Pieces.whole(self._sample, ended=False).tree
         self._batches: list[Batch] = [ForwardBackward(tree, len(self._alphabet), single=True)]
-        self.events = float(weights @ self._sample.lengths)
         self.best: dict[int, Candidate] = {}
         """The likeliest model found for each number of states."""
 
@@ -88,8 +81,9 @@ class StateSearch:
         one = self.best[1]
         gains = {count: own.log_likelihood - one.log_likelihood for count, own in sorted(self.best.items())}
         least, scores = _LEAST_SHARE * max(gains.values()), {}
+        symbols = np.count_nonzero(one.counts.emissions)
         for count, gain in gains.items():
-            price = _PER_PARAMETER * (self.best[count].parameters - one.parameters) + _PER_STATE * (count - 1)
+            price = (count - 1) * (_PER_PARAMETER * (count + symbols) + _PER_STATE)
             scores[count] = gain - max(price, least * (count - 1))
         return scores
 

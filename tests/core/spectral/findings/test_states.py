@@ -33,6 +33,11 @@ def test_noise_has_one_state_whatever_its_lengths(count, length, symbols):
     assert [len(labels) for labels in found.labels] == lengths.tolist()
 
 
+def test_rare_symbols_buy_no_states():
+    codes = np.minimum(np.random.default_rng(0).zipf(1.3, (200, 20)), 300)
+    assert spectral.find_states(sample_of(codes)).count == 1
+
+
 def test_labels_and_paths_are_those_of_brute_force_over_all_paths():
     rng = np.random.default_rng(0)
     codes, _ = emitted(endless_hmm(3, 4, 0.5, rng), 60, 6, rng)
