@@ -13,9 +13,7 @@ from permlearn_core.spectral.findings.surprise import find_unusual
 from permlearn_core.spectral.findings.types import find_types
 from permlearn_core.spectral.fitting.fit import fit
 from permlearn_core.spectral.fitting.methods import METHODS
-from permlearn_core.spectral.fitting.methods.convex import convex_automaton
 from permlearn_core.spectral.fitting.methods.ngram import learn_ngram
-from permlearn_core.spectral.fitting.methods.svd import SvdMethod, learn_svd
 from permlearn_core.spectral.fitting.scorecard import (
     Scored,
     hold_out,
@@ -44,7 +42,13 @@ from permlearn_core.spectral.readers.sequences import inspect_sequences, read_se
 from permlearn_core.spectral.sample import END, RARE, START, Sample, read_string, spell
 from permlearn_core.spectral.solvers.baum_welch import Training, baum_welch
 from permlearn_core.spectral.solvers.local_loss import Descent, descend, local_loss
-from permlearn_core.spectral.solvers.relaxation import ConvexSolution, Relaxation, solve_convex
+from permlearn_core.spectral.solvers.relaxation import (
+    ConvexSolution,
+    Relaxation,
+    convex_automaton,
+    solve_convex,
+)
+from permlearn_core.spectral.solvers.svd import SvdMethod, learn_svd
 
 __all__ = [
     "END",

@@ -164,12 +164,8 @@ class Sample:
 
     def split(self, held_out: float = 0.2, seed: int = 0) -> tuple["Sample", "Sample"]:
         """The sequences kept and those held out, chosen at random; each part has at least one."""
-        share = number(held_out, "held_out", 0, 1, above_least=True)
-        if len(self) < 2:
-            raise InputError(f"Holding some sequences out needs at least 2 of them, not {len(self)}.")
-        order = np.random.default_rng(whole_number(seed, "seed")).permutation(len(self))
-        count = min(max(round(share * len(self)), 1), len(self) - 1)
-        return self.take(np.sort(order[count:])), self.take(np.sort(order[:count]))
+        kept, held = split_at_random(len(self), number(held_out, "held_out", 0, 1, above_least=True), seed)
+        return self.take(np.sort(kept)), self.take(np.sort(held))
 
     def with_markers(self) -> "Sample":
         """Each sequence between `START` and `END`, which become the last two symbols of the alphabet."""
@@ -245,6 +241,15 @@ def _weights(values: ArrayLike, count: int) -> Floats:
     if count and (weights.min() < 0 or not weights.any()):
         raise InputError("weights may not be negative, and at least one must be above 0.")
     return weights
+
+
+def split_at_random(count: int, share: float, seed: int) -> tuple[Ints, Ints]:
+    """The places of the sequences kept and of the `share` held out, shuffled. Each part has at least one."""
+    if count < 2:
+        raise InputError(f"Holding some sequences out needs at least 2 of them, not {count}.")
+    order = np.random.default_rng(whole_number(seed, "seed")).permutation(count)
+    held = min(max(round(share * count), 1), count - 1)
+    return order[held:], order[:held]
 
 
 def check_size(symbols: int, sequences: int) -> None:

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from string import ascii_lowercase
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
-from permlearn_core.arrays import Floats, Ints
+from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.checks import finite_array, first_cell, generator, one_of, whole_number
 from permlearn_core.errors import InputError, Positions
+from permlearn_core.progress import Report
 from permlearn_core.sharing import read_only
 from permlearn_core.spectral.sample import MOST_SYMBOLS, Sample, String, check_size, encode
 
@@ -67,6 +69,12 @@ class Automaton:
     def __repr__(self) -> str:
         return f"<Automaton: {self.states} states, {len(self.alphabet)} symbols, {self.statistic} statistics>"
 
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each state: its initial weight, its row of each operator, and its final weight."""
+        blocks = (self.initial[:, None], *self.operators, self.final[:, None])
+        frames = [pd.DataFrame(block).rename_axis("state") for block in blocks]
+        return pd.concat(frames, axis=1, keys=["initial", *self.alphabet, "final"])
+
     @property
     def states(self) -> int:
         return len(self.initial)
@@ -118,8 +126,10 @@ class Automaton:
         order = list(STATISTICS)
         have, want = order.index(self.statistic), order.index(one_of(statistic, "statistic", STATISTICS))
         total = self.operators.sum(axis=0)
-        if want > have and np.abs(np.linalg.eigvals(total)).max() > 1 - 1e-9:
-            raise InputError(f"This automaton does not always stop, so it has no {statistic} statistics.")
+        if want > have:
+            total = total * _reachable(self.initial, self.operators)[:, None]  # The others never count.
+            if np.abs(np.linalg.eigvals(total)).max() > 1 - 1e-9:
+                raise InputError(f"This automaton does not always stop, so it has no {statistic} statistics.")
         step = np.eye(self.states) - total
         initial, final = self.initial, self.final
         if (have > 0) != (want > 0):
@@ -128,7 +138,9 @@ class Automaton:
             initial = np.linalg.solve(step.T, initial) if want > 1 else initial @ step
         return replace(self, initial=initial, final=final, statistic=statistic)
 
-    def sample(self, count: int, rng: np.random.Generator, length: int | None = None) -> Sample:
+    def sample(
+        self, count: int, rng: np.random.Generator, length: int | None = None, progress: Report | None = None
+    ) -> Sample:
         """Strings from a probabilistic automaton, cut off at `length`, which one that never stops needs."""
         rng = generator(rng)
         count = whole_number(count, "count", 1, MOST_SYMBOLS)
@@ -147,6 +159,8 @@ class Automaton:
             steps.append((alive, symbol))
             lengths[alive] += 1
             check_size(total := total + len(alive), count)
+            if progress:
+                progress(count - len(alive), count)
         codes, starts = np.empty(total, dtype=np.intp), lengths.cumsum() - lengths
         for position, (rows, symbol) in enumerate(steps):
             codes[starts[rows] + position] = symbol
@@ -190,6 +204,14 @@ def letters(count: int) -> String:
 def count_strings(symbols: int, length: int) -> int:
     """How many strings there are up to `length`."""
     return sum(int(symbols**size) for size in range(length + 1))
+
+
+def _reachable(initial: Floats, operators: Floats) -> Bools:
+    """(n,): the states that some string leads to."""
+    moves, reached = operators.any(axis=0), initial != 0
+    while (more := reached @ moves & ~reached).any():
+        reached |= more
+    return np.asarray(reached)
 
 
 def _products(start: Floats, operators: Floats, strings: list[list[int]]) -> Floats:

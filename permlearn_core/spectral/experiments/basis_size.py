@@ -9,9 +9,9 @@ from permlearn_core.checks import whole_number
 from permlearn_core.spectral.automata.automaton import Automaton
 from permlearn_core.spectral.experiments.completeness import least_states
 from permlearn_core.spectral.experiments.recovery import Yardstick, pilot_sample, sample_for
-from permlearn_core.spectral.fitting.methods.svd import learn_svd
 from permlearn_core.spectral.hankel.bases import frequent_basis
 from permlearn_core.spectral.hankel.blocks import Hankel
+from permlearn_core.spectral.solvers.svd import learn_svd
 
 TRADEOFF_BASES = (1, 2, 3, 4, 6, 9, 14, 20, 30, 50)
 TRADEOFF_SAMPLES = (100, 1_000, 10_000)

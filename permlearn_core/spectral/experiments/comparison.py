@@ -14,13 +14,12 @@ from permlearn_core.errors import InputError
 from permlearn_core.spectral.automata.automaton import Automaton
 from permlearn_core.spectral.automata.targets import random_automaton, random_hmm
 from permlearn_core.spectral.experiments.judges import HeldOutJudge, Judge, Score, TruthJudge
-from permlearn_core.spectral.fitting.methods.convex import convex_automaton
-from permlearn_core.spectral.fitting.methods.svd import SvdMethod
 from permlearn_core.spectral.hankel.bases import BasisRecipe, frequent_basis
 from permlearn_core.spectral.hankel.blocks import Hankel
 from permlearn_core.spectral.sample import Sample
 from permlearn_core.spectral.solvers.local_loss import descend, local_loss
-from permlearn_core.spectral.solvers.relaxation import Relaxation
+from permlearn_core.spectral.solvers.relaxation import Relaxation, convex_automaton
+from permlearn_core.spectral.solvers.svd import SvdMethod
 
 FAMILIES = {"automaton": random_automaton, "hmm": random_hmm}
 

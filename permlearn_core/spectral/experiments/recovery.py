@@ -10,10 +10,10 @@ from permlearn_core.checks import whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.spectral.automata.automaton import Automaton, count_strings
 from permlearn_core.spectral.automata.distance import L1Error
-from permlearn_core.spectral.fitting.methods.svd import learn_svd
 from permlearn_core.spectral.hankel.bases import Basis, BasisRecipe, strings_up_to
 from permlearn_core.spectral.hankel.blocks import Hankel
 from permlearn_core.spectral.sample import Sample, String
+from permlearn_core.spectral.solvers.svd import learn_svd
 
 SAMPLE_SIZES = (*(digit * 10**power for power in range(1, 5) for digit in (1, 2, 3, 5)), 100_000)
 

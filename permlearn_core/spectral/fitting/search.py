@@ -16,7 +16,9 @@ FAMILY_NAMES = {False: "HMM", True: "automaton"}
 SEARCH_SHARE = 0.8
 """Of the allowance. The rest is for the final steps on all the data."""
 
-_SIZES = (4, 8, 16, 32, 64, 112)
+MOST_FITTED_STATES = 112
+
+_SIZES = (4, 8, 16, 32, 64, MOST_FITTED_STATES)
 _MOST_TRANSITIONS = 200_000
 _GROWING_SHARE = 0.55
 _SPARE_STATES = 1.4
@@ -51,6 +53,19 @@ class Search:
         lowest = min(map(_held_out, distinct))
         return [self._smoothed(trial) if self._gap(trial, lowest) < _CLOSE else trial for trial in distinct]
 
+    def with_states(self, states: int) -> Attempt:
+        """The best HMM of one size. Each start has states to spare, which are then merged away."""
+        spare, outcomes = min(math.ceil(states * _SPARE_STATES) + 1, MOST_FITTED_STATES), list[Attempt]()
+        for _ in range(math.ceil(_RESTARTS * self._trainer.study.budget)):
+            if outcomes and (_agreeing(outcomes) >= 3 or not self._affords(spare, False, SEARCH_SHARE)):
+                break
+            trial = self._trainer.train(
+                HiddenStateModel.random(self._trainer.alphabet, spare, self._trainer.rng)
+            )
+            outcomes.append(self._trainer.train(merged(trial.model, trial.counts, states), warm=True))
+        self._trials += outcomes
+        return self._smoothed(min(outcomes, key=_criterion))
+
     def curves(self) -> tuple[Curve, ...]:
         """For each family, the lowest held-out perplexity seen at each number of states."""
         scores: dict[bool, dict[float, float]] = {}
@@ -82,8 +97,7 @@ class Search:
     def _settled(self, outcomes: Sequence[Attempt]) -> bool:
         """Whether different starts have ended at one optimum, and no larger model does better."""
         best = min(outcomes, key=_criterion)
-        agreeing = {trial for trial in outcomes if trial.criterion < best.criterion + _SAME_CRITERION}
-        return len(agreeing) >= 3 and self._gap(best, min(map(_held_out, self._trials))) < _CLEAR
+        return _agreeing(outcomes) >= 3 and self._gap(best, min(map(_held_out, self._trials))) < _CLEAR
 
     def _restart(self, family: bool) -> list[Attempt]:
         own = [trial for trial in self._trials if trial.model.by_symbol == family]
@@ -137,6 +151,13 @@ class Search:
         return min(
             math.isqrt(_MOST_TRANSITIONS // (len(self._trainer.alphabet) if family else 1)), _SIZES[-1]
         )
+
+
+def _agreeing(outcomes: Sequence[Attempt]) -> int:
+    """How many are as good as the best."""
+    return len(
+        {trial for trial in outcomes if trial.criterion < min(map(_criterion, outcomes)) + _SAME_CRITERION}
+    )
 
 
 def _criterion(trial: Attempt) -> float:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -13,7 +13,7 @@ from permlearn_core.convergence import Convergence
 from permlearn_core.errors import InputError
 from permlearn_core.spectral.models.base import Model
 from permlearn_core.spectral.passes.pieces import Pieces
-from permlearn_core.spectral.sample import Sample
+from permlearn_core.spectral.sample import String, split_at_random
 
 Settings: TypeAlias = Mapping[str, int | float | str]
 Value = TypeVar("Value")
@@ -50,7 +50,7 @@ class Curve:
         return self.values[self.perplexities.index(self.lowest)]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Fit:
     """`model` has seen all the data. `trial_model` has the same `settings` but not the held-out part.
 
@@ -62,11 +62,23 @@ class Fit:
     model: Model
     settings: Settings
     perplexity: float
-    trial_model: Model = field(repr=False)
-    curves: tuple[Curve, ...] = field(repr=False)
-    spectrum: Floats | None = field(default=None, repr=False)
+    trial_model: Model
+    curves: tuple[Curve, ...]
+    spectrum: Floats | None = None
     convergence: Convergence | None = None
-    parts: tuple["Fit", ...] = field(default=(), repr=False)
+    parts: tuple["Fit", ...] = ()
+
+    def __repr__(self) -> str:
+        solver = "" if not self.convergence or self.convergence.converged else f"; {self.convergence}"
+        chosen = spell_settings(self.settings)
+        return f"<Fit: {self.method}, {chosen}; held-out perplexity {self.perplexity:.4g}{solver}>"
+
+    def to_frame(self) -> pd.DataFrame:
+        """The settings and the held-out perplexity: a row for the fit, and one for each of its `parts`."""
+        return pd.DataFrame(
+            {"method": fit.method, **fit.settings, "perplexity": fit.perplexity}
+            for fit in (self, *self.parts)
+        )
 
     def curves_frame(self) -> pd.DataFrame:
         """One row for each point of each curve."""
@@ -80,32 +92,43 @@ class Fit:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """A sample split in two, with a seed, a budget of work, and `report`, which takes the share done."""
+    """The `whole` sample and its two parts, with a seed, a budget of work, and `report`, which takes the
+    share done. `fixed` is the method's main setting, if that is not to be chosen.
+    """
 
-    sample: Sample
+    whole: Pieces
     training: Pieces
     held_out: Pieces
     seed: int
     budget: float
     report: Callable[[float], None]
+    fixed: float | None = None
 
     @classmethod
-    def of(cls, sample: Sample, seed: int, budget: float, report: Callable[[float], None]) -> "Study":
-        symbols = len(sample.codes)
-        if not symbols:
+    def of(cls, whole: Pieces, seed: int, budget: float, report: Callable[[float], None]) -> "Study":
+        rng, weights = np.random.default_rng(seed), whole.weights
+        # Counts stand for separate sequences, but copies that stand for a survey weight must stay together.
+        whole = whole.take(np.flatnonzero(weights)) if (weights % 1).any() else whole.repeated(rng)
+        if not (symbols := len(whole.sample.codes)):
             raise InputError("The sample holds no symbols, only empty sequences or none. Add some sequences.")
         longest = _LONGEST_PIECE
-        if len(sample) < _ENOUGH_PIECES:  # A few sequences cannot be split fairly, but their pieces can.
-            shortest = _SHORTEST_PIECE if len(sample) > 1 else min(_SHORTEST_PIECE, max(symbols // 2, 1))
+        if len(whole) < _ENOUGH_PIECES:  # A few sequences cannot be split fairly, but their pieces can.
+            shortest = _SHORTEST_PIECE if len(whole) > 1 else min(_SHORTEST_PIECE, max(symbols // 2, 1))
             longest = min(longest, max(symbols // _ENOUGH_PIECES, shortest))
-        pieces = Pieces.whole(sample).cut(longest)
+        pieces = whole.cut(longest)
+        pieces = pieces.take(np.flatnonzero(pieces.sample.lengths + pieces.ended))
         if len(pieces) < 2:
             raise InputError("One symbol is too little to choose settings on. Add more sequences.")
-        most = min(_MOST_HELD_OUT, _MOST_PREDICTED / len(sample.alphabet))
+        most = min(_MOST_HELD_OUT, _MOST_PREDICTED / len(whole.sample.alphabet))
         share = min(0.2 if pieces.events < _LARGE else 0.1, most / pieces.events)
-        order = np.random.default_rng(seed).permutation(len(pieces))
-        held_out, training = np.split(order, [max(round(share * len(pieces)), 1)])
-        return cls(sample, pieces.take(training), pieces.take(held_out), seed, budget, report)
+        training, held_out = (
+            pieces.take(part).repeated(rng) for part in split_at_random(len(pieces), share, seed)
+        )
+        return cls(whole.repeated(rng), training, held_out, seed, budget, report)
+
+    @property
+    def alphabet(self) -> String:
+        return self.whole.sample.alphabet
 
     @property
     def events(self) -> int:
@@ -119,6 +142,18 @@ class Study:
     def perplexity(self, model: Model) -> float:
         tree = self.held_out.tree
         return math.exp(-tree.log_likelihood(*model.along(tree)) / tree.events)
+
+
+def spell_settings(settings: Settings) -> str:
+    """In words.
+
+    >>> spell_settings({"basis_size": 300, "tau": 1 / 3})
+    'basis size 300, tau 0.333'
+    """
+    return ", ".join(
+        f"{name.replace('_', ' ')} {value:{'.3g' if isinstance(value, float) else ''}}"
+        for name, value in settings.items()
+    )
 
 
 def scan(values: Iterable[Value], score: Callable[[Value], float], patience: int) -> dict[Value, float]:

@@ -44,7 +44,7 @@ class Trainer:
     """`work` is the allowance for a sample of the usual size; `_work` defines its unit."""
 
     def __init__(self, study: Study, work: float) -> None:
-        self.study, self.alphabet = study, study.sample.alphabet
+        self.study, self.alphabet = study, study.alphabet
         self.rng = np.random.default_rng(study.seed)
         scale = study.events / _USUAL_EVENTS
         self.allowance, self.spent = work * study.budget * max(math.sqrt(scale), 1), 0.0

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from permlearn_core.arrays import Bools, Floats
@@ -13,7 +14,7 @@ from permlearn_core.sharing import read_only
 from permlearn_core.spectral.automata.automaton import STATISTICS, Automaton
 from permlearn_core.spectral.hankel.bases import Basis
 from permlearn_core.spectral.hankel.counting import count_blocks
-from permlearn_core.spectral.sample import Sample, String
+from permlearn_core.spectral.sample import Sample, String, spell
 
 _MOST_DENSE_CELLS = 50_000_000
 
@@ -73,6 +74,11 @@ class Hankel:
     def __repr__(self) -> str:
         origin = "exact" if self.size is None else f"from {self.size:,} sequences"
         return f"<Hankel: {self.H.shape[0]} x {self.H.shape[1]}, {self.statistic} statistics, {origin}>"
+
+    def to_frame(self) -> pd.DataFrame:
+        """H, with a row for each prefix and a column for each suffix."""
+        prefixes, suffixes = (list(map(spell, side)) for side in (self.basis.prefixes, self.basis.suffixes))
+        return pd.DataFrame(self.H, pd.Index(prefixes, name="prefix"), pd.Index(suffixes, name="suffix"))
 
     @property
     def H_x(self) -> Floats:

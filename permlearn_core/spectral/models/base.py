@@ -1,6 +1,5 @@
 """What every sequence model does, given its way of reading a symbol and of predicting the next."""
 
-import json
 import math
 import os
 from abc import ABC, abstractmethod
@@ -8,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
-from pathlib import Path
 from typing import ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -20,7 +18,7 @@ from permlearn_core.checks import generator, whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.sharing import lazy
 from permlearn_core.spectral.models.belief import Belief
-from permlearn_core.spectral.models.records import FORMAT, VERSION, Fields, Record
+from permlearn_core.spectral.models.records import Fields, Record, model_text, replace_file
 from permlearn_core.spectral.passes.lanes import LONG, Lanes
 from permlearn_core.spectral.passes.pieces import Pieces, ended_flags
 from permlearn_core.spectral.passes.prefix_tree import PrefixTree
@@ -54,7 +52,7 @@ class Prediction(NamedTuple):
     floored: Bools | bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Evaluation:
     """Means over `positions`: every symbol and every end.
 
@@ -69,6 +67,18 @@ class Evaluation:
     floored: float
     unseen: float
     positions: int
+
+    def __repr__(self) -> str:
+        shares = (
+            f", {share:.1%} {name}"
+            for name in ("negative", "floored", "unseen")
+            if (share := getattr(self, name))
+        )
+        scores = f"perplexity {self.perplexity:.4g}, error {self.error:.1%}{''.join(shares)}"
+        return f"<Evaluation: {scores}, {self.positions:,} positions>"
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame([vars(self)])
 
 
 class Model(ABC):
@@ -89,6 +99,10 @@ class Model(ABC):
     @abstractmethod
     def predict(self, states: Floats) -> Prediction:
         """Positive probabilities of what follows each state."""
+
+    @abstractmethod
+    def to_frame(self) -> pd.DataFrame:
+        """The model's main parameters, for people."""
 
     @abstractmethod
     def fields(self) -> Fields:
@@ -194,13 +208,14 @@ class Model(ABC):
         return Sample.from_codes(drawn, np.bincount(owner, minlength=count), self.alphabet)
 
     def to_json(self) -> str:
-        """The text that `save` writes."""
-        header = {"format": FORMAT, "version": VERSION, "alphabet": list(self.alphabet), "kind": self.kind}
-        return json.dumps(header | self.fields(), indent=1) + "\n"
+        """The text that `save` writes. A model that `load_model` would refuse raises `InputError`."""
+        return model_text(
+            {"alphabet": list(self.alphabet), "kind": self.kind} | self.fields(), self.from_record
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write versioned JSON, which `load_model` reads back exactly."""
-        Path(path).write_text(self.to_json(), encoding="ascii")
+        """Write versioned JSON, which `load_model` reads back exactly. A failure spares the old file."""
+        replace_file(path, self.to_json())
 
     def along(self, tree: PrefixTree) -> tuple[Floats, Floats]:
         """(nodes,) twice: the probability of each node's last symbol, and of ending at the node."""

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Self, TypeVar
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from permlearn_core.arrays import Floats, Ints
@@ -23,7 +24,7 @@ from permlearn_core.spectral.passes.filtering import Filter, posteriors
 from permlearn_core.spectral.passes.lanes import Lanes
 from permlearn_core.spectral.passes.pieces import Pieces, ended_flags
 from permlearn_core.spectral.passes.viterbi import likeliest_paths
-from permlearn_core.spectral.sample import String, offsets_of
+from permlearn_core.spectral.sample import END, String, offsets_of
 
 MOST_STATES = 500
 
@@ -84,6 +85,16 @@ class HiddenStateModel(Model):
     def __repr__(self) -> str:
         family = "automaton" if self.by_symbol else "HMM"
         return f"<HiddenStateModel: {family}, {self.states} states, {len(self.alphabet)} symbols>"
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each state: its chances of starting, of each symbol, and of each next state."""
+        states = pd.RangeIndex(self.states, name="state")
+        parts = {
+            "initial": pd.DataFrame({"": self.initial}, states),
+            "emits": pd.DataFrame(self.emissions, states, [*self.alphabet, END]),
+            "moves to": pd.DataFrame(self.chain.moves[-1], states),
+        }
+        return pd.concat(parts, axis=1)
 
     @property
     def states(self) -> int:

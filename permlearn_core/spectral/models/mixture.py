@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import finite_array
@@ -26,7 +27,7 @@ COMPONENT_KINDS: Mapping[str, type[Model]] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Mixture(Model):
     """P(x | prefix) = the sum of weights[i] P_i(x | prefix). The components share an alphabet.
 
@@ -53,6 +54,16 @@ class Mixture(Model):
             raise InputError("weights must be probabilities that sum to 1.")
         read_only(weights)
         object.__setattr__(self, "weights", weights)
+
+    def __repr__(self) -> str:
+        terms = (
+            f"{weight:.2g} {model!r}" for weight, model in zip(self.weights, self.components, strict=True)
+        )
+        return f"<Mixture: {' + '.join(terms)}>"
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each component."""
+        return pd.DataFrame({"weight": self.weights, "model": list(map(repr, self.components))})
 
     @property
     def start(self) -> Floats:

@@ -5,13 +5,14 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.sharing import read_only
 from permlearn_core.spectral.models.base import Model, Prediction
-from permlearn_core.spectral.models.records import Fields, Record, check_sums, damaged, pack
-from permlearn_core.spectral.sample import String
+from permlearn_core.spectral.models.records import BadField, Fields, Record, check_sums, pack
+from permlearn_core.spectral.sample import END, START, String, spell
 
 MOST_ORDER = 12
 _LEAST_BACKOFF = 1e-20
@@ -51,6 +52,15 @@ class NgramModel(Model):
 
     def __repr__(self) -> str:
         return f"<NgramModel: order {self.order}, {len(self.alphabet)} symbols>"
+
+    def to_frame(self) -> pd.DataFrame:
+        """The probability of each next symbol after each context of the highest order that was seen."""
+        width, states = len(self.alphabet) + 1, np.zeros((1, 1), dtype=np.intp)
+        for level in self.levels[1:]:
+            states = np.column_stack([states[level.contexts // width], level.contexts % width])
+        names = np.array([*self.alphabet, START], dtype=object)[states[:, :0:-1]]
+        index = pd.Index(list(map(spell, names.tolist())), name="context")
+        return pd.DataFrame(self.predict(states.astype(float)).probabilities, index, [*self.alphabet, END])
 
     @property
     def order(self) -> int:
@@ -110,7 +120,7 @@ class NgramModel(Model):
             contexts = saved.indices("contexts", len(levels[-1].contexts) * width if levels else 1)
             backoffs = saved.probabilities("backoffs", len(contexts))
             if backoffs.min() < _LEAST_BACKOFF:
-                raise damaged("backoffs", "above zero")
+                raise BadField.of("backoffs", "above zero")
             grams = saved.indices("grams", len(contexts) * width)
             shares = saved.probabilities("shares", len(grams))
             check_sums(backoffs + np.bincount(grams // width, shares, len(contexts)), "backoffs and shares")

@@ -27,7 +27,7 @@ _ROUNDING = 1e-12
 _REFLECTED = 0.5
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class SpectralModel(Model):
     """Scores symbol by symbol with an automaton for the substring counts of `sample.with_markers()`.
 
@@ -57,6 +57,12 @@ class SpectralModel(Model):
             automaton.initial, automaton.operators, automaton.final, automaton.alphabet, "substring"
         )
         return cls(automaton.alphabet[:-2], owned, number(floor, "floor", LEAST_FLOOR, 1))
+
+    def __repr__(self) -> str:
+        return f"<SpectralModel: {self.automaton.states} states, {len(self.alphabet)} symbols>"
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.automaton.to_frame()
 
     def raw_values(self, sequences: Sequences) -> Floats:
         """(m,): the automaton's own estimate of each probability, which may be negative or underflow."""

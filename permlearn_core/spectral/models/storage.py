@@ -5,8 +5,7 @@ import json
 from permlearn_core.errors import InputError
 from permlearn_core.spectral.models.base import Model
 from permlearn_core.spectral.models.mixture import COMPONENT_KINDS, Mixture
-from permlearn_core.spectral.models.records import FORMAT, VERSION, Record, damaged
-from permlearn_core.spectral.sample import END, MOST_DISTINCT, START, String
+from permlearn_core.spectral.models.records import FORMAT, VERSION, Record
 from permlearn_core.tables.files import FileSource, open_file
 
 _KINDS: dict[str, type[Model]] = {**COMPONENT_KINDS, Mixture.kind: Mixture}
@@ -33,20 +32,4 @@ def load_model(source: FileSource) -> Model:
             "Upgrade PermLearn."
         )
     record = Record(fields)
-    return record.choice("kind", _KINDS).from_record(record, _alphabet(record.get("alphabet")))
-
-
-def _alphabet(symbols: object) -> String:
-    if (
-        not isinstance(symbols, list)
-        or not 1 <= len(symbols) <= MOST_DISTINCT
-        or not all(isinstance(symbol, str) and _is_text(symbol) for symbol in symbols)
-        or len(set(symbols) - {START, END}) != len(symbols)
-    ):
-        raise damaged("alphabet", f"a list of 1 to {MOST_DISTINCT:,} different symbols")
-    return tuple(symbols)
-
-
-def _is_text(symbol: str) -> bool:
-    """JSON can spell half of a surrogate pair, which nothing can display."""
-    return symbol.encode(errors="replace").decode() == symbol
+    return record.choice("kind", _KINDS).from_record(record, record.alphabet())

@@ -12,6 +12,8 @@ from permlearn_core.errors import InputError
 from permlearn_core.spectral.passes.prefix_tree import PrefixTree
 from permlearn_core.spectral.sample import Sample, offsets_of
 
+_MOST_REPEATED = 2_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class Pieces:
@@ -58,6 +60,21 @@ class Pieces:
 
     def take(self, indices: Ints) -> "Pieces":
         return Pieces(self.sample.take(indices), self.ended[indices])
+
+    def repeated(self, rng: np.random.Generator) -> "Pieces":
+        """Without weights: each piece as often as its weight says, with fractions rounded at random.
+
+        Weights that would give under one copy each on average, or too large a sample, are rescaled first.
+        """
+        if self.sample.weights is None:
+            return self
+        weights = self.weights / min(self.weights[self.weights > 0].mean(), 1)
+        most = max(_MOST_REPEATED, self.events + len(self))
+        weights = weights * min(most / (weights @ (self.sample.lengths + 1)), 1)
+        order = rng.permutation(len(self))
+        copies = np.diff(np.floor(np.append(0, weights[order].cumsum()) + rng.random())).astype(np.intp)
+        bare = Sample(self.sample.alphabet, self.sample.codes, self.sample.offsets)
+        return Pieces(bare, self.ended).take(rng.permutation(order.repeat(copies)))
 
     def head(self, events: int) -> "Pieces":
         """The first pieces, up to about `events` symbols and ends."""

@@ -11,8 +11,8 @@ from permlearn_core.checks import number, whole_number
 from permlearn_core.convergence import Convergence
 from permlearn_core.errors import InputError
 from permlearn_core.spectral.automata.automaton import Automaton
-from permlearn_core.spectral.fitting.methods.svd import SvdMethod
 from permlearn_core.spectral.hankel.blocks import Hankel
+from permlearn_core.spectral.solvers.svd import SvdMethod
 
 
 @dataclass(frozen=True, eq=False)

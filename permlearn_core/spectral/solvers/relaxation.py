@@ -5,9 +5,10 @@ with the alphabet. ADMM finds Y; its linear step is diagonal, and Anderson mixin
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import linalg, sparse
 
@@ -15,8 +16,10 @@ from permlearn_core.arrays import Floats
 from permlearn_core.checks import finite_array, number, whole_number
 from permlearn_core.convergence import Convergence
 from permlearn_core.errors import InputError
+from permlearn_core.progress import Report, reported
 from permlearn_core.sharing import read_only
-from permlearn_core.spectral.hankel.blocks import numerical_rank
+from permlearn_core.spectral.automata.automaton import Automaton
+from permlearn_core.spectral.hankel.blocks import Hankel, numerical_rank
 
 _OVER_RELAXATION = 1.7
 _STEPS_BETWEEN_GAPS = 3
@@ -25,7 +28,7 @@ _COLUMNS_AT_ONCE = 8_000
 _LARGEST_ENTRY = 1e50
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ConvexSolution:
     """B = left @ diag(singular_values) @ right. `convergence.error` is the relative duality gap.
 
@@ -36,13 +39,22 @@ class ConvexSolution:
     singular_values: Floats
     fit: float
     convergence: Convergence
-    left: Floats = field(repr=False)
-    _right: Floats = field(repr=False)
-    _unmix: Floats = field(repr=False)
-    _shifted: Floats | sparse.csr_array = field(repr=False)
+    left: Floats
+    _right: Floats
+    _unmix: Floats
+    _shifted: Floats | sparse.csr_array
 
     def __post_init__(self) -> None:
         read_only(self.singular_values, self.left)
+
+    def __repr__(self) -> str:
+        return f"<ConvexSolution: tau {self.tau:.3g}, rank {self.rank}, {self.convergence}>"
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each singular value of B."""
+        return pd.DataFrame(
+            {"singular value": self.singular_values}, pd.RangeIndex(1, self.rank + 1, name="state")
+        )
 
     @property
     def rank(self) -> int:
@@ -101,9 +113,13 @@ class Relaxation:
         return (self.tau_max or 1.0) * np.logspace(0, -span, whole_number(count, "count", 1, 10_000))
 
     def path(
-        self, taus: Iterable[float], tolerance: float = 1e-4, most_steps: int = 2_000
+        self,
+        taus: Iterable[float],
+        tolerance: float = 1e-4,
+        most_steps: int = 2_000,
+        progress: Report | None = None,
     ) -> Iterator[ConvexSolution]:
-        """A solution for each tau, lazily, each started from the one before."""
+        """A solution for each tau, lazily, each started from the last. `progress` counts its steps."""
         tolerance = number(tolerance, "tolerance", 0, 1, above_least=True)
         most_steps = whole_number(most_steps, "most_steps", 1)
         # ADMM's whole state is the estimate plus its multiplier. With the penalty in step with tau, one
@@ -117,7 +133,7 @@ class Relaxation:
             denominator = 2 * self._spectrum**2 + penalty
             pull, keep = 2 * self._spectrum * self._target / denominator, penalty / denominator
             mixer = _Anderson(state.size)
-            for step in range(1, most_steps + 1):
+            for step in reported(range(1, most_steps + 1), most_steps, progress):
                 left, values, right = _shrunk(state / self._threshold)
                 values *= self._threshold
                 estimate = (left * values) @ right
@@ -175,6 +191,7 @@ def solve_convex(
     tau: float,
     tolerance: float = 1e-4,
     most_steps: int = 2_000,
+    progress: Report | None = None,
 ) -> ConvexSolution:
     """Minimise |H B - H_sigma|_F^2 + tau |B|_* to a relative duality gap of `tolerance`.
 
@@ -182,7 +199,26 @@ def solve_convex(
     >>> solution.rank, solution.singular_values.round(3).tolist(), solution.convergence.converged
     (1, [2.0], True)
     """
-    return next(Relaxation(H, H_sigma).path([tau], tolerance, most_steps))
+    return next(Relaxation(H, H_sigma).path([tau], tolerance, most_steps, progress))
+
+
+def convex_automaton(hankel: Hankel, solution: ConvexSolution) -> Automaton:
+    """initial = H[e, :], the operators B, and final the indicator of the empty suffix, in fewer states.
+
+    Every backward vector lies in the span of B's columns and `final`, so rank + 1 states suffice.
+
+    >>> from permlearn_core.spectral import full_basis, random_automaton
+    >>> target = random_automaton(2, 2, np.random.default_rng(0))
+    >>> hankel = Hankel.from_automaton(target, full_basis("ab"))
+    >>> learned = convex_automaton(hankel, solve_convex(hankel.H, hankel.H_sigma, tau=1e-12))
+    >>> bool(np.isclose(learned.value("abba"), target.value("abba")))
+    True
+    """
+    suffixes = hankel.H.shape[1]
+    span = np.linalg.qr(np.column_stack([solution.left, np.eye(suffixes, 1)]))[0]
+    right = solution.right.reshape(solution.rank, len(hankel.alphabet), suffixes).transpose(1, 0, 2)
+    operators = (span.T @ solution.left * solution.singular_values) @ (right @ span)
+    return hankel.automaton(hankel.H[0] @ span, operators, span[0])
 
 
 def _triangle(shifted: Floats | sparse.csr_array, directions: Floats) -> Floats:

@@ -18,7 +18,7 @@ def fit_auto(study: Study) -> Fit:
     svd, ngram = fit_svd(study.stage(0, 0.08)), fit_ngram(study.stage(0.08, 0.1))
     trainer = Trainer(study.stage(0.1, 1), _WORK)
     search = Search(trainer, SpectralStarts(svd.trial_model, study.training.head(_CLUSTERED_EVENTS).tree))
-    trials = search.run(families=[False, True] if len(study.sample.alphabet) > 1 else [False])
+    trials = search.run(families=[False, True] if len(study.alphabet) > 1 else [False])
     candidates = [*(trial.model for trial in trials), svd.trial_model, ngram.trial_model]
     weight_of = choose_mixture(candidates, study.held_out.tree, _MOST_PARTS)
 

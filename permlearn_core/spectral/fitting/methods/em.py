@@ -12,7 +12,8 @@ _WORK = 8e9
 def fit_em(study: Study) -> Fit:
     trainer = Trainer(study, _WORK)
     search = Search(trainer)
-    return finished(trainer, search, search.run(families=[False])[:1])[0]
+    best = search.with_states(int(study.fixed)) if study.fixed else search.run(families=[False])[0]
+    return finished(trainer, search, [best])[0]
 
 
 def finished(trainer: Trainer, search: Search, trials: Sequence[Attempt]) -> list[Fit]:

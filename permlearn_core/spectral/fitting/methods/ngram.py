@@ -18,7 +18,7 @@ from permlearn_core.spectral.fitting.selection import Curve, Fit, Study
 from permlearn_core.spectral.models.base import Sequences
 from permlearn_core.spectral.models.ngram import MOST_ORDER, Level, NgramModel, find
 from permlearn_core.spectral.passes.pieces import Pieces
-from permlearn_core.spectral.sample import Sample
+from permlearn_core.spectral.sample import Sample, String
 
 # A level's smoothing: the discounts of counts of 1, 2 and more, and the log of the strength.
 _USUAL = np.array([0.7, 1.1, 1.4, 0.0])
@@ -58,12 +58,16 @@ def learn_ngram(sequences: Sequences, order: int) -> NgramModel:
     sample, order = Sample.from_sequences(sequences), whole_number(order, "order", 1, MOST_ORDER)
     if not sample.alphabet or not len(sample):
         raise InputError("sequences must hold at least one symbol.")
-    return _model(sample, _count(Pieces.whole(sample), order), np.tile(_USUAL, (order, 1)))
+    return _model(
+        sample.alphabet,
+        _count(Pieces.whole(sample).repeated(np.random.default_rng(0)), order),
+        np.tile(_USUAL, (order, 1)),
+    )
 
 
 def fit_ngram(study: Study) -> Fit:
     """Raises the order, tuning the smoothing of every level each time, until that stops paying."""
-    width = len(study.sample.alphabet) + 1
+    width = len(study.alphabet) + 1
     counts = _count(study.training, MOST_ORDER, _MOST_ENTRIES)
     places = list(_look_up(counts, study.held_out))
     smoothing, scores, lower = np.zeros((0, 4)), dict[int, float](), list[Floats]()
@@ -77,8 +81,8 @@ def fit_ngram(study: Study) -> Fit:
             best, best_smoothing = order, smoothing
         elif order >= best + 2:
             break
-    trial = _model(study.sample, counts[:best], best_smoothing)
-    model = _model(study.sample, _count(Pieces.whole(study.sample), best), best_smoothing)
+    trial = _model(study.alphabet, counts[:best], best_smoothing)
+    model = _model(study.alphabet, _count(study.whole, best), best_smoothing)
     return Fit("ngram", model, {"order": best}, scores[best], trial, (Curve.of("order", scores.items()),))
 
 
@@ -159,8 +163,8 @@ def _tune(evidence: Sequence[Floats], start: Floats, width: int) -> tuple[Floats
     return found.x.reshape(-1, 4), math.exp(loss(found.x, pull=0)[0])
 
 
-def _model(sample: Sample, counts: Sequence[_Counts], smoothing: Floats) -> NgramModel:
-    width, levels = len(sample.alphabet) + 1, []
+def _model(alphabet: String, counts: Sequence[_Counts], smoothing: Floats) -> NgramModel:
+    width, levels = len(alphabet) + 1, []
     for level, settings in zip(counts, smoothing, strict=False):
         count, totals, kinds = level.tally(width, highest=level is counts[-1])
         discounts, strength = settings[:3], math.exp(settings[3])
@@ -168,4 +172,4 @@ def _model(sample: Sample, counts: Sequence[_Counts], smoothing: Floats) -> Ngra
         levels.append(
             Level(level.contexts, (strength + kinds @ discounts) / (strength + totals), level.grams, shares)
         )
-    return NgramModel(sample.alphabet, tuple(levels))
+    return NgramModel(alphabet, tuple(levels))

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from permlearn_core import InputError
@@ -43,3 +44,9 @@ def test_a_fault_is_named(text, cause):
     with pytest.raises(InputError) as caught:
         read_automaton(text)
     assert cause in caught.value.on_screen
+
+
+def test_an_endless_state_that_cannot_be_reached_does_no_harm():
+    target = read_automaton("start: 1 0; a: 0.5 0; 0 1; stop: 0.5 0")
+    assert target.to("substring").value("a") == pytest.approx(1)
+    assert target.sample(4_000, np.random.default_rng(0)).lengths.mean() == pytest.approx(1, abs=0.1)

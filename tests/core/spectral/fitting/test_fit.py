@@ -88,6 +88,48 @@ def test_one_long_sequence_teaches_its_pattern_and_not_its_cuts(method):
     assert model.next_symbol("aabaab")[END] < 0.025  # One in 20 of these places is a cut.
 
 
+def test_a_fixed_setting_picks_its_method_and_is_the_models():
+    states, rank, tau = (
+        fit(TRAINING, budget=0.25, **fixed) for fixed in ({"states": 5}, {"rank": 7}, {"tau": 1e3})
+    )
+    assert (states.method, states.model.states, rank.method, rank.model.automaton.states) == (
+        "em",
+        5,
+        "svd",
+        7,
+    )
+    assert excess(states.model) < 0.01
+    assert (tau.method, tau.settings["tau"], tau.settings["rank"]) == ("convex", 1e3, 0)
+    chosen = fitted("convex")[0]
+    again = fit(TRAINING, tau=chosen.settings["tau"], budget=0.25)
+    assert excess(again.model) == pytest.approx(excess(chosen.model), abs=1e-3)
+
+
+@EVERY_METHOD
+@pytest.mark.parametrize("weights", [[90, 10, 0], np.tile([0.009, 0.001, 0], 100)], ids=["counts", "shares"])
+def test_weights_count(method, weights):
+    sample = spectral.Sample.from_sequences(["ab", "ac", "aa"] * (len(weights) // 3)).described(
+        weights=weights
+    )
+    assert fit(sample, method, budget=0.25).model.next_symbol("a")["b"] == pytest.approx(0.9, abs=0.06)
+
+
+@EVERY_METHOD
+def test_sequences_that_were_cut_off_teach_no_end(method):
+    model = fit(["ab" * 6, "ba" * 6, ""] * 50, method, budget=SMALL, ended=False).model
+    assert model.next_symbol("ab" * 6)[END] < 0.01
+
+
+def test_results_show_themselves():
+    result = fitted("auto")[0]
+    assert len(repr(result)) < 250
+    assert result.to_frame()["perplexity"].tolist() == [own.perplexity for own in (result, *result.parts)]
+    assert PARITY.to_frame().loc[0, ("emits", "b")] == 0.5
+    assert PARITY.automaton.to_frame().loc[1, ("a", 0)] == 0.2
+    ngram = spectral.learn_ngram(TRAINING, 3)
+    np.testing.assert_allclose(ngram.to_frame().loc["ab"], ngram.next_symbol("bab"))
+
+
 def test_raising_from_progress_stops_the_fit():
     def stop(done, total):
         raise KeyboardInterrupt
@@ -114,6 +156,10 @@ def test_mixture_weights_recover_the_source_and_leave_out_a_useless_model():
         ({"sample": ["a"]}, "Add more"),
         ({"sample": "abab"}, "inside a list"),
         ({"method": "hmm"}, "method"),
+        ({"states": 2, "rank": 2}, "one setting at most"),
+        ({"method": "ngram", "tau": 1}, "one setting at most"),
+        ({"rank": 50}, "size of the largest basis"),
+        ({"states": 0}, "states"),
         ({"seed": -1}, "seed"),
         ({"budget": 0}, "budget"),
     ],

@@ -93,6 +93,39 @@ def test_other_files_are_refused(data):
         spectral.load_model(io.BytesIO(data))
 
 
+def test_a_failed_save_leaves_the_old_file_whole(tmp_path):
+    resource, model = pytest.importorskip("resource"), spectral.load_model(SAVED / "mixture-1.json")
+    model.save(path := tmp_path / "model.json")
+    good, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (500, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            model.save(path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (path.read_bytes(), list(tmp_path.iterdir())) == (good, [path])
+
+
+def test_saving_keeps_a_link_and_the_files_permissions(tmp_path):
+    (path := tmp_path / "model.json").touch(0o600)
+    (link := tmp_path / "latest.json").symlink_to(path)
+    spectral.learn_ngram(["ab"], 2).save(link)
+    assert (link.is_symlink(), path.stat().st_mode & 0o777, spectral.load_model(path).order) == (
+        True,
+        0o600,
+        2,
+    )
+
+
+@pytest.mark.parametrize(("symbols", "states", "message"), [(20, 500, "at most 50"), (1_001, 1, "alphabet")])
+def test_a_model_that_could_not_be_loaded_is_not_written(tmp_path, symbols, states, message):
+    alphabet = tuple(map(str, range(symbols)))
+    model = spectral.HiddenStateModel.random(alphabet, states, np.random.default_rng(0), by_symbol=True)
+    with pytest.raises(InputError, match=message):
+        model.save(tmp_path / "model.json")
+    assert not list(tmp_path.iterdir())
+
+
 def test_messages_name_the_fault(tmp_path):
     with pytest.raises(InputError, match="version 2"):
         load(saved("hidden") | {"version": 2})
