@@ -38,9 +38,9 @@ def hankel_spectrum(evidence: Evidence) -> pd.DataFrame:
         block = sparse.coo_array((weights, (past, future))).toarray()
     expected, rng = np.outer(block.sum(axis=1), block.sum(axis=0)) / block.sum(), np.random.default_rng(0)
     noise = max(
-        _singular_values(rng.poisson(expected).astype(float))[1:].max(initial=0) for _ in range(_SHUFFLES)
+        correlations_of(rng.poisson(expected).astype(float))[1:].max(initial=0) for _ in range(_SHUFFLES)
     )
-    values = _singular_values(block)[:_SHOWN]
+    values = correlations_of(block)[:_SHOWN]
     return pd.DataFrame(
         {"singular value": values, "noise": noise}, pd.RangeIndex(1, len(values) + 1, name="rank")
     )
@@ -52,6 +52,7 @@ def _commonest(strings: Ints, weights: Floats) -> Ints:
     return np.asarray(np.minimum(np.argsort(np.argsort(-np.bincount(kinds, weights))), _BASIS - 1)[kinds])
 
 
-def _singular_values(block: Floats) -> Floats:
+def correlations_of(block: Floats) -> Floats:
+    """The canonical correlations between the rows and the columns of a table of counts, from 1 down."""
     scale = np.sqrt(np.outer(block.sum(axis=1), block.sum(axis=0)))
     return np.asarray(np.linalg.svd(block / np.maximum(scale, 1e-300), compute_uv=False))

@@ -35,7 +35,8 @@ class States:
 
     `labels` has each event's likeliest state, and `certainties` the chance of that state. `shares` is each
     state's share of the events. `scores` has the gain in log-likelihood over one state, less a price, for
-    each count tried. Where ending depends on the last state, `model` has one more, which only ends.
+    each count tried; like `log_likelihood`, it leaves the ends out. Where ending depends on the last state,
+    `model` has one more, which only ends.
     """
 
     sample: Sample
@@ -45,6 +46,7 @@ class States:
     labels: list[Ints]
     certainties: list[Floats]
     scores: "pd.Series[float]"
+    log_likelihood: float
     convergence: Convergence
 
     def __repr__(self) -> str:
@@ -169,6 +171,7 @@ def find_states(
         [labels[index].copy() for index in copy_of],
         [certainties[index].copy() for index in copy_of],
         pd.Series(search.scores(), name="score").rename_axis("states"),
+        found.log_likelihood,
         found.convergence,
     )
 

@@ -27,6 +27,9 @@ from permlearn_core.spectral.findings.chain_mixture import (
     posterior,
 )
 from permlearn_core.spectral.findings.evidence import Evidence, earlier, owners, part_of
+from permlearn_core.spectral.findings.spectrum import correlations_of
+from permlearn_core.spectral.findings.state_search import MOST_FOUND
+from permlearn_core.spectral.findings.states import States, find_states
 
 MOST_TYPES = 12
 
@@ -37,6 +40,7 @@ _LEAST_COURSE_SHARE = 0.05
 _WANDERING_LEVEL, _KEEPING_LEVEL = 0.1, 1e-3
 # The correlation of first and last thirds that makes a type, where chains do or do not beat a long memory.
 _LASTING, _LASTING_IN_DOUBT = 0.8, 0.93
+_BEYOND_DOUBT, _LASTING_STATES = 0.97, 0.85
 _REPEATING, _AGEING = 0.8, 0.25
 _STAGES = 4
 
@@ -124,14 +128,32 @@ class TypeSearch:
             return bool(stats.chi2.sf(2 * gain, (chains - 1) ** 2) < level)
 
         trusted = self._beats_long_memory(mixture)
-        if trusted and not beats(np.diag(mixture.shares), _WANDERING_LEVEL):
-            return Grouping(mixture, np.arange(chains), "habits")
-        correlations = np.linalg.svd(joint / np.sqrt(independent), compute_uv=False)
-        count = int((correlations > (_LASTING if trusted else _LASTING_IN_DOUBT)).sum())
-        if count == 1 or not beats(independent, _KEEPING_LEVEL):
+        correlations = correlations_of(joint)
+        count = chains
+        if not trusted or beats(np.diag(mixture.shares), _WANDERING_LEVEL):
+            lasting = int((correlations > (_LASTING if trusted else _LASTING_IN_DOUBT)).sum())
+            count = lasting if beats(independent, _KEEPING_LEVEL) else 1
+        if count > 1 and not (trusted and correlations[count - 1] > _BEYOND_DOUBT):
+            count = min(count, self._allowed_by_states(mixture, trusted))
+        if count == 1:
             return one
         apart = squareform(1 / (1 + (joint + joint.T) / (independent + independent.T)), checks=False)
         return Grouping(mixture, hierarchy.cut_tree(hierarchy.average(apart), [count]).ravel(), "habits")
+
+    def _allowed_by_states(self, mixture: ChainMixture, trusted: bool) -> int:
+        """If hidden states explain the sample far better, the groups of them that a sequence never leaves."""
+        states, evidence = self._states, self._evidence
+        score = states.log_likelihood - states.count * (states.count + len(evidence.distinct.alphabet))
+        if score < mixture.grams.score + 1.1 * mixture.gain or (trusted and states.count == MOST_FOUND):
+            return MOST_TYPES
+        length = round(evidence.events / evidence.weights.sum())
+        going_on = states.moves[:, :-1] / np.abs(np.linalg.eigvals(states.moves[:, :-1])).max()
+        joint = states.shares[:, None] * np.linalg.matrix_power(going_on, length)
+        return int((correlations_of(joint) > _LASTING_STATES).sum())
+
+    @lazy
+    def _states(self) -> States:
+        return find_states(self._evidence.sample, progress=lambda *_: self._report(0))
 
     def _beats_long_memory(self, mixture: ChainMixture) -> bool:
         return mixture.grams.score + mixture.gain > self._long_memory_score

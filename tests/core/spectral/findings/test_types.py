@@ -29,6 +29,7 @@ ONE_TYPE = {
     "noise": lambda rng: noise(300, 20, 5, rng),
     "chain": lambda rng: chain_mixture(1, 5, 300, 20, rng)[0],
     "hidden states": lambda rng: emitted(endless_hmm(4, 8, 0.85, rng), 300, 40, rng)[0],
+    "short, in long stays": lambda rng: emitted(endless_hmm(3, 8, 0.9, rng), 500, 12, rng)[0],
     "few long sequences": lambda rng: emitted(endless_hmm(3, 6, 0.95, rng), 12, 600, rng)[0],
     "long spells": lambda rng: emitted(endless_hmm(4, 6, 0.95, rng, concentration=0.02), 200, 70, rng)[0],
     "long memory": lambda rng: echoes(5, 300, 40, rng),
