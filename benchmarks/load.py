@@ -1,4 +1,5 @@
-"""Thirty visitors on one server on loopback, each changing settings for a minute, beside one long fit.
+"""Thirty visitors on one server on loopback, each changing settings for a minute, beside one long fit;
+and thirty who open one heavy link at once.
 
 Thirty browsers would measure the browsers, so each visitor speaks Streamlit's WebSocket protocol. Like the
 player, it goes on to fetch every frame. Linux only: memory is read from /proc.
@@ -6,6 +7,7 @@ player, it goes on to fetch every frame. Linux only: memory is read from /proc.
 
 import asyncio
 import json
+import os
 import random
 import re
 import time
@@ -20,7 +22,6 @@ from websockets.asyncio.client import ClientConnection, connect
 from benchmarks import driving
 from benchmarks.timing import print_table
 from permlearn_core import permutations
-from permlearn_ui.player import wire
 
 VISITORS = 30
 SECONDS = 60
@@ -34,6 +35,28 @@ VIEWS = [
     ("svd_vs_convex", "seed={seed}"),
 ]
 LONG_FIT = ("svd_vs_convex", "view=baselines&target=phonemes&seed={seed}")
+
+
+HEAVY = [
+    ("regret", "seeds=30&trials=2000&learners=permelearn,leader&seed={seed}"),
+    ("svd_vs_convex", "view=targets&targets=200&first={seed}"),
+    ("trials", "n=100&trials=6000&noise=0.6&seed={seed}"),
+]
+
+
+def header_of(message: bytes) -> dict:
+    return json.loads(message[4 : 4 + int.from_bytes(message[:4], "little")])
+
+
+def processor_seconds(server: driving.Server) -> float:
+    fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def peak_megabytes(server: driving.Server) -> int:
+    return (
+        int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1]) // 1024
+    )
 
 
 @dataclass
@@ -78,7 +101,7 @@ class Visit:
             self.code = element.code.code_text
         elif kind == "bidi_component":
             self.responded_at = self.responded_at or time.perf_counter()
-            self.player = (element.bidi_component.id, fragment, wire.header_of(element.bidi_component.bytes))
+            self.player = (element.bidi_component.id, fragment, header_of(element.bidi_component.bytes))
 
     async def fetch_frames(self) -> None:
         done = 0
@@ -110,10 +133,35 @@ async def visitor(port: int, number: int, view: tuple[str, str], record: Record,
             await asyncio.sleep(patient * (start + pace.uniform(*THINKING_SECONDS) - time.perf_counter()))
 
 
+async def open_once(port: int, page: str, query: str) -> None:
+    address = f"ws://127.0.0.1:{port}/_stcore/stream"
+    async with connect(address, max_size=None, ping_interval=None, proxy=None) as socket:
+        await (visit := Visit(socket, Record(), page, query)).run()
+    if visit.record.faults or not visit.responded_at:
+        raise RuntimeError(f"{page}?{query} gave no result: {visit.record.faults}")
+
+
 async def warm(port: int) -> None:
     for page, query in VIEWS:
-        async with connect(f"ws://127.0.0.1:{port}/_stcore/stream", max_size=None, proxy=None) as socket:
-            await Visit(socket, Record(), page, query.format(seed=0)).run()
+        await open_once(port, page, query.format(seed=0))
+
+
+async def open_together(port: int, page: str, query: str, visitors: int) -> None:
+    await asyncio.gather(*(open_once(port, page, query) for _ in range(visitors)))
+
+
+def sharing_rows():
+    """Each count of visitors has a new server, so that both do the very same work."""
+    for page, query in HEAVY:
+        seconds, link = [], query.format(seed=1)
+        for visitors in (1, VISITORS):
+            with driving.serving() as server:
+                asyncio.run(warm(server.port))
+                before = processor_seconds(server)
+                asyncio.run(open_together(server.port, page, link, visitors))
+                seconds.append(processor_seconds(server) - before)
+                peak = peak_megabytes(server)
+        yield [f"`/{page}?{link}`", *seconds, seconds[1] / seconds[0], peak]
 
 
 async def lecture(port: int, with_long_fit: bool) -> tuple[Record, Record]:
@@ -142,8 +190,6 @@ def rows(server: driving.Server):
     asyncio.run(warm(server.port))
     for with_long_fit in (False, True):
         students, analyst = asyncio.run(lecture(server.port, with_long_fit))
-        status = Path(f"/proc/{server.process.pid}/status").read_text()
-        peak = int(re.search(r"VmHWM:\s+(\d+)", status)[1]) // 1024
         faults = students.faults + analyst.faults
         times = np.percentile(students.responses, [50, 95]).tolist()
         yield [
@@ -152,7 +198,7 @@ def rows(server: driving.Server):
             *times,
             len(faults),
             mixed_up(students.regrets),
-            peak,
+            peak_megabytes(server),
         ]
         if faults:
             print(*faults[:3], sep="\n")
@@ -168,5 +214,7 @@ if __name__ == "__main__":
         "Mixed up",
         "Peak MB",
     ]
+    sharing = ["Link", "One visitor, CPU s", f"{VISITORS} visitors, CPU s", "Ratio", "Peak MB"]
+    print_table("One heavy link, opened by everyone at once", sharing, sharing_rows())
     with driving.serving() as server:
         print_table(f"{VISITORS} visitors: from a change of settings to its figures", header, rows(server))

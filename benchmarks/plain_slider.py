@@ -6,9 +6,9 @@ import numpy as np
 import streamlit as st
 
 from permlearn_core import permutations
-from permlearn_ui.figures.style import BLUE, figure
-from permlearn_ui.figures.trial_board import TrialBoard
-from permlearn_ui.player import Cells, Logs
+from permlearn_plots.drawing.style import BLUE, figure
+from permlearn_plots.pages.trials.board import TrialBoard
+from permlearn_plots.player import HoverLayers, Logs
 
 
 @st.cache_resource
@@ -30,7 +30,7 @@ for row in board.panels():
                 drawn["layout"]["shapes"] = [
                     {"type": "line", "x0": t, "x1": t, "y0": 0, "y1": 1, "yref": "paper"}
                 ]
-            elif not isinstance(value, Cells):  # The rival is spared the hover's numbers.
+            elif not isinstance(value, HoverLayers):  # The rival is spared the hover's numbers.
                 trace, attribute = re.fullmatch(r"data\[(\d+)\]\.(.+)", path).groups()
                 drawn["data"][int(trace)][attribute] = (
                     np.exp(value.values) if isinstance(value, Logs) else value

@@ -1,4 +1,4 @@
-"""What the pages share: figures, the player, controls, caching and the launcher."""
+"""The dashboard: Streamlit's side of the pages, uploads, lessons and the launcher."""
 
 import os
 

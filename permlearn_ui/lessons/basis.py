@@ -2,7 +2,7 @@
 
 from permlearn_core.spectral import spell
 from permlearn_core.spectral.experiments import Corner, growing_basis
-from permlearn_ui.lessons.model import Card, Lesson, Question
+from permlearn_ui.lessons.model import Card, Lesson, Quiz
 from permlearn_ui.lessons.scene import SHORT_STRINGS, Scene
 
 lesson = Lesson("The basis decides what can be learned")
@@ -38,7 +38,7 @@ def first_try(scene: Scene) -> Card:
         f"Hankel block's rows and columns, is every string up to length {scene.whole('length')}. The L1 "
         f"error is a poor **{scene.learned.error:.4g}**.",
         {"the right rank": scene.whole("rank") == scene.target.states, "poor": scene.learned.error > 0.3},
-        Question(
+        Quiz(
             "With 100 times the data, the error will",
             {
                 "Fall about tenfold": lambda then: _gain(then) >= 5,

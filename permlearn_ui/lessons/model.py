@@ -7,7 +7,7 @@ from permlearn_ui.lessons.scene import Scene
 
 
 @dataclass(frozen=True)
-class Question:
+class Quiz:
     """Each option's test is put to the next step's scene, whose picture shows the answer."""
 
     prompt: str
@@ -27,7 +27,7 @@ class Card:
 
     text: str
     claims: Mapping[str, object]
-    question: Question | None = None
+    question: Quiz | None = None
 
 
 Writer = Callable[[Scene], Card]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from permlearn_core import spectral
-from permlearn_ui.lessons.model import Card, Lesson, Question
+from permlearn_ui.lessons.model import Card, Lesson, Quiz
 from permlearn_ui.lessons.scene import SHORT_STRINGS, Scene
 
 lesson = Lesson("Negative probabilities")
@@ -47,7 +47,7 @@ def below_zero(scene: Scene) -> Card:
             "some values are": learned.negatives > 0,
             "most are within a half of the truth": near.mean() > 0.5,
         },
-        Question(
+        Quiz(
             "With 100 times the data, the negative values will",
             {
                 "Vanish": lambda then: not then.learned.negatives,

@@ -6,7 +6,7 @@ import numpy as np
 
 from permlearn_core import permutations
 from permlearn_core.arrays import Floats
-from permlearn_ui.lessons.model import Card, Lesson, Question
+from permlearn_ui.lessons.model import Card, Lesson, Quiz
 from permlearn_ui.lessons.scene import NOISE, Scene
 from permlearn_ui.lessons.sinkhorn import PAPERS_EXAMPLE
 
@@ -31,7 +31,7 @@ def same_weights(scene: Scene) -> Card:
         f"**{balanced[0, 0]:.6g}**. Hedge would list both permutations, multiply the weights on each, and "
         "draw in proportion to the products.",
         {"there are two permutations": len(scene.matrix) == 2},
-        Question(
+        Quiz(
             "How often does Hedge put item 1 first?",
             {
                 "Less often": lambda then: _hedge_lead(then) < 0,

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from permlearn_core.permutations import entropy_progress
-from permlearn_ui.lessons.model import Card, Lesson, Question
+from permlearn_ui.lessons.model import Card, Lesson, Quiz
 from permlearn_ui.lessons.scene import NOISE, Scene
 
 lesson = Lesson("The proof as a picture")
@@ -26,7 +26,7 @@ def two_moves(scene: Scene) -> Card:
         "An update is two moves: multiply, so that costly cells shrink, and then balance. We want W to close "
         "in on U, the best permutation in hindsight, but balancing looks at neither U nor the losses.",
         {"the update multiplies": trial.update is not None and trial.update.eta > 0},
-        Question(
+        Quiz(
             "How often will balancing push W away from U?",
             {
                 "Never": lambda then: _setbacks(then) == 0,

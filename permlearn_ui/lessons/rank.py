@@ -2,7 +2,7 @@
 
 from permlearn_core.spectral import Hankel
 from permlearn_core.spectral.experiments import SAMPLE_SIZES
-from permlearn_ui.lessons.model import Card, Lesson, Question
+from permlearn_ui.lessons.model import Card, Lesson, Quiz
 from permlearn_ui.lessons.scene import SHORT_STRINGS, Scene
 
 lesson = Lesson("Rank counts states, until noise hides the gap")
@@ -31,7 +31,7 @@ def memory(scene: Scene) -> Card:
         f"state. So a table of probabilities, {side} beginnings by {side} endings, has rank "
         f"{then.recovery.exact.rank}. Now we estimate it by counting {_sampled(then).size:,} strings.",
         {"the rank is the number of states": then.recovery.exact.rank == states},
-        Question(
+        Quiz(
             "What rank will the estimate have?",
             {
                 f"Still {states}": lambda then: _sampled(then).rank == states,

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from permlearn_core import permutations
-from permlearn_ui.lessons.model import Card, Lesson, Question
+from permlearn_ui.lessons.model import Card, Lesson, Quiz
 from permlearn_ui.lessons.scene import Scene
 
 lesson = Lesson("Sinkhorn never finishes")
@@ -50,7 +50,7 @@ def columns(scene: Scene) -> Card:
             "the columns are right": np.allclose(history.step(t).column_sums, 1),
             "the rows are spoilt, by less": 0 < history.errors[t] < history.errors[t - 1],
         },
-        Question(
+        Quiz(
             "How many half-steps to get within a billionth?",
             {
                 "Under 20": lambda then: _half_steps(then) < 20,
@@ -73,7 +73,7 @@ def closer(scene: Scene) -> Card:
             "the factor is steady": np.allclose(errors[1:-1] / errors[2:], factor, rtol=0.01),
             "the last error is the first under a billionth, and is not 0": 0 < errors[-1] < 1e-9 < errors[-2],
         },
-        Question(
+        Quiz(
             "Every step gives fractions. What is the limit?",
             {
                 "A fraction": _limit_is_a_fraction,

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from permlearn_core import permutations
-from permlearn_ui.lessons.model import Card, Lesson, Question
+from permlearn_ui.lessons.model import Card, Lesson, Quiz
 from permlearn_ui.lessons.scene import NOISE, Scene
 
 lesson = Lesson("n² numbers stand in for n! permutations")
@@ -43,7 +43,7 @@ def one_draw(scene: Scene) -> Card:
         "But the learner has to name one whole permutation, like the one outlined on this smaller W. So it "
         "needs a lottery over permutations whose average is exactly W.",
         {"W is doubly stochastic": np.allclose([scene.matrix.sum(0), scene.matrix.sum(1)], 1)},
-        Question(
+        Quiz(
             f"How many of the {math.factorial(n)} permutations will it take?",
             {
                 "Under 20": lambda then: _terms(then) < 20,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from permlearn_core.spectral.experiments import Point, in_hindsight, on_validation
-from permlearn_ui.lessons.model import Card, Lesson, Question
+from permlearn_ui.lessons.model import Card, Lesson, Quiz
 from permlearn_ui.lessons.scene import SHORT_STRINGS, Scene
 
 lesson = Lesson("Tau is a continuous rank dial")
@@ -66,7 +66,7 @@ def wins(scene: Scene) -> Card:
         f"best SVD rank's **{svd:.4g}**. SVD must keep a faint state whole or drop it. Tau has settings in "
         "between: the last dot of B is there, but shrunken.",
         {"convex wins": point.score.error < svd, "the last dot is shrunken": _shrinkage(point) < 1 / 2},
-        Question(
+        Quiz(
             "With 10 times the data, the best tau will be",
             {
                 "Smaller": lambda then: _tau_change(then) < 1 / 2,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from permlearn_ui.lessons.model import Card, Lesson, Question
+from permlearn_ui.lessons.model import Card, Lesson, Quiz
 from permlearn_ui.lessons.scene import NOISE, Scene
 
 lesson = Lesson("Tracking a target that moves")
@@ -45,7 +45,7 @@ def stuck(scene: Scene) -> Card:
         "old losses as well as new ones. Fixed share forgets: after each trial it mixes in a little of the "
         "uniform matrix.",
         {"no better than at the start": _by_stretch(scene)[-1] > scene.run.expected_loss[0]},
-        Question(
+        Quiz(
             "Beside PermELearn's, its regret will be",
             {
                 "Higher": lambda then: then.regret("fixed_share") >= then.regret("permelearn"),

@@ -4,7 +4,7 @@ import numpy as np
 
 from permlearn_core.permutations import KnockOut
 from permlearn_core.permutations.learners.bounds import initial_divergence
-from permlearn_ui.lessons.model import Card, Lesson, Question
+from permlearn_ui.lessons.model import Card, Lesson, Quiz
 from permlearn_ui.lessons.scene import NOISE, Scene
 
 lesson = Lesson("Why hedge at all?")
@@ -50,7 +50,7 @@ def trapped(scene: Scene) -> Card:
             > scene.whole("n") * (len(regret) - 1),
             "PermELearn does better": scene.regret("permelearn") < regret[-1],
         },
-        Question(
+        Quiz(
             "With 4 times the trials, PermELearn's regret roughly",
             {
                 "Stays level": lambda then: round(_growth(then)) == 1,

@@ -15,7 +15,11 @@ def test_a_wheel_serves_the_same_app_from_any_folder(context, tmp_path, monkeypa
     )
     wheel = next(tmp_path.glob("*.whl"))
     tops = {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist()}
-    assert {top for top in tops if not top.endswith(".dist-info")} == {"permlearn_core", "permlearn_ui"}
+    assert {top for top in tops if not top.endswith(".dist-info")} == {
+        "permlearn_core",
+        "permlearn_plots",
+        "permlearn_ui",
+    }
     subprocess.run(
         [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "-t", site, wheel], check=True
     )

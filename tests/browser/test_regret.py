@@ -30,14 +30,3 @@ def test_every_view_shows_the_engines_numbers(visitor):
     visitor.click("Not Hedge", role="radio")
     assert "0.5858 under PermELearn and 0.6667 under Hedge" in visitor.text()
     assert "products through this cell 0.5 ÷ all products 0.75 = 0.6667" in visitor.hover("hedge", 1, 1)
-
-
-def test_a_race_stopped_in_the_middle_of_a_run_keeps_the_finished_ones(visitor):
-    visitor.page.goto(visitor.url + "/regret?n=30&trials=10000&learners=uniform,perturbed_leader&seeds=9")
-    main = visitor.page.get_by_test_id("stMain")
-    main.get_by_text("Playing Perturbed leader").wait_for(timeout=60_000)
-    main.get_by_role("button", name="Stop").click()
-    main.get_by_role("button", name="Continue").wait_for(timeout=60_000)
-    visitor.settle()
-    assert " of 18, stopped" in visitor.text()
-    assert len(visitor.plotted("race", permutations.LEARNERS["uniform"].label, "y")) > 100

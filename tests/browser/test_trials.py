@@ -61,6 +61,23 @@ def test_stepping_scrubbing_and_playing_need_no_server(context):
     visitor.leave()
 
 
+LOG_UPDATES = """() => {
+  const { update } = Plotly;
+  window.updated = [];
+  Plotly.update = (plot, ...rest) => updated.push(plot.data[0].type) && update(plot, ...rest);
+}"""
+
+
+def test_a_step_redraws_the_matrices_without_a_whole_update_and_the_code_follows(visitor):
+    visitor.open("/trials")
+    visitor.page.evaluate(LOG_UPDATES)
+    visitor.page.keyboard.press("ArrowRight")
+    assert_shows(visitor, engine_run(), 11)
+    assert visitor.page.evaluate("updated") == []
+    visitor.page.get_by_text("Take it away").click()
+    expect(visitor.page.get_by_test_id("stCode")).to_contain_text("frame = 10", timeout=30_000)
+
+
 def test_buttons_step_and_pause_and_the_url_follows(visitor):
     visitor.open("/trials?trial=1")
     page = visitor.page
@@ -183,7 +200,7 @@ def test_a_downloaded_run_plays_offline(visitor, tmp_path):
     download.value.save_as(tmp_path / "run.html")
     visitor.url = tmp_path.as_uri()
     visitor.page.goto(visitor.url + "/run.html")
-    visitor.expect_frame("Trial", 1)
+    visitor.expect_frame("Trial", 10)
     visitor.scrub("Trial", 30)
     assert_shows(visitor, engine_run(trials=30), 30)
 

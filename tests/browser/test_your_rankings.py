@@ -1,6 +1,7 @@
 import io
 
 import numpy as np
+from playwright.sync_api import expect
 
 from benchmarks.uploads import upload
 from permlearn_core import permutations
@@ -26,7 +27,7 @@ def test_a_file_goes_from_upload_to_result_and_stays_text(visitor, context, tmp_
     np.testing.assert_allclose(visitor.plotted("standings", 0, "x"), excess, atol=1e-5)
     assert page.locator('[data-panel="weights"] .ytick text').all_text_contents() == found.order
     assert page.get_by_test_id("stMain").locator("img, svg a, p a").count() == 0
-    assert visitor.link() == {"learners": "permelearn"}
+    assert visitor.link() == {"learners": "permelearn", "own": "1"}
 
     upload(page, "bad.csv", b"A,B,A\nB,A,C")
     assert "Line 1 lists “A” twice" in visitor.text()
@@ -38,9 +39,11 @@ def test_a_file_goes_from_upload_to_result_and_stays_text(visitor, context, tmp_
     report, requests = context.new_page(), []
     report.on("request", lambda request: requests.append(request.url))
     report.goto((tmp_path / "report.html").as_uri())
-    assert report.locator(".js-plotly-plot").first.locator(".ytick text").all_text_contents() == found.order
+    expect(report.locator(".js-plotly-plot").first.locator(".ytick text")).to_have_text(found.order)
     assert report.locator("table").first.locator("td:nth-child(2)").all_inner_texts() == found.order
     assert report.locator("img, svg a").count() == 0
+    buttons = report.locator(".modebar-btn").evaluate_all("all => all.map(each => each.dataset.title)")
+    assert {title.split()[0] for title in buttons} == {"Download", "Reset"}
     assert [url for url in requests if not url.startswith("data:")] == [report.url]
     report.close()
 

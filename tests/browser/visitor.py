@@ -15,6 +15,12 @@ class Visitor:
         self.faults = []
         page.on("pageerror", lambda error: self.faults.append(error.stack))
         page.on("request", self._check_local)
+        page.on("console", self._check_redraw)
+
+    def _check_redraw(self, message):
+        """The player gets by without plotly.js's internals, but slowly."""
+        if "plotly.js has other internals" in message.text:
+            self.faults.append(message.text)
 
     def _check_local(self, request):
         if not request.url.startswith((self.url, "data:", "blob:")):

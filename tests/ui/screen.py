@@ -1,83 +1,144 @@
-"""Runs a page without a browser, and collects every frame, table and line of text that it would show."""
+"""Runs the dashboard without a browser, and collects what its views show."""
 
 import io
 import re
-from contextlib import ExitStack, redirect_stdout
-from importlib import import_module
+from contextlib import chdir, nullcontext, redirect_stdout
 from pathlib import Path
-from pkgutil import walk_packages
 from unittest.mock import patch
 from urllib.parse import parse_qsl
 
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
-import permlearn_ui
-from permlearn_ui import player
-from permlearn_ui.player import wire
-from permlearn_ui.takeaway import to_csv
+from permlearn_plots.exports.tables import to_csv
+from permlearn_plots.views import Figures, Listing
+from permlearn_ui.shell import parts, player
+from permlearn_ui.shell.visit import Visit
 
-_PAGES = Path(__file__).parents[2] / "pages"
+_APP = str(Path(__file__).parents[2] / "app.py")
 _NUMBER = re.compile(r"\d(?:[\d,]*\d)?(?:\.\d+)?(?:e[-+]\d+)?")
 _MOST_FRAMES = 20
-_MODULES = [import_module(found.name) for found in walk_packages(permlearn_ui.__path__, "permlearn_ui.")]
-_USERS_OF_TAKE_AWAY = [module for module in _MODULES if hasattr(module, "take_away")]
 
 
 class Screen:
-    def __init__(self, link, **session):
+    """`link` is such as "trials?n=4", and `data` is the visitor's own, by kind."""
+
+    def __init__(self, link, **data):
         name, _, query = link.partition("?")
-        self.app = AppTest.from_file(str(_PAGES / f"{name}.py"), default_timeout=60)
+        self.app = AppTest.from_file(_APP, default_timeout=120).switch_page(f"pages/{name}.py")
         self.app.query_params.update(parse_qsl(query, keep_blank_values=True))
-        for key, value in {"routed": True, **session}.items():
-            self.app.session_state[key] = value
+        self.visit, self.files = Visit(data), {}
+        self.app.session_state["routed"], self.app.session_state["visit"] = True, self.visit
         self.run()
 
     def run(self):
-        self.frames, self.panels, self.code, self.tables = [], {}, "", {}
-        with ExitStack() as patches:
-            patches.enter_context(patch.multiple(player, play=self._play, show=self._show))
+        self._shown, self.settings, show = [], None, parts.show
+
+        def watch(widgets, page, shown):
+            # A page runs again as its results fill in.
+            self._shown, self.settings = (
+                [*self._shown, shown] if widgets is self.settings else [shown],
+                widgets,
+            )
+            show(widgets, page, shown)
+
+        with (
+            patch.object(parts, "show", watch),
+            patch.object(player, "_mount"),
             # Looking through every installed package for components would take most of each test's time.
-            patches.enter_context(patch.object(BidiComponentManager, "discover_and_register_components"))
-            for views in _USERS_OF_TAKE_AWAY:
-                patches.enter_context(patch.object(views, "take_away", self._take_away))
+            patch.object(BidiComponentManager, "discover_and_register_components"),
+        ):
             self.app.run()
         assert [(error.message, error.stack_trace) for error in self.app.exception] == []
 
-    def _play(self, controls, movie, name):
-        """The first frames and the last, packed as for the browser."""
-        leading = min(_MOST_FRAMES, movie.count - 1)
-        self.frames = [*movie.frames(0, leading), *movie.frames(movie.count - 1, movie.count)]
-        wire.pack({}, self.frames)
-        self._show(name, *movie.rows)
+    def upload(self, name, data, box=0):
+        self.files[name] = data if isinstance(data, bytes) else data.encode()
+        self.app.file_uploader[box].set_value((name, self.files[name], "application/octet-stream"))
+        self.run()
 
-    def _show(self, name, *rows, on_click=None):
-        wire.describe(rows)
-        self.panels = {panel.name: panel for row in rows for panel in row}
+    def widget(self, kind, label):
+        return next(each for each in getattr(self.app, kind) if _plain(each.label) == label)
 
-    def _take_away(self, code, tables, movie=None):
-        self.code, self.tables = code, tables
+    def click(self, label):
+        self.widget("button", label).click()
+        self.run()
+
+    def set(self, kind, label, value):
+        self.widget(kind, label).set_value(value)
+        self.run()
+
+    @property
+    def link(self):
+        return dict(self.app.query_params)
+
+    @property
+    def shown(self):
+        """By the view, without the findings above the tabs."""
+        return self._shown[-1]
+
+    @property
+    def parts(self):
+        return [part for shown in self._shown for part in shown]
+
+    @property
+    def players(self):
+        return [each for shown in self._shown for each in shown.players]
+
+    @property
+    def panels(self):
+        boards = [part for part in self.parts if isinstance(part, Figures)] + [
+            each.movie for each in self.players
+        ]
+        return {panel.name: panel for board in boards for row in board.rows for panel in row}
+
+    @property
+    def frames(self):
+        """The first player's first frames, and its last."""
+        movie = self.players[0].movie
+        return [
+            *movie.frames(0, min(_MOST_FRAMES, movie.count - 1)),
+            *movie.frames(movie.count - 1, movie.count),
+        ]
+
+    @property
+    def resting_frames(self):
+        resting = [(each.movie, self.settings.frame(each)) for each in self.players]
+        return [frame for movie, number in resting for frame in movie.frames(number, number + 1)]
+
+    def table(self, column):
+        return next(part.table for part in self.parts if isinstance(part, Listing) and column in part.table)
 
     @property
     def messages(self):
-        """Errors, warnings and notes, without Markdown's escapes."""
-        boxes = [*self.app.error, *self.app.warning, *self.app.info]
-        return " ".join(box.value for box in boxes).replace("\\", "")
+        """Errors, warnings and notes."""
+        return _plain(" ".join(box.value for box in (*self.app.error, *self.app.warning, *self.app.info)))
 
     @property
     def text(self):
-        parts = [element.value for element in (*self.app.markdown, *self.app.caption)]
-        parts += [table.value.to_string() for table in self.app.table]
-        for frame in self.frames:
-            parts += [frame.position, frame.caption, *frame.readouts.values()]
-        return " ".join([*parts, self.messages])
+        """All that can be read without touching anything."""
+        words = [element.value for element in (*self.app.markdown, *self.app.caption)]
+        words += [part.table.to_string() for part in self.parts if isinstance(part, Listing)]
+        for frame in self.resting_frames:
+            words += [frame.position, frame.caption, *frame.readouts.values()]
+        return " ".join([*map(_plain, words), self.messages])
 
-    def check_take_away(self):
+    def run_snippet(self, folder=None):
+        """The snippet's variables, after running it beside the uploaded files. Its output is `printed`."""
+        for name, data in self.files.items():
+            (folder / name).write_bytes(data)
+        variables = {}
+        with chdir(folder) if folder else nullcontext(), redirect_stdout(io.StringIO()) as output:
+            exec(self.app.code[-1].value, variables)
+        return variables | {"printed": output.getvalue()}
+
+    def check_take_away(self, folder=None):
         """Every table has rows, and the snippet prints numbers, all of which are on screen."""
-        assert self.tables
-        assert all(to_csv(make()).count(b"\n") > 1 for make in self.tables.values())
-        with redirect_stdout(io.StringIO()) as output:
-            exec(self.code, {})
-        printed = set(_NUMBER.findall(output.getvalue()))
+        assert self.shown.tables
+        assert all(to_csv(make()).count(b"\n") > 1 for make in self.shown.tables.values())
+        printed = set(_NUMBER.findall(self.run_snippet(folder)["printed"]))
         assert printed
         assert printed - set(_NUMBER.findall(self.text)) == set()
+
+
+def _plain(markdown):
+    return markdown.replace("\\", "").replace("\u2060", "")

@@ -3,7 +3,6 @@ from urllib.parse import urlencode
 
 import pytest
 
-from permlearn_core import checks
 from permlearn_ui.lessons import LESSONS
 from permlearn_ui.lessons.guide import Place
 from tests.ui.screen import Screen
@@ -12,18 +11,7 @@ PLACES = [Place(number, part + 1) for number, lesson in LESSONS.items() for part
 
 
 class LessonScreen(Screen):
-    """Sees only the frame that the player rests on, and tells the card from the page under it."""
-
-    def _play(self, controls, movie, name):
-        number = controls.settings.read(name, lambda text: checks.whole_number(int(text), name, 1), None)
-        frame = movie.start if number is None else number - 1
-        assert frame < movie.count
-        self.frames = list(movie.frames(frame, frame + 1))
-        self._show(name, *movie.rows)
-
-    @property
-    def link(self):
-        return dict(self.app.query_params)
+    """Tells the card from the page under it."""
 
     @property
     def card(self):
@@ -32,9 +20,9 @@ class LessonScreen(Screen):
     @property
     def under_card(self):
         titles = [panel.title for panel in self.panels.values()]
-        for frame in self.frames:
+        for frame in self.resting_frames:
             titles += [*frame.readouts, *(change.get("title", "") for change in frame.changes.values())]
-        return " ".join([self.text.replace(self.card, ""), *titles])
+        return " ".join([self.text.replace(self.card.replace("\\", ""), ""), *titles])
 
     def press(self, key):
         self.app.button(key=f"lesson-{key}").click()

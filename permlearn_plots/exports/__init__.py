@@ -1,0 +1,1 @@
+"""What a visitor can take away: tables as CSV, and views as a file that opens offline."""

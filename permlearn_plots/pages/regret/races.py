@@ -1,0 +1,95 @@
+"""Learners' regrets side by side, and one learner's regret against its rate."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from permlearn_core.permutations import LEARNERS, RateCurve, Standing
+from permlearn_plots.drawing.regret import regret_range, trial_axis
+from permlearn_plots.drawing.style import GREY, axis, band, colour_of, figure, line, thinned
+from permlearn_plots.player import Panel
+
+_SHAPES = ("circle", "square", "triangle-up", "x", "diamond", "star", "triangle-down", "cross")
+_SYMBOLS = {name: _SHAPES[place % len(_SHAPES)] for place, name in enumerate(LEARNERS)}
+
+
+def learner_label(name: str, standing: Standing) -> str:
+    notes = ["Monte Carlo estimate"] * standing.estimated
+    notes += [f"against the best {standing.comparator}"] * (standing.comparator != "permutation")
+    return LEARNERS[name].label + "".join(f" ({note})" for note in notes)
+
+
+def _marked(name: str, most: int = 0) -> dict[str, Any]:
+    """Dashes stand for bounds, so it is the markers that tell learners apart without colour."""
+    return {"mode": "lines+markers", "marker": {"symbol": _SYMBOLS[name], "size": 9, "maxdisplayed": most}}
+
+
+def race_panel(standings: Mapping[str, Standing]) -> Panel:
+    bounds = {
+        name: bound for name, standing in standings.items() if (bound := standing.mean_bound) is not None
+    }
+    edges = [edge for standing in standings.values() for edge in standing.regret_range]
+    low, high = regret_range(edges, bounds.values())
+    trials = len(edges[0])
+    shown = thinned(trials)
+    x = shown + 1
+    bands, lines = [], []
+    for name, standing in standings.items():
+        colour, group = colour_of(name), {"legendgroup": name}
+        least, most = (edge[shown] for edge in standing.regret_range)
+        bands.append(band(x, least, most, colour, **group))
+        label = learner_label(name, standing)
+        lines.append(line(x, standing.mean_regret[shown], label, colour, **_marked(name, 10), **group))
+        if name in bounds and bounds[name].min() < high:
+            lines.append(
+                line(
+                    x,
+                    bounds[name][shown],
+                    f"Bound on {LEARNERS[name].label}",
+                    colour,
+                    "dash",
+                    showlegend=False,
+                    **group,
+                )
+            )
+    if len(lines) > len(standings):
+        lines.append(line([None], [None], "Bound, in the same colour", GREY, "dash"))
+    drawn = figure(
+        *bands,
+        *lines,
+        xaxis=trial_axis(trials),
+        yaxis=axis("Regret so far", range=[low, high], hoverformat=".2f"),
+        legend={"traceorder": "normal"},
+        hoverlabel={"namelength": -1},
+        hovermode="x unified",
+        showlegend=True,
+    )
+    return Panel("race", "Regret against the best in hindsight", drawn, 360)
+
+
+def rate_panel(curve: RateCurve, name: str, self_tuned: float) -> Panel:
+    """`self_tuned` is the final regret of the learner that needs no rate."""
+    colour = colour_of(name)
+    bounded = curve.bound[np.isfinite(curve.bound)]
+    lowest = [np.array([1.3 * bounded.min()])] if bounded.size else []
+    low, high = regret_range([curve.regret, np.array([self_tuned])], lowest)
+    label = LEARNERS[name].label + " (Monte Carlo estimate)" * (name == "perturbed_leader")
+    traces = [line(curve.etas, curve.regret, label, colour, **_marked(name))]
+    if bounded.size:
+        label = "Its bound" + f" (off the chart, {bounded.min():,.4g} at least)" * bool(bounded.min() > high)
+        traces.append(line(curve.etas, curve.bound, label, colour, "dash"))
+    level = [self_tuned] * len(curve.etas)
+    traces.append(line(curve.etas, level, LEARNERS["self_tuning"].label, colour_of("self_tuning"), "dot"))
+    quiet: dict[str, Any] = {"showlegend": False, "hoverinfo": "skip"}
+    words = {"text": ["", f" tuned: eta = {curve.tuned_eta:.3g}"], "textposition": "bottom right"}
+    traces.append(line([curve.tuned_eta] * 2, [low, high], "Tuned", GREY, mode="lines+text", **quiet) | words)
+    drawn = figure(
+        *traces,
+        xaxis=axis("Learning rate, eta", type="log", dtick="D2", minorloglabels="complete"),
+        yaxis=axis("Regret after the last trial", range=[low, high], hoverformat=".2f"),
+        hoverlabel={"namelength": -1},
+        hovermode="x unified",
+        showlegend=True,
+    )
+    return Panel("rates", "Final regret against the learning rate", drawn, 460)

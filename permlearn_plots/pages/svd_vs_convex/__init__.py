@@ -1,0 +1,1 @@
+"""The page /svd_vs_convex."""

@@ -1,1 +1,0 @@
-"""Plotly figures and movies of the engine's results. They compute nothing of their own."""

@@ -1,1 +1,0 @@
-"""What a visitor gives a page: groups of controls, typed text and files."""

@@ -1,0 +1,128 @@
+"""Drawing what a view shows, and what a visitor can take away from it."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from permlearn_plots.exports import document
+from permlearn_plots.exports.tables import to_csv
+from permlearn_plots.text import for_markdown
+from permlearn_plots.views import (
+    Columns,
+    Download,
+    Figures,
+    Folded,
+    Link,
+    Listing,
+    Page,
+    Part,
+    Player,
+    Settings,
+    Shown,
+    Words,
+)
+from permlearn_ui.shell import player
+from permlearn_ui.shell.tasks import QuietWorker
+from permlearn_ui.shell.widgets import Widgets, show_words
+
+_ROWS_IN_VIEW = 12
+_SCROLLING_PIXELS = 355
+
+
+def show(widgets: Widgets, page: Page, shown: Shown) -> None:
+    # One container, so that what a view adds or leaves out does not remount what follows.
+    body = st.container()
+    show_code = _offer(widgets, page, shown) if shown.code else lambda: None
+    with body:
+        if shown.caption:
+            st.markdown(shown.caption)
+        _draw(widgets, shown.parts, show_code)
+    widgets.new_line()
+
+
+def _draw(widgets: Widgets, parts: Sequence[Part], on_frame: Callable[[], object]) -> None:
+    for part in parts:
+        match part:
+            case Words():
+                show_words(part)
+            case Figures():
+                player.show(widgets, part)
+            case Player():
+                player.play(widgets, part, on_frame)
+            case Listing():
+                show_table(part)
+            case Link():
+                show_link(part)
+            case Download():
+                _download(widgets, part.label, part.file_name, part.make)
+            case Columns():
+                places = st.columns(part.shares or len(part.columns), gap="medium")
+                for place, column in zip(places, part.columns, strict=True):
+                    with place:
+                        _draw(widgets, column, on_frame)
+            case Folded():
+                with st.expander(part.label):
+                    _draw(widgets, part.parts, on_frame)
+
+
+def show_link(link: Link) -> None:
+    icon, settings = f":material/{link.icon}:" if link.icon else None, dict(link.settings)
+    st.page_link(f"pages/{link.page}.py", label=link.label, icon=icon, query_params=settings)
+
+
+def show_table(listing: Listing) -> None:
+    table, fractions = listing.table, listing.table.select_dtypes(float).columns
+    if listing.brief:  # Its cells are Markdown, while the grid's are plain text.
+        texts = table.round(listing.digits).astype(str).fillna("").map(for_markdown)
+        st.table(texts.rename(columns=for_markdown), border="horizontal", hide_index=True)
+        return
+    formats = dict.fromkeys(fractions, st.column_config.NumberColumn(format=f"%.{listing.digits}f"))
+    height: Any = "content" if len(table) <= _ROWS_IN_VIEW else _SCROLLING_PIXELS
+    st.dataframe(table, hide_index=True, column_config=formats, height=height, row_height=26, placeholder="")
+
+
+def _offer(widgets: Widgets, page: Page, shown: Shown) -> Callable[[], object]:
+    """Returns the function that brings the code up to date with the frame on screen."""
+    title = f"{page.title}: {page.view_in(widgets.texts).label}" if len(page.views) > 1 else page.title
+
+    def report() -> bytes:
+        return document.report(page, Settings(widgets.texts, widgets.data))
+
+    def players() -> bytes:
+        return document.to_html(title, {"": Shown(shown.players, caption=shown.caption)}, widgets.frame)
+
+    if page.lead:
+        _download(widgets, "Report (one HTML file)", "permlearn_report.html", report, "description")
+    with st.expander("Take it away: tables, figures and code", icon=":material/download:"):
+        with st.container(horizontal=True):
+            for name, make in shown.tables.items():
+                _download(widgets, f"{name} (CSV)", _file_name(name, "csv"), partial(_made, make))
+            if shown.players:
+                _download(widgets, "This player (offline HTML)", _file_name(title, "html"), players)
+        st.caption("To save a figure as an image, point at it and press its camera button.")
+        slot = st.code(shown.snippet(widgets.frame), language="python")
+    return lambda: slot.code(shown.snippet(widgets.frame), language="python")
+
+
+def _download(
+    widgets: Widgets, label: str, file_name: str, make: Callable[[], str | bytes], icon: str = ""
+) -> None:
+    def made() -> str | bytes:
+        with QuietWorker(widgets.visit).at_work():
+            return make()
+
+    symbol = f":material/{icon}:" if icon else None
+    st.download_button(for_markdown(label), made, file_name, on_click="ignore", icon=symbol)
+
+
+def _made(make: Callable[[], pd.DataFrame]) -> bytes:
+    return to_csv(make())
+
+
+def _file_name(name: str, suffix: str) -> str:
+    words = re.findall(r"\w+", name.lower())
+    return f"{'_'.join(words)}.{suffix}"

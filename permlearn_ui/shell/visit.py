@@ -1,0 +1,101 @@
+"""All that the server holds for one visitor, and how it lets go of that."""
+
+import asyncio
+import gc
+import threading
+import time
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import streamlit as st
+from streamlit.runtime import Runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from permlearn_plots.views import Derived
+from permlearn_ui.shell import jobs
+from permlearn_ui.shell.store import Result, Store
+
+_MOST_PRIVATE_BYTES = 400 * 2**20
+_CHECK_SECONDS = 1.0
+_TIDY_SECONDS = 0.3
+"""For the run that dropped the data to end, and with it Streamlit's hold on the run before."""
+
+
+@dataclass(eq=False)
+class Visit:
+    data: dict[str, Derived[Any]] = field(default_factory=dict)
+    """The visitor's own, by kind, for every page to offer."""
+    intakes: dict[str, Any] = field(default_factory=dict)
+    """The files that it was read from."""
+    results: Store = field(default_factory=lambda: Store(_MOST_PRIVATE_BYTES))
+    on_screen: dict[str, Result] = field(default_factory=dict)
+    filling: set[str] = field(default_factory=set)
+    """The tasks that the last run drew in part."""
+    paused: dict[str, Literal["stopped", "long"]] = field(default_factory=dict)
+    allowed: set[str] = field(default_factory=set)
+    """The tasks that may take as long as they need."""
+    stop_pressed: bool = False
+    _dropped_jobs: list[jobs.Job] | None = None
+
+    @classmethod
+    def current(cls) -> "Visit":
+        if "visit" not in st.session_state:
+            st.session_state["visit"] = cls()
+            _watch_for_leaving(st.session_state["visit"])
+        visit: Visit = st.session_state["visit"]
+        return visit
+
+    def stop(self, task: str) -> None:
+        """The page may have gone on to another task since the button was drawn, so that is stopped too."""
+        self.paused[task], self.stop_pressed = "stopped", True
+
+    def go_on(self, task: str) -> None:
+        self.paused.clear()
+        self.allowed.add(task)
+
+    def drop_results(self) -> None:
+        """Of the visitor's own data, when some of that data goes."""
+        self._dropped_jobs = jobs.end_all(self.results)
+        self.results, self.on_screen = Store(_MOST_PRIVATE_BYTES), {}
+
+    def forget(self) -> None:
+        self.data.clear()
+        self.intakes.clear()
+        self.drop_results()
+        # Streamlit would keep an upload until the browser deletes it or the session ends.
+        if context := get_script_run_ctx(suppress_warning=True):
+            context.uploaded_file_mgr.remove_session_files(context.session_id)
+
+    def tidy(self) -> None:
+        """At the end of a run. An idle server never collects garbage by itself, and figures hold cycles."""
+        ending, self._dropped_jobs = self._dropped_jobs, None
+        if ending is not None:
+            threading.Thread(target=_collect, args=(ending,), daemon=True).start()
+
+
+def _collect(ending: list[jobs.Job]) -> None:
+    while ending:
+        ending.pop().over.wait()
+    time.sleep(_TIDY_SECONDS)
+    if Runtime.exists():  # A file that was offered for download outlasts its button by one sweep.
+        Runtime.instance().media_file_mgr.remove_orphaned_files()
+    gc.collect()
+
+
+def _watch_for_leaving(visit: Visit) -> None:
+    context = get_script_run_ctx()
+    if context and Runtime.exists() and isinstance(stopped := Runtime.instance().stopped, asyncio.Future):
+        asyncio.run_coroutine_threadsafe(_see_out(visit, context.session_id), stopped.get_loop())
+
+
+async def _see_out(visit: Visit, session: str) -> None:
+    """Streamlit keeps a lost session for its return, and would then drop it only when another is lost."""
+    runtime, last_seen = Runtime.instance(), time.monotonic()
+    patience = st.get_option("server.disconnectedSessionTTL") - 2 * _CHECK_SECONDS
+    while time.monotonic() < last_seen + patience:
+        await asyncio.sleep(_CHECK_SECONDS)
+        if runtime.is_active_session(session):
+            last_seen = time.monotonic()
+    runtime.close_session(session)
+    visit.forget()
+    visit.tidy()

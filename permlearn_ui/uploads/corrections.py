@@ -1,0 +1,232 @@
+"""The controls with which a visitor corrects how their file was read. None of them reaches the URL."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from permlearn_core import InputError
+from permlearn_core.tables import File, Table, read_table
+from permlearn_core.tables.cells import distinct
+from permlearn_core.tables.delimited import DELIMITERS
+from permlearn_plots.glossary import explain
+from permlearn_plots.text import for_markdown, shortened
+from permlearn_plots.views import derive
+from permlearn_ui.uploads.intake import Intake, Options
+
+_SHAPING = ("encoding", "delimiter", "sheet", "header", "transpose")
+_ABOUT_COLUMNS = (
+    "columns",
+    "count",
+    "trial",
+    "item",
+    "position",
+    "value",
+    "divide_by",
+    "id",
+    "time",
+    "symbol",
+)
+_MOST_VALUES_OFFERED = 2_000
+_ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16_le": "UTF-16",
+    "cp1252": "Western (Windows)",
+    "mac_roman": "Western (Mac)",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "gb18030": "Chinese, simplified",
+    "big5": "Chinese, traditional",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
+_HELP = {
+    "layout": explain("Layout"),
+    "columns": explain("Layout", "These columns hold the ranking or the sequence; others are left out."),
+    "count": explain("Trial", "This column says for how many trials a row stands."),
+    "trial": explain("Trial", "This column names or dates it, and so puts the trials in order."),
+    "item": explain("Item", "This column names it."),
+    "position": explain("Loss matrix", "This column names the position."),
+    "value": explain("Item", "This column holds its rank, score or loss in the trial."),
+    "better": explain("Item", "Lower is better for ranks and times, and higher for scores."),
+    "divide_by": explain("Loss matrix", "Dividing one column by another turns a count into a share."),
+    "gains": explain("Loss matrix", "A gain of g counts as a loss of 1 − g."),
+    "rescale": explain("Loss matrix", "Rescaling takes the least value to 0 and the greatest to 1."),
+    "blank": explain("Loss matrix", "This stands in for a blank, a missing row or a division by 0."),
+    "id": explain("Sample", "Rows that agree in this column make one sequence."),
+    "time": explain("Sample", "This column puts a sequence's events in order."),
+    "symbol": explain("Symbol", "This column holds one in each row."),
+    "split": explain("Symbol", "This says how a line is cut into them."),
+    "field": explain("Symbol", "This field of each token is taken as one."),
+    "where": explain("Filter", "Only rows that hold one of the chosen values in this column are kept."),
+    "trials": explain("Filter", "Trials count from 1, in time order."),
+    "most_items": explain("Filter", "The items that appear in the most trials are kept."),
+    "sheet": explain("File format", "By default, the sheet with the most cells is read."),
+    "encoding": explain("File format", "Change the encoding if accented letters look wrong."),
+    "delimiter": explain("File format", "The separator stands between the cells of a row."),
+    "header": explain("File format", "The header names the columns; lines above it are skipped."),
+    "transpose": explain("File format", "Swap them if the file runs across, with a record in each column."),
+    "decimal": explain("File format", "The decimal mark decides what 1,234 means."),
+    "day_first": explain("File format", "The order decides what 03/04/2026 means."),
+}
+
+
+def table_in(file: File, options: Options) -> Table | None:
+    """The file as a table, if it is one, before any filter."""
+    try:
+        return read_table(file, **_shaping(options))
+    except InputError:
+        return None
+
+
+def _shaping(options: Options) -> dict[str, Any]:
+    return {name: options[name] for name in _SHAPING if name in options}
+
+
+@dataclass(frozen=True)
+class Corrections:
+    """Each method draws one control, which is blank while the reader decides, and then shows its choice."""
+
+    intake: Intake[Any]
+
+    @property
+    def understood(self) -> Options:
+        """The options in force: the visitor's, over what the reader last inferred for this file."""
+        loaded = self.intake.loaded
+        inferred = loaded.reading.options if loaded and loaded.source is self.intake.source else {}
+        return {**inferred, **self.intake.options}
+
+    @property
+    def table(self) -> Table | None:
+        return derive(
+            table_in, self.intake.source, _shaping(self.intake.options), label="Reading the file"
+        ).value
+
+    def pick(
+        self, name: str, label: str, choices: Mapping[Any, str] | Sequence[str], blank: str = ""
+    ) -> None:
+        labels: dict[Any, str] = (
+            dict(choices) if isinstance(choices, Mapping) else {choice: choice for choice in choices}
+        )
+        inferred = self.understood.get(name)
+        shown = ", ".join(inferred) if isinstance(inferred, list) else labels.get(inferred)
+        box = partial(st.selectbox, label, list(labels), None, labels.__getitem__)
+        chosen = self.intake.options.get(name)
+        placeholder = f"Automatic: {shown}" if shown else blank or "Automatic"
+        self._bind(name, partial(box, placeholder=placeholder), chosen if chosen in list(labels) else None)
+
+    def pick_many(self, name: str, label: str, choices: Sequence[str]) -> None:
+        chosen = [choice for choice in self.understood.get(name, []) if choice in choices]
+        box = partial(st.multiselect, label, choices, placeholder="Automatic")
+        self._bind(name, box, chosen, lambda picked: picked or None)
+
+    def column_range(self, names: Sequence[str]) -> None:
+        """Quicker than picking dozens of columns one by one."""
+        chosen = [name for name in self.understood.get("columns", []) if name in names] or names
+        ends = [names.index(chosen[0]), names.index(chosen[-1])]
+        for end, label in enumerate(("From column", "To column")):
+
+            def span(index: int, other: int = ends[1 - end]) -> list[str]:
+                return list(names[min(index, other) : max(index, other) + 1])
+
+            box = partial(st.selectbox, label, range(len(names)), format_func=names.__getitem__)
+            self._bind("columns", box, ends[end], span, part=label)
+
+    def number(self, name: str, label: str, blank: str, least: float | None = None, step: float = 1) -> None:
+        box = partial(st.number_input, label, least, value=None, step=step, placeholder=blank)
+        chosen = self.intake.options.get(name)
+        self._bind(name, box, None if chosen is None else type(step)(chosen))
+
+    def span(self, name: str, labels: tuple[str, str], most: int) -> None:
+        """Two whole numbers from 1, either of which may be left open."""
+        widest = (1, most)
+        ends = self.intake.options.get(name, widest)
+        for end, label in enumerate(labels):
+
+            def joined(value: int | None, end: int = end) -> tuple[int, ...] | None:
+                moved = tuple((value or widest[end]) if side == end else ends[side] for side in (0, 1))
+                return None if moved == widest else moved
+
+            box = partial(st.number_input, label, 1, most, None, placeholder=("First", "Last")[end])
+            self._bind(name, box, None if ends[end] == widest[end] else ends[end], joined, part=label)
+
+    def row_filter(self, table: Table) -> None:
+        key = f"{self.intake.name}:filter"
+        column, values = next(iter(self.intake.options.get("where", {}).items()), (None, []))
+        if column in table.names:
+            st.session_state[key] = column
+        clear = partial(self.intake.choose, {"where": None})
+        column = st.selectbox(
+            "Keep rows by",
+            table.names,
+            None,
+            key=key,
+            on_change=clear,
+            placeholder="All rows",
+            help=_HELP["where"],
+        )
+        if column is not None:
+            known = distinct(table.codes[:, table.column(column)], table.texts)[1][:_MOST_VALUES_OFFERED]
+            choices = list(dict.fromkeys([*known, *values]))
+            box = partial(st.multiselect, "Values to keep", choices, accept_new_options=True)
+            self._bind("where", box, values, lambda picked: {column: picked} if picked else None)
+
+    def file_format(self, table: Table | None, is_table: bool = True) -> None:
+        """What decides the cells and the header. Changing it undoes the choice of columns."""
+        if table and table.sheets:
+            self.pick("sheet", "Sheet", table.sheets)
+        else:
+            self.pick("encoding", "Encoding", _ENCODINGS)
+        if not is_table:
+            return
+        if not (table and table.sheets):
+            self.pick("delimiter", "Separator", DELIMITERS)
+        self.number("header", "Header line (0 for none)", f"Automatic: {self.understood.get('header', 0)}", 0)
+        self.pick("transpose", "Swap rows and columns", {True: "Yes", False: "No"}, "No")
+        self.pick("decimal", "Decimal mark", {".": "Point", ",": "Comma"})
+        self.pick("day_first", "Dates", {True: "Day first", False: "Month first"})
+
+    def _bind(
+        self,
+        name: str,
+        widget: Callable[..., object],
+        value: object,
+        to_option: Callable[[Any], object] = lambda value: value,
+        part: str = "",
+    ) -> None:
+        key = f"{self.intake.name}:option:{name}:{part}"
+
+        def record() -> None:
+            undone = (*_ABOUT_COLUMNS, "where") if name in _SHAPING else _ABOUT_COLUMNS * (name == "layout")
+            self.intake.choose({**dict.fromkeys(undone), name: to_option(st.session_state[key])})
+
+        if key not in st.session_state or st.session_state[key] != value:
+            st.session_state[key] = value
+        widget(key=key, on_change=record, help=_HELP[name])
+
+
+@contextmanager
+def preview(intake: Intake[Any], label: str = "Check or correct how it was read") -> Iterator[Corrections]:
+    """What was understood, any question, and a fold for the controls that the body draws."""
+    intake.show_fault()
+    if intake.loaded:
+        reading = intake.loaded.reading
+        st.markdown(
+            f"**{for_markdown(shortened(intake.loaded.source.origin, 60))}**: {for_markdown(reading.summary)}"
+        )
+        if reading.notes:
+            st.caption(for_markdown(" ".join(reading.notes)))
+    with st.expander(label, icon=":material/tune:", key=f"{intake.name}:corrections"):
+        yield Corrections(intake)
+        if intake.options:
+            undo = partial(intake.choose, dict.fromkeys(intake.options))
+            st.button("Undo my answers and corrections", f"{intake.name}:undo", on_click=undo)
+
+
+def control_row() -> Any:
+    return st.container(horizontal=True, vertical_alignment="bottom")

@@ -1,0 +1,194 @@
+"""Taking in a visitor's file. It stays in their session, and a bad file never displaces a good one."""
+
+import uuid
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeAlias, TypeVar
+
+import streamlit as st
+from starlette.formparsers import MultiPartParser
+
+from permlearn_core import InputError
+from permlearn_core.tables import MOST_BYTES, File, Question, Reading
+from permlearn_core.tables.reading import as_arguments
+from permlearn_plots.text import for_markdown, shortened
+from permlearn_plots.views import Derived, derive, own
+from permlearn_ui.shell.address import Address
+from permlearn_ui.shell.visit import Visit
+from permlearn_ui.shell.widgets import show_error
+
+Data = TypeVar("Data")
+Options: TypeAlias = Mapping[str, Any]
+Reader: TypeAlias = Callable[..., tuple[Reading[Data], str]]
+"""From a file, options and any other arguments to the reading, and Python that makes its value."""
+
+PASTED = "pasted.txt"
+_MEMORY_A_BYTE = 20
+"""Of a file, to read it or to work on its data."""
+
+# Streamlit's web server would otherwise pass any upload over 1 MB through a temporary file.
+MultiPartParser.spool_max_size = 2 * MOST_BYTES
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded(Generic[Data]):
+    source: Derived[File]
+    options: Options
+    reading: Reading[Data]
+
+
+@dataclass(eq=False)
+class Intake(Generic[Data]):
+    """One upload box: the newest file, the visitor's options for it, and the last data that could be read.
+
+    Views find that data in their settings, under the intake's `name`.
+    """
+
+    name: str
+    source: Derived[File] | None = None
+    options: Options = field(default_factory=dict)
+    loaded: Loaded[Data] | None = None
+    error: InputError | None = None
+    _uploaded: Derived[File] | None = None
+    _pasted: str = ""
+    _tried: str = ""
+    _boxes: str = field(default_factory=lambda: uuid.uuid4().hex)
+    """Names the boxes, so that those of a new intake start empty."""
+
+    @classmethod
+    def named(cls, name: str) -> "Intake[Data]":
+        intake: Intake[Data] = Visit.current().intakes.setdefault(name, cls(name))
+        return intake
+
+    @property
+    def file(self) -> File | None:
+        return self.source.value if self.source else None
+
+    def upload_box(self, label: str, template: str, help: str, suffix: str = "csv") -> None:
+        key = f"{self.name}:upload:{self._boxes}"
+
+        def receive() -> None:
+            if upload := st.session_state.get(key):
+                self._uploaded = self._take(File(upload.getvalue(), upload.name))
+            elif self._uploaded:
+                self._remove(self._uploaded)
+
+        st.file_uploader(label, key=key, on_change=receive, help=help)
+        st.download_button(
+            "Template",
+            template,
+            f"template.{suffix}",
+            key=f"{self.name}:template",
+            on_click="ignore",
+            type="tertiary",
+            icon=":material/download:",
+        )
+
+    def paste_box(self, example: str) -> None:
+        key = f"{self.name}:paste:{self._boxes}"
+
+        def receive() -> None:
+            self._pasted = st.session_state[key]
+            if self._pasted.strip():
+                self._take(File(self._pasted.encode(errors="replace"), PASTED))
+            elif self.source and self.source is not self._uploaded:
+                self._remove(self.source)
+
+        # Streamlit itself forgets a widget when the page changes.
+        st.session_state.setdefault(key, self._pasted)
+        st.text_area("Or paste it", placeholder=example, height=104, key=key, on_change=receive)
+        if (file := self.file) and file.name == PASTED:
+            meaning = f"The code at the foot of the page reads it as {PASTED}."
+            st.download_button(
+                "Save what I pasted", lambda: file.data, PASTED, help=meaning, on_click="ignore"
+            )
+
+    def read(self, reader: Reader[Data], *arguments: object) -> Loaded[Data] | None:
+        """The newest data that could be read. A fault in the newest file is left in `error`."""
+        if not self.source:
+            return None
+        attempt = derive(reader, self.source, self.options, *arguments, label="Reading the file")
+        if attempt.key != self._tried:
+            try:
+                reading, code = attempt.value
+            except InputError as error:
+                self.error = error.with_traceback(None)
+            else:
+                if self.loaded and self.loaded.source is not self.source:
+                    Visit.current().drop_results()
+                self.loaded, self.error = Loaded(self.source, self.options, reading), None
+                origin = " ".join([f"{self.source.origin}:", reading.summary, *reading.notes])
+                Visit.current().data[self.name] = own(reading.value, code, self.source.memory, origin)
+            self._tried = attempt.key
+        return self.loaded
+
+    def show_fault(self) -> None:
+        """The error, or the question with a button for each answer."""
+        if self.error is None:
+            return
+        if isinstance(self.error, Question):
+            st.warning(for_markdown(self.error.on_screen), icon=":material/help:")
+            with st.container(horizontal=True, key=f"answers-{self.name}"):
+                for number, (label, options) in enumerate(self.error.answers.items()):
+                    text, key = for_markdown(shortened(label, 70)), f"{self.name}:answer:{number}"
+                    st.button(text, key, on_click=self.choose, args=(options,))
+        else:
+            show_error(self.error)
+        if self.loaded:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                name = for_markdown(shortened(self.loaded.source.origin, 60))
+                st.caption(f"Still showing {name}, as last read.", width="content")
+                st.button("Go back to it", f"{self.name}:back", on_click=self._go_back, type="tertiary")
+
+    def choose(self, options: Options) -> None:
+        """None hands an option back to the reader."""
+        self.options = {
+            name: value for name, value in {**self.options, **options}.items() if value is not None
+        }
+
+    def clear(self) -> None:
+        """Of the file, its data and what was made from that."""
+        visit = Visit.current()
+        visit.intakes.pop(self.name, None)
+        visit.data.pop(self.name, None)
+        visit.drop_results()
+
+    def _take(self, file: File) -> Derived[File]:
+        self.source, self.options = own(file, memory=_MEMORY_A_BYTE * len(file.data), origin=file.name), {}
+        return self.source
+
+    def _remove(self, source: Derived[File]) -> None:
+        """A file whose box was emptied is no longer in use. Data from another file stays."""
+        self._uploaded = None if source is self._uploaded else self._uploaded
+        if self.loaded and self.loaded.source is source:
+            self.loaded, self._tried = None, ""
+            del Visit.current().data[self.name]
+            Visit.current().drop_results()
+        if self.source is source:
+            self.source, self.options, self.error = None, {}, None
+            self._go_back()
+
+    def _go_back(self) -> None:
+        if self.loaded:
+            self.source, self.options = self.loaded.source, self.loaded.options
+
+
+def offer_to_forget() -> None:
+    """A button that forgets all of the visitor's data, on every page."""
+
+    def forget() -> None:
+        Visit.current().forget()
+        Address.forget_private()
+
+    if any(intake.source for intake in Visit.current().intakes.values()):
+        st.button("Forget my data", icon=":material/delete:", on_click=forget)
+
+
+def say_if_unread(intake: Intake[Any]) -> None:
+    if intake.source and not intake.loaded:
+        st.caption("**What follows is not your file, which has yet to be read.**")
+
+
+def call_code(function: str, file: File, options: Options) -> str:
+    """Names and options go in by `repr`, so that they stay text."""
+    return f"{function}({', '.join(filter(None, [repr(file.name), as_arguments(options)]))})"

@@ -1,0 +1,114 @@
+"""A visitor's rankings or losses: the upload box, the preview and its corrections."""
+
+from dataclasses import replace
+from typing import TypeAlias
+
+import streamlit as st
+
+from permlearn_core import permutations
+from permlearn_core.permutations import Losses, Rankings
+from permlearn_core.permutations.limits import MOST_TRIALS
+from permlearn_core.permutations.readers.layouts import LAYOUTS
+from permlearn_core.permutations.readers.losses import LossOptions
+from permlearn_core.permutations.readers.preflib import is_preflib
+from permlearn_core.permutations.readers.rankings import RankingOptions
+from permlearn_core.tables import File, Reading, Table
+from permlearn_ui.shell.widgets import Widgets
+from permlearn_ui.uploads.corrections import Corrections, control_row, preview, table_in
+from permlearn_ui.uploads.intake import Intake, Options, call_code, offer_to_forget, say_if_unread
+
+Trials: TypeAlias = Rankings | Losses
+
+TEMPLATE = """date,first,second,third,fourth
+2026-03-02,Tea,Juice,Coffee,Water
+2026-03-03,Coffee,Tea,Juice,Water
+2026-03-04,Tea,Coffee,Water,Juice
+2026-03-05,Tea,Coffee,,
+"""
+
+_LAYOUTS = {**LAYOUTS, "losses": "Loss matrices: a row holds a trial, an item, a position and a loss"}
+_FORMATS = (
+    "CSV or xlsx with a ranking in each row, a column of ranks for each item, or a row for each trial and "
+    "item; PrefLib; loss matrices as a long table or a .npy array. It stays in this session's memory."
+)
+
+
+def take_rankings(widgets: Widgets) -> None:
+    """Read the newest file, and show how it was understood."""
+    intake: Intake[Trials] = Intake.named("rankings")
+    with st.sidebar, st.container():
+        intake.upload_box("Rankings or losses", TEMPLATE, _FORMATS)
+        intake.paste_box("Tea, Juice, Water\nJuice, Tea, Water")
+        offer_to_forget()
+    intake.read(read_trials, widgets.seed())
+    with st.container():
+        if file := intake.file:
+            with preview(intake) as corrections:
+                _correct(corrections, file)
+        say_if_unread(intake)
+
+
+def read_trials(file: File, options: Options, seed: int) -> tuple[Reading[Trials], str]:
+    layout = options.get("layout") or _plain_layout(file, options)
+    if layout == "losses":
+        used = {name: value for name, value in options.items() if name in LossOptions.__annotations__}
+        losses = permutations.inspect_losses(file, **used)
+        code = call_code("data = permutations.read_losses", file, used)
+        return replace(losses, options={**losses.options, "layout": layout}), code
+    used = {name: value for name, value in options.items() if name in RankingOptions.__annotations__}
+    used |= {"seed": seed} if layout == "preflib" else {}
+    return permutations.inspect_rankings(file, **used), call_code(
+        "data = permutations.read_rankings", file, used
+    )
+
+
+def _plain_layout(file: File, options: Options) -> str | None:
+    """The layouts that decide which reader is called, and how."""
+    if file.is_array:
+        return "losses"
+    if not file.is_workbook and is_preflib(file, file.text(options.get("encoding"))):
+        return "preflib"
+    table = table_in(file, options)
+    return "losses" if table and permutations.holds_losses(table) else None
+
+
+def _correct(fix: Corrections, file: File) -> None:
+    layout = fix.understood.get("layout")
+    table = None if file.is_array or layout == "preflib" else fix.table
+    if table:
+        st.dataframe(table.head(), row_height=26)
+        layout = layout or ("losses" if permutations.holds_losses(table) else None)
+    if not file.is_array:
+        fix.pick("layout", "Layout", _LAYOUTS)
+    if table:
+        _choose_columns(fix, table, layout)
+    with control_row():
+        if layout == "losses" or file.is_array:
+            fix.pick("gains", "The values are", {False: "Losses", True: "Gains"}, "Losses")
+            fix.pick("rescale", "Rescale to [0, 1]", {True: "Yes", False: "No"}, "No")
+            fix.number("blank", "A blank counts as", "Ask", step=0.1)
+        else:
+            fix.number("most_items", "Keep the most frequent items", "All", 2)
+        fix.span("trials", ("From trial", "To trial"), MOST_TRIALS)
+        if table:
+            fix.row_filter(table)
+    if not file.is_array:
+        with control_row():
+            fix.file_format(table, is_table=layout != "preflib")
+
+
+def _choose_columns(fix: Corrections, table: Table, layout: str | None) -> None:
+    if layout in ("orders", "ranks"):
+        fix.pick_many("columns", "Columns of the ranking", table.names)
+    with control_row():
+        fix.pick("trial", "Trial or date", table.names)
+        if layout in ("orders", "ranks"):
+            fix.pick("count", "Times given", table.names)
+        else:
+            fix.pick("item", "Item", table.names)
+            fix.pick("value", "Loss" if layout == "losses" else "Rank or score", table.names)
+        if layout == "losses":
+            fix.pick("divide_by", "Divided by", table.names, "Nothing")
+            fix.pick("position", "Position", table.names)
+        elif layout != "orders":
+            fix.pick("better", "Direction", {"lower": "Lower is better", "higher": "Higher is better"})
