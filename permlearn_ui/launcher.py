@@ -1,9 +1,18 @@
-"""The `permlearn` command."""
+"""The `permlearn` command. It imports little until it has read its arguments, so that `--help` is quick."""
 
+import argparse
 import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from streamlit.web.cli import main as streamlit
+_OTHER_OPTIONS = """\
+Any other option goes on to `streamlit run`, for example:
+  --server.port 8600        listen on another port than 8501
+  --server.headless true    do not open a browser
+"""
+
+COMMANDS: dict[str, Callable[[Sequence[str]], None]] = {}
+"""What a first word does instead of serving. Each reads the remaining words with a parser of its own."""
 
 
 def app_path() -> Path:
@@ -13,9 +22,36 @@ def app_path() -> Path:
     return installed if installed.exists() else package.parent / "app.py"
 
 
+def existing_folder(text: str) -> Path:
+    """The `type` of an option that names a folder to read."""
+    if not Path(text).is_dir():
+        raise argparse.ArgumentTypeError(f"{text} is not a folder")
+    return Path(text).resolve()
+
+
+def serve(words: Sequence[str]) -> None:
+    parser = argparse.ArgumentParser(
+        prog="permlearn",
+        description="Serve the PermLearn dashboard, by default to this machine only, at http://localhost:8501.",
+        epilog=_OTHER_OPTIONS,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    _, for_streamlit = parser.parse_known_args(words)
+
+    from streamlit.web.cli import main as streamlit
+
+    # Streamlit finds its config beside the app.
+    streamlit(["run", str(app_path()), *for_streamlit], prog_name="streamlit")
+
+
 def main() -> None:
-    """Serve the dashboard. Options go on to `streamlit run`, which finds the config beside the app."""
-    streamlit(["run", str(app_path()), *sys.argv[1:]], prog_name="streamlit")
+    # Not argparse's subcommands, which would take the 8600 of `--server.port 8600` for one.
+    words = sys.argv[1:]
+    if words and words[0] in COMMANDS:
+        COMMANDS[words[0]](words[1:])
+    else:
+        serve(words)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 import http.client
 import socket
+import subprocess
 import sys
 
 from benchmarks import driving
@@ -30,3 +31,12 @@ def test_by_default_only_loopback_and_its_names_are_served():
             with socket.socket() as other:
                 other.bind(("127.0.0.2", server.port))
         assert "usage statistics" not in server.log.read_text()
+
+
+def test_help_explains_the_command_without_loading_the_dashboard():
+    command = [sys.executable, "-X", "importtime", *driving.LAUNCHER[1:], "--help"]
+    done = subprocess.run(command, cwd=driving.ROOT, capture_output=True, text=True, check=True)
+    assert done.stdout.startswith("usage: permlearn")
+    assert "--server.port" in done.stdout
+    assert "argparse" in done.stderr
+    assert not any(heavy in done.stderr for heavy in ("streamlit", "numpy", "plotly"))
