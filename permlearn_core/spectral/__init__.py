@@ -8,7 +8,7 @@ from permlearn_core.spectral.findings.chain import learn_chain
 from permlearn_core.spectral.findings.groups import compare_groups
 from permlearn_core.spectral.findings.outlook import look_ahead
 from permlearn_core.spectral.findings.overview import summarise
-from permlearn_core.spectral.findings.states import find_states
+from permlearn_core.spectral.findings.states import find_states, label_states
 from permlearn_core.spectral.findings.surprise import find_unusual
 from permlearn_core.spectral.findings.types import find_types
 from permlearn_core.spectral.fitting.fit import fit
@@ -90,6 +90,7 @@ __all__ = [
     "hmm",
     "hold_out",
     "inspect_sequences",
+    "label_states",
     "learn_chain",
     "learn_ngram",
     "learn_svd",

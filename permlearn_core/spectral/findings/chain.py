@@ -15,7 +15,6 @@ from permlearn_core.progress import Report, reported
 from permlearn_core.spectral.findings.evidence import Evidence, owners, positions
 from permlearn_core.spectral.models.base import Sequences
 from permlearn_core.spectral.models.ngram import Level, NgramModel
-from permlearn_core.spectral.sample import Sample, offsets_of
 
 _LONGEST_MEMORY = 8
 _STRETCHES = 20
@@ -42,9 +41,8 @@ class Events:
 
     @classmethod
     def of(cls, evidence: Evidence) -> "Events":
-        codes, lengths = evidence.pieces.closed
-        marked = Sample(evidence.distinct.alphabet, codes.astype(np.int32), offsets_of(lengths))
-        return cls(codes, marked.offsets, owners(marked), positions(marked))
+        marked = evidence.with_ends
+        return cls(marked.codes.astype(np.intp), marked.offsets, owners(marked), positions(marked))
 
 
 @dataclass(frozen=True, eq=False)

@@ -67,6 +67,13 @@ class Grams:
             (np.full(len(rows), float(self._worth)), (rows, self._gram_of[chosen])), shape
         )
 
+    @lazy
+    def met(self) -> sparse.csr_array:
+        """(m, contexts): how often each sequence is in each context."""
+        size = len(self.contexts)
+        context_of = sparse.csr_array((np.ones(size), (np.arange(size), self.contexts)))
+        return sparse.csr_array(self.counts @ context_of)
+
     def by_context(self, values: Floats) -> Floats:
         return np.add.reduceat(values, self._firsts)
 
@@ -95,7 +102,7 @@ class MixtureLearner:
 
     def __init__(self, grams: Grams, chosen: Ints, weights: Floats, rng: np.random.Generator) -> None:
         self.grams, self.weights, self.counts, self._rng = grams, weights, grams.counts[chosen], rng
-        self._transposed = self.counts.T.tocsr()
+        self._chosen, self._transposed = chosen, self.counts.T.tocsr()
         self._free = np.maximum(grams.by_context(1.0 * (weights @ self.counts >= _WELL_SEEN)) - 1, 0)
         self._pooled_fit = float(weights @ (self.counts @ np.log(grams.pooled)))
 
@@ -138,9 +145,8 @@ class MixtureLearner:
     @lazy
     def _embedded(self) -> Floats:
         """(m, directions): the leading ways in which the sequences depart from the pooled chain."""
-        grams, size = self.grams, len(self.grams.contexts)
+        grams, met = self.grams, self.grams.met[self._chosen]
         common = np.argsort(-grams.totals, kind="stable")[:_MOST_EMBEDDED]
-        met = self.counts @ sparse.csr_array((np.ones(size), (np.arange(size), grams.contexts)))
         residuals = (
             self.counts[:, common].toarray() - met[:, grams.contexts[common]].toarray() * grams.pooled[common]
         )

@@ -9,7 +9,7 @@ from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.errors import InputError
 from permlearn_core.spectral.models.base import Sequences
 from permlearn_core.spectral.passes.pieces import Pieces
-from permlearn_core.spectral.sample import Sample
+from permlearn_core.spectral.sample import END, Sample, offsets_of
 
 _PILE = 3
 _UNLIKELY = 1e-3
@@ -51,6 +51,12 @@ class Evidence:
     @property
     def pieces(self) -> Pieces:
         return Pieces(self.distinct, self.ended)
+
+    @property
+    def with_ends(self) -> Sample:
+        """`distinct`, with `END` as one more symbol, which closes those that ended."""
+        codes, lengths = self.pieces.closed
+        return Sample((*self.distinct.alphabet, END), codes.astype(np.int32), offsets_of(lengths))
 
     @property
     def events(self) -> float:

@@ -15,13 +15,14 @@ from permlearn_core.progress import Report, reported
 from permlearn_core.spectral.findings.chain_mixture import PERIODS, Grams
 from permlearn_core.spectral.findings.evidence import Evidence, are_counts, given_weights
 from permlearn_core.spectral.models.base import Sequences
-from permlearn_core.spectral.sample import Sample
+from permlearn_core.spectral.sample import END, Sample
 
 MOST_GROUPS = 12
 SHUFFLES = 999
 
 _AT_ONCE = 27
-_MOST_TRAITS = 60
+_MOST_TRAITS = 80
+_TINY = 1e-12
 _MOST_SHUFFLED, _MOST_OBSERVATIONS = 20_000, 1_000_000
 _OTHERS, _BLANK = "(others)", "(blank)"
 
@@ -30,7 +31,7 @@ _OTHERS, _BLANK = "(others)", "(blank)"
 class GroupComparison:
     """`labels` (m,) index `names`. `p_value` is the share of shuffles that left the groups as far apart.
 
-    `differences` has a row for each trait of each group, the clearest first: its mean `here` and `elsewhere`,
+    `differences` has a row for each group's traits, the clearest first: the value `here` and `elsewhere`,
     and a `p` that allows for having looked at all of them.
     """
 
@@ -63,8 +64,8 @@ def compare_groups(
 ) -> GroupComparison:
     """A permutation test of the groups in the column named `by`, or given as a value for each sequence.
 
-    The traits compared are a sequence's length and its shares of symbols, of moves, and of symbols in each
-    sixth of it. Past 12 values, numbers are cut into quarters and the rarest of other values are joined.
+    The traits compared are length, and each symbol's share overall, after each other, and in each sixth of
+    a sequence. Past 12 values, numbers are cut into quarters and the rarest of other values are joined.
 
     >>> compare_groups(["aab", "aaab", "abb", "abbb"] * 10, ["x", "x", "y", "y"] * 10).differ
     True
@@ -75,18 +76,23 @@ def compare_groups(
         raise InputError(f"The sample has no column {by!r}, nor any other. Give a value for each sequence.")
     columns = sample.columns if isinstance(by, str) else sample.described(columns={"by": by}).columns
     labels, names = _groups(columns[one_of(by, "by", columns) if isinstance(by, str) else "by"], sample)
-    traits, trait_names = _traits(evidence)
+    amounts, chances, trait_names = _traits(evidence)
+    members = sparse.coo_array(
+        (given_weights(sample), (labels, evidence.copy_of)), (len(names), amounts.shape[0])
+    )
+    totals, sizes = (members @ amounts).toarray(), (members @ chances).toarray()
     units, worth, table = _units(evidence, labels, rng)
-    p_value, scores, p_values = _shuffled(traits[units].toarray(), worth, table, rng, progress)
-    weights = given_weights(sample)
-    members = sparse.coo_array((weights, (labels, evidence.copy_of)), (len(names), traits.shape[0]))
-    totals, sizes = (members @ traits).toarray(), np.bincount(labels, weights)[:, None]
+    pooled = totals.sum(axis=0) / np.maximum(sizes.sum(axis=0), _TINY)
+    excess = amounts[units].toarray() - pooled * chances[units].toarray()
+    p_value, scores, p_values = _shuffled(excess, worth, table, rng, progress)
     differences = pd.DataFrame(
         {
             "group": np.repeat(names, len(trait_names)),
             "trait": np.tile(trait_names, len(names)),
-            "here": (totals / sizes).ravel(),
-            "elsewhere": ((totals.sum(axis=0) - totals) / (sizes.sum() - sizes)).ravel(),
+            "here": (totals / np.maximum(sizes, _TINY)).ravel(),
+            "elsewhere": (
+                (totals.sum(axis=0) - totals) / np.maximum(sizes.sum(axis=0) - sizes, _TINY)
+            ).ravel(),
             "p": p_values.ravel(),
         }
     )
@@ -136,24 +142,28 @@ def _units(evidence: Evidence, labels: Ints, rng: np.random.Generator) -> tuple[
     return units[kept], worth[kept], drawn[kept]
 
 
-def _traits(evidence: Evidence) -> tuple[sparse.csr_array, list[str]]:
-    """(d, traits), and their names."""
-    sample, weights = evidence.distinct, evidence.weights
-    alphabet, lengths = (*sample.alphabet, "start"), sample.lengths[:, None]
-    blocks, names = [sparse.csr_array(lengths.astype(float))], ["length"]
-    periods = [f"in sixth {period + 1}" for period in range(PERIODS)]
-    for grams, contexts, pattern in (
-        (Grams.after_symbols(sample, weights, 0), [""], "share of {symbol}"),
-        (Grams.after_symbols(sample, weights, 1), alphabet, "share of {context} → {symbol}"),
-        (Grams.by_period(sample, weights, PERIODS), periods, "share of {symbol} {context}"),
+def _traits(evidence: Evidence) -> tuple[sparse.csr_array, sparse.csr_array, list[str]]:
+    """(d, traits) twice, and their names. A group's trait is its sum of the first over that of the second."""
+    sample, weights, alphabet = evidence.distinct, evidence.weights, evidence.distinct.alphabet
+    symbols, periods = Grams.after_symbols(sample, weights, 0), Grams.by_period(sample, weights)
+    moves = Grams.after_symbols(evidence.with_ends, weights, 1)
+    after = [*(f"after {symbol}" for symbol in (*alphabet, END)), "first"]
+    amounts, chances = (
+        [sparse.csr_array(sample.lengths[:, None])],
+        [sparse.csr_array(np.ones((len(sample), 1)))],
+    )
+    # A long sequence tells more than a short one, but not in proportion, since its events hang together.
+    names, worth = ["length"], sparse.diags_array(np.maximum(sample.lengths, 1) ** -0.5)
+    for grams, contexts in (
+        (symbols, ["overall"]),
+        (moves, after),
+        (periods, [f"in sixth {period + 1}" for period in range(PERIODS)]),
     ):
         common = np.argsort(-grams.totals, kind="stable")[:_MOST_TRAITS]
-        blocks.append(sparse.csr_array(grams.counts[:, common] / np.maximum(lengths, 1)))
-        names += [
-            pattern.format(context=contexts[grams.given[at]], symbol=alphabet[grams.codes[at]])
-            for at in common
-        ]
-    return sparse.csr_array(sparse.hstack(blocks)), names
+        amounts.append(worth @ grams.counts[:, common])
+        chances.append(worth @ grams.met[:, grams.contexts[common]])
+        names += [f"{(*alphabet, END)[grams.codes[at]]} {contexts[grams.given[at]]}" for at in common]
+    return sparse.csr_array(sparse.hstack(amounts)), sparse.csr_array(sparse.hstack(chances)), names
 
 
 def _shuffled(

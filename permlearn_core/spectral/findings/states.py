@@ -11,22 +11,35 @@ from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.checks import whole_number
 from permlearn_core.convergence import Convergence
 from permlearn_core.errors import InputError
-from permlearn_core.progress import Report
+from permlearn_core.progress import Report, reported
 from permlearn_core.sharing import lazy
 from permlearn_core.spectral.findings.evidence import Evidence, given_weights, ids_of, owners, positions
 from permlearn_core.spectral.findings.spectrum import hankel_spectrum
 from permlearn_core.spectral.findings.state_search import MOST_ASKED, StateSearch
-from permlearn_core.spectral.models.base import Sequences
+from permlearn_core.spectral.models.base import Model, Sequences
 from permlearn_core.spectral.models.hidden import HiddenStateModel, normalised
 from permlearn_core.spectral.sample import Sample
 from permlearn_core.spectral.solvers.baum_welch import baum_welch
 
 _NAMED_SHARE, _MOST_NAMED = 0.75, 3
 _ENDING_STEPS, _ENDING_EVENTS = 8, 1_000_000
-_EVENTS_AT_ONCE = 200_000
+_CELLS_AT_ONCE = 1_500_000
 _LEAST_CHANCE = 1e-8
 # In log-likelihood a sequence: what a silent last state has to gain.
 _SILENT_GAIN = 0.1
+_SILENT_SYMBOLS = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """How a model was found, with the ends left out.
+
+    `scores` has, for each count tried, the gain in log-likelihood over one state, less a price.
+    """
+
+    scores: "pd.Series[float]"
+    log_likelihood: float
+    convergence: Convergence
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,9 +47,7 @@ class States:
     """The states of `model`, the commonest first. `ended` (m,) flags the sequences that were not cut off.
 
     `labels` has each event's likeliest state, and `certainties` the chance of that state. `shares` is each
-    state's share of the events. `scores` has the gain in log-likelihood over one state, less a price, for
-    each count tried; like `log_likelihood`, it leaves the ends out. Where ending depends on the last state,
-    `model` has one more, which only ends.
+    state's share of the events. Where ending depends on the last state, `model` has one more that only ends.
     """
 
     sample: Sample
@@ -45,9 +56,7 @@ class States:
     shares: Floats
     labels: list[Ints]
     certainties: list[Floats]
-    scores: "pd.Series[float]"
-    log_likelihood: float
-    convergence: Convergence
+    choice: Choice | None = None
 
     def __repr__(self) -> str:
         parts = (f"{name} ({share:.0%})" for name, share in zip(self.names, self.shares, strict=True))
@@ -65,7 +74,9 @@ class States:
     @property
     def moves(self) -> Floats:
         """(count, count + 1): the chance of each state of the next event, and last of there being none."""
-        going_on = (self.model.transitions[0] * (1 - self.model.emissions[:, -1]))[: self.count, : self.count]
+        model = self.model
+        onward = np.einsum("qx,xqr->qr", normalised(model.emissions[:, :-1] + 1e-300), model.transitions)
+        going_on = (onward * (1 - model.emissions[:, -1]))[: self.count, : self.count]
         return np.column_stack([going_on, np.maximum(1 - going_on.sum(axis=1), 0)])
 
     @property
@@ -129,6 +140,30 @@ class States:
         }
         return pd.DataFrame(columns)
 
+    def with_rows(self, table: pd.DataFrame) -> pd.DataFrame:
+        """`table`, which the sample was read from, with the states added to its rows.
+
+        A row that holds one event gets the columns of `to_frame`, and one that holds more a state for each.
+        """
+        rows = self.sample.rows
+        if rows is None or rows.max() >= len(table):
+            raise InputError("The sample was not read from this table, so its events have no rows in it.")
+        events = self.to_frame().set_index("row").drop(columns=["id", "symbol"])
+        if events.index.is_unique:
+            added = events.drop(columns="position").astype(
+                {"state": "Int64", "state on likeliest path": "Int64"}
+            )
+        else:
+            places = events.groupby("row").cumcount().to_numpy() + 1
+            added = (
+                events.set_index(places, append=True)["state"]
+                .astype("Int64")
+                .unstack()
+                .add_prefix("state at ")
+            )
+        joined = table.reset_index(drop=True).join(added, suffixes=("", " (found)"))
+        return joined.set_axis(table.index)
+
 
 def find_states(
     sample: Sequences,
@@ -153,26 +188,44 @@ def find_states(
     found = search.run(count)
     usage = found.counts.emissions.sum(axis=1)
     model = _with_ends(_reordered(found.model, np.argsort(-usage, kind="stable")), evidence, search.tick)
-    labels, certainties, shares = [], [], np.zeros(model.states)
-    for part in evidence.pieces.parts(_EVENTS_AT_ONCE):
-        search.tick()
-        table = np.concatenate(model.posteriors(part.sample, part.ended))
-        shares += part.weights[owners(part.sample)] @ table
-        labels += np.split(table[:, : len(usage)].argmax(axis=1), part.sample.offsets[1:-1])
-        certainties += np.split(table.max(axis=1), part.sample.offsets[1:-1])
+    states = _labelled(model, len(usage), evidence, lambda *_: search.tick())
     if progress:
         progress(1, 1)
+    scores = pd.Series(search.scores(), name="score").rename_axis("states")
+    return replace(states, choice=Choice(scores, found.log_likelihood, found.convergence))
+
+
+def label_states(
+    sample: Sequences, model: Model, *, ended: bool | None = None, progress: Report | None = None
+) -> States:
+    """As `find_states`, with the states of a `model` that was learned before.
+
+    >>> turns = HiddenStateModel.from_arrays([1, 0], [[0.9, 0, 0.1], [0, 0.9, 0.1]], [[[0, 1], [1, 0]]], "ab")
+    >>> label_states(["aba"], turns).labels
+    [array([0, 1, 0])]
+    """
+    if not isinstance(model, HiddenStateModel):
+        raise InputError("model must have hidden states, as those of find_states and of fit by em do.")
+    silent = int(model.states > 1 and model.emissions[-1, -1] > 1 - _SILENT_SYMBOLS)
+    return _labelled(model, model.states - silent, Evidence.of(sample, ended), progress)
+
+
+def _labelled(model: HiddenStateModel, count: int, evidence: Evidence, progress: Report | None) -> States:
+    labels, certainties, shares = list[Ints](), list[Floats](), np.zeros(count)
+    parts = evidence.pieces.parts(_CELLS_AT_ONCE // count)
+    for part in reported(parts, len(parts), progress):
+        table = np.concatenate(model.posteriors(part.sample, part.ended))[:, :count]
+        shares += part.weights[owners(part.sample)] @ table
+        labels += np.split(table.argmax(axis=1), part.sample.offsets[1:-1])
+        certainties += np.split(table.max(axis=1), part.sample.offsets[1:-1])
     copy_of = evidence.copy_of.tolist()
     return States(
         evidence.sample,
         model,
         evidence.ended[evidence.copy_of],
-        normalised(shares[: len(usage)]),
+        normalised(shares),
         [labels[index].copy() for index in copy_of],
         [certainties[index].copy() for index in copy_of],
-        pd.Series(search.scores(), name="score").rename_axis("states"),
-        found.log_likelihood,
-        found.convergence,
     )
 
 

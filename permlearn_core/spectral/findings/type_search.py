@@ -143,7 +143,8 @@ class TypeSearch:
     def _allowed_by_states(self, mixture: ChainMixture, trusted: bool) -> int:
         """If hidden states explain the sample far better, the groups of them that a sequence never leaves."""
         states, evidence = self._states, self._evidence
-        score = states.log_likelihood - states.count * (states.count + len(evidence.distinct.alphabet))
+        assert states.choice
+        score = states.choice.log_likelihood - states.count * (states.count + len(evidence.distinct.alphabet))
         if score < mixture.grams.score + 1.1 * mixture.gain or (trusted and states.count == MOST_FOUND):
             return MOST_TYPES
         length = round(evidence.events / evidence.weights.sum())

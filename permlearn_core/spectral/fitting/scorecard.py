@@ -50,12 +50,14 @@ def score(
     method: str,
     seed: int = 0,
     progress: Report | None = None,
+    *,
+    ended: bool = True,
 ) -> Scored:
     """Fit one of `METHODS`. The test data has no part in choosing its settings."""
     start = time.perf_counter()
-    fitted = fit(train, method, seed, progress=progress)
+    fitted = fit(train, method, seed, progress=progress, ended=ended)
     seconds = time.perf_counter() - start
-    return Scored(fitted, fitted.model.evaluate(test), seconds)
+    return Scored(fitted, fitted.model.evaluate(test, ended), seconds)
 
 
 def scorecard(scores: Mapping[str, Scored]) -> pd.DataFrame:

@@ -25,7 +25,7 @@ def test_a_difference_in_order_alone_is_found_and_named():
     found = spectral.compare_groups(sample.described(columns={"side": ["x"] * 100 + ["y"] * 100}), "side")
     group, trait, here, elsewhere, p = found.to_frame().iloc[0]
     assert found.differ
-    assert (group, trait) in {("x", "share of 00 → 01"), ("y", "share of 01 → 00")}
+    assert (group, trait) in {("x", "01 after 00"), ("y", "00 after 01")}
     assert here > elsewhere
     assert p < 0.01
 

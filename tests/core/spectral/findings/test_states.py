@@ -1,10 +1,11 @@
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from permlearn_core import InputError, spectral
-from permlearn_core.spectral import END
+from permlearn_core.spectral import END, Sample
 from tests.core.spectral.findings.planted import agreement, emitted, endless_hmm, noise, sample_of
 
 
@@ -66,6 +67,28 @@ def test_a_symbol_that_always_comes_last_leads_to_the_end():
     assert found.stays == pytest.approx([4, 1, 1], rel=0.15)
     assert min(found.model.after(["cart"])["pay"], found.model.after(["pay"])[END]) > 0.99
     assert found.moves.sum(axis=1) == pytest.approx(1)
+
+
+def test_a_model_learned_before_labels_as_it_did_and_its_silent_state_is_no_state():
+    log = [["search"] * (1 + index % 4) + ["cart", "pay"] for index in range(60)]
+    found = spectral.find_states(log)
+    again = spectral.label_states(log, found.model)
+    assert found.model.states == again.count + 1
+    pd.testing.assert_frame_equal(again.to_frame(), found.to_frame())
+    with pytest.raises(InputError, match="must have hidden states"):
+        spectral.label_states(log, spectral.learn_chain(log))
+
+
+def test_states_are_added_to_the_rows_that_their_events_came_from():
+    emissions, moves = [[0.9, 0, 0.1], [0, 0.9, 0.1]], np.full((1, 2, 2), 0.5)
+    plain = spectral.HiddenStateModel.from_arrays([0.5, 0.5], emissions, moves, "ab")
+    log = pd.DataFrame({"state": ["b", "skipped", "b", "a"]}, index=list("wxyz"))
+    events = Sample.from_codes([0, 1, 1], [2, 1], "ab", rows=[3, 0, 2])
+    joined = spectral.label_states(events, plain).with_rows(log)
+    assert joined["state (found)"].fillna(0).to_dict() == {"w": 2, "x": 0, "y": 2, "z": 1}
+    wide = Sample.from_codes([0, 1, 1], [2, 1], "ab", rows=[1, 1, 0])
+    joined = spectral.label_states(wide, plain).with_rows(log[:2])
+    assert joined[["state at 1", "state at 2"]].fillna(0).to_numpy().tolist() == [[2, 0], [1, 2]]
 
 
 def test_the_count_asked_for_is_the_count_given():
