@@ -108,7 +108,7 @@ class Shown:
     code: str = ""
     tables: Tables = field(default_factory=dict)
     readouts: Mapping[str, str] = field(default_factory=dict)
-    """The numbers on screen by name, beside those of a player's frame."""
+    """The numbers on screen by name, beside those of a player's frame. Lesson files quote both by name."""
     caption: str = ""
     """The sentence above the picture, in Markdown: what is on screen, and what it shows."""
 

@@ -69,7 +69,11 @@ def steps(settings: Settings) -> Shown:
         Words(ends, "caption"),
         *cropping(matrix.value),
     ]
-    return Shown(parts, code, tables)
+    readouts = {
+        "Half-steps": f"{len(histories['plain']) - 1:,}",
+        "Newton steps": f"{len(histories['newton']) - 1:,}",
+    }
+    return Shown(parts, code, tables, readouts)
 
 
 def _choose_steps(settings: Settings, n: int) -> tuple[str, int]:

@@ -74,7 +74,8 @@ def peeling(settings: Settings) -> Shown:
     terms = peeled.value
     player = Player(peeling_movie(peeled.key, terms, rule), "term", _TERM_CODE)
     parts: list[Part] = [player, *_shortfalls({rule: terms}, most), *cropping(matrix.value)]
-    return Shown(parts, peeled.code, {"Terms": lambda: _terms_table(terms)})
+    readouts = {"Terms": f"{len(terms):,}", "First weight": f"{terms.weights[0]:.4g}"}
+    return Shown(parts, peeled.code, {"Terms": lambda: _terms_table(terms)}, readouts)
 
 
 def rules(settings: Settings) -> Shown:

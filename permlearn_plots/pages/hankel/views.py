@@ -166,7 +166,8 @@ def cuts(settings: Settings) -> Shown:
     )
     code = model.code + _CUTS_CODE.format(statistic=statistic, tries=tries, seed=seed)
     parts: list[Part] = [Figures("cuts", [[cuts_panel(results)]]), Words(finding)]
-    return Shown(parts, code, {"Random cuts": lambda: pd.DataFrame(results)})
+    readouts = {"Best number of cuts": f"{best.cuts:,}", "Complete bases": f"{best.complete} of {tries}"}
+    return Shown(parts, code, {"Random cuts": lambda: pd.DataFrame(results)}, readouts)
 
 
 def _cut(

@@ -108,8 +108,20 @@ def race(settings: Settings) -> Shown:
     ]
     code = _RACE_CODE.format(names=list(standings), source=stream.expression, seeds=played)
     tables = {"Runs": lambda: _heats_table(heats), "Mean regret": lambda: _curves_table(standings)}
-    readouts = {f"Regret of {name}": f"{one.mean_regret[-1]:z,.2f}" for name, one in standings.items()}
+    readouts = _race_readouts(standings, losses)
     return Shown(parts, stream.data.code + code if stream.data else code, tables, readouts)
+
+
+def _race_readouts(standings: Mapping[str, Standing], losses: Source) -> dict[str, str]:
+    readouts = {"n ln n": f"{initial_divergence(losses.n):,.2f}"}
+    if isinstance(losses, permutations.KnockOut):
+        readouts["Least loss of any learner"] = f"{losses.toll:,.2f}"
+    for name, standing in standings.items():
+        bound = standing.mean_bound
+        readouts[f"Regret of {name}"] = f"{standing.mean_regret[-1]:z,.2f}"
+        readouts[f"Bound of {name}"] = "none" if bound is None else f"{bound[-1]:,.2f}"
+        readouts[f"Total loss of {name}"] = f"{standing.total_loss.mean():,.2f}"
+    return readouts
 
 
 def _choose_seeds(settings: Settings) -> range:
@@ -211,7 +223,15 @@ def proof(settings: Settings) -> Shown:
     }
     player = Player(proof_movie(game.key, run, run.trial(0).eta or 0.0, progress), "trial", _LEMMA_CODE)
     parts: list[Part] = [player, Words(totals), *games.unconverged(run)]
-    return Shown(parts, proved.code + _PROOF_CODE, {"Progress": lambda: pd.DataFrame(table)})
+    readouts = {
+        "Promised": f"{progress.lower_bound[settings.frame(player)]:z.4f}",
+        "Least part of balancing": f"{progress.balancing.min():z.4f}",
+        "n ln n": f"{progress.divergence[0]:,.2f}",
+        "Total loss": paid,
+        "Best total loss": f"{run.best_loss:,.2f}",
+        "Bound on total loss": "none" if run.bound is None else f"{run.best_loss + run.bound[-1]:,.2f}",
+    }
+    return Shown(parts, proved.code + _PROOF_CODE, {"Progress": lambda: pd.DataFrame(table)}, readouts)
 
 
 def hedge(settings: Settings) -> Shown:
@@ -231,7 +251,11 @@ def hedge(settings: Settings) -> Shown:
     if not balanced.convergence.converged:
         parts.append(Words(f"Balancing {balanced.convergence}.", "warning"))
     tables = {"PermELearn": lambda: matrix_table(balanced.matrix), "Hedge": lambda: matrix_table(marginals)}
-    return Shown(parts, matrix.code + _HEDGE_CODE, tables, caption=caption)
+    readouts = {
+        "Chance under PermELearn": f"{balanced.matrix[0, 0]:.4g}",
+        "Chance under Hedge": f"{marginals[0, 0]:.4g}",
+    }
+    return Shown(parts, matrix.code + _HEDGE_CODE, tables, readouts, caption)
 
 
 def _heaviest(products: Products) -> pd.DataFrame:

@@ -72,8 +72,22 @@ def tau_path(settings: Settings) -> Shown:
         )
     ]
     movie = tau_movie(problem.key, problem.value, points["svd"], points["convex"])
-    parts: list[Part] = [Player(movie, "tau"), Words(" ".join(choices)), _explain_measure(problem.value)]
-    return Shown(parts, problem.code + _TAU_CODE, {"Models": partial(_points_table, points)})
+    player = Player(movie, "tau")
+    parts: list[Part] = [player, Words(" ".join(choices)), _explain_measure(problem.value)]
+    readouts = _tau_readouts(points, movie.count - 1 - settings.frame(player))
+    return Shown(parts, problem.code + _TAU_CODE, {"Models": partial(_points_table, points)}, readouts)
+
+
+def _tau_readouts(points: dict[str, list[Point]], place: int) -> dict[str, str]:
+    """`place` is that of the tau on screen, on a path that may not have reached it yet."""
+    readouts = {}
+    for method, path in points.items():
+        best = in_hindsight(path)
+        readouts |= {f"Best {method} error": f"{best.score.error:.4g}", f"Best {method} rank": str(best.rank)}
+    for point in points["convex"][place : place + 1]:
+        readouts["Tau"] = f"{point.setting:.3g}"
+        readouts |= {"Convex error": f"{point.score.error:.4g}", "Convex rank": str(point.rank)}
+    return readouts
 
 
 def local_loss(settings: Settings) -> Shown:
@@ -176,7 +190,9 @@ def targets(settings: Settings) -> Shown:
         Words(finding),
         *warnings,
     ]
-    return Shown(parts, code, {"Targets": partial(_contests_table, results)})
+    counts = {"Targets": len(results), "Convex wins": wins, "Convex wins on validation": validated}
+    readouts = {name: str(count) for name, count in counts.items()}
+    return Shown(parts, code, {"Targets": partial(_contests_table, results)}, readouts)
 
 
 def sizes(settings: Settings) -> Shown:

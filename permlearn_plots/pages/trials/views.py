@@ -1,5 +1,6 @@
 """A learner's run, trial by trial."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -45,7 +46,12 @@ def one_trial(settings: Settings) -> Shown:
         - 1
     )
     movie = slow_motion(run.key, TrialBoard(run.value, colour_of(learner.name), numbered=True), t)
-    return _shown(run, Player(movie, "stage"), _SLOW_CODE.format(t=t))
+    trial = run.value.trial(t)
+    readouts = {
+        "Expected loss": f"{trial.expected_loss:,.3f}",
+        "Loss of the draw": f"{trial.sampled_loss:,.3f}",
+    }
+    return replace(_shown(run, Player(movie, "stage"), _SLOW_CODE.format(t=t)), readouts=readouts)
 
 
 def adversary(settings: Settings) -> Shown:
