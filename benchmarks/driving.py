@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parents[1]
 LAUNCHER = (sys.executable, "-m", "permlearn_ui.launcher")
 SCREEN = {"width": 1366, "height": 768}
 
-_SETTLED = """() => {
+SETTLED = """() => {
   const running = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState !== 'notRunning';
   const signs = '[data-testid=stSkeleton], [data-testid^=stBidiComponent]:not(:has(.js-plotly-plot)),'
     + '.pl-waiting, [data-loaded=false]';
@@ -82,4 +82,4 @@ def chromium() -> Iterator[Browser]:
 def settle(page: Page, seconds: float = 90) -> None:
     """Wait until the script has run, every curve has filled in and every nearby frame has arrived."""
     page.evaluate("window.busyAt = performance.now()")
-    page.wait_for_function(_SETTLED, polling=50, timeout=seconds * 1000)
+    page.wait_for_function(SETTLED, polling=50, timeout=seconds * 1000)
