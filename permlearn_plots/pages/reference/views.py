@@ -33,6 +33,6 @@ PAGE = Page(
         "formulas": View("Formulas", partial(from_file, "formulas")),
         "notation": View("Notation", partial(from_file, "notation")),
         "glossary": View("Glossary", glossary),
-        "papers": View("Papers", partial(from_file, "papers")),
+        "papers": View("Papers", partial(from_file, "papers"), "follow a link to see that result at work."),
     },
 )

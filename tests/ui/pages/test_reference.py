@@ -1,6 +1,11 @@
+import re
+from urllib.parse import parse_qsl
+
 import pytest
 
 from permlearn_plots.glossary import GLOSSARY, explain
+from permlearn_plots.pages import PAGES
+from permlearn_plots.views import Settings
 from tests.ui.screen import Screen
 
 DEFINITIONS = tuple(explain(term) for terms in GLOSSARY.values() for term in terms)
@@ -59,3 +64,16 @@ def test_a_word_is_looked_up_with_its_own_entry_first():
     assert explain("Nuclear norm") in found
     assert found.startswith(explain("Rank"))
     assert "does not have" in Screen("reference?find=zebra").text
+
+
+def links_in_the_map():
+    shown = PAGES["reference"].views["papers"].show(Settings())
+    return re.findall(r"\]\((.+?)\)", " ".join(words.text for words in shown))
+
+
+@pytest.mark.parametrize("link", links_in_the_map())
+def test_every_link_from_the_papers_opens_a_picture_with_all_its_settings(link):
+    screen = Screen(link)
+    assert screen.panels
+    assert screen.link == dict(parse_qsl(link.partition("?")[2]))
+    assert not screen.app.error
