@@ -17,6 +17,8 @@ class Address:
     """The one source of truth that the widgets and the URL both mirror. Defaults are not stored."""
 
     page: str
+    opening: Mapping[str, str] = field(default_factory=dict)
+    """What a URL with no settings stands for."""
     texts: dict[str, str] = field(default_factory=dict)
     epoch: int = 0
     """Counts the times that settings were changed other than through their own widgets."""
@@ -28,15 +30,16 @@ class Address:
     _private: set[str] = field(default_factory=set)
 
     @classmethod
-    def enter(cls, page: str) -> "Address":
+    def enter(cls, page: str, opening: Mapping[str, str]) -> "Address":
         """The settings of `page` for a new run; a link, or the browser's Back button, replaces them."""
-        address: Address = st.session_state.setdefault("addresses", {}).setdefault(page, cls(page))
+        new = cls(page, opening, dict(opening))
+        address: Address = st.session_state.setdefault("addresses", {}).setdefault(page, new)
         link = st.query_params.to_dict()
         arrived = st.session_state.get("current_page") != page
         navigated = link != address._published and not address.ahead_of_browser
         if (arrived and link) or (navigated and not arrived):
             address.texts.clear()
-            address.update({**link, OWN: None})
+            address.update({**address._meaning(link), OWN: None})
             address.unread = link
         elif arrived:
             address.unread = {}
@@ -67,18 +70,28 @@ class Address:
         self.epoch += 1
 
     def replace(self, texts: Mapping[str, str]) -> None:
-        """Put everything else back to its default."""
-        self.update({**dict.fromkeys(self.texts.keys() - {PRESENTER}), **texts})
+        """Put everything else back to its default. With no `texts`, the page is as it opens."""
+        self.update({**dict.fromkeys(self.texts.keys() - {PRESENTER}), **self._meaning(texts)})
 
-    def publish(self, used: Collection[str], shows_own_data: bool) -> None:
-        """Write the settings in use into the URL."""
+    def publish(self, used: Collection[str], shows_own_data: bool, defaults: Mapping[str, str]) -> None:
+        """Write the settings in use into the URL. `defaults` are those of the settings in `opening`."""
         left_out = self._private | self.too_long(used)
         shown = {name: text for name, text in self.texts.items() if name in used and name not in left_out}
         shown |= {OWN: "1"} if shows_own_data else {}
-        if shown != st.query_params.to_dict():
+        if _is_bare(shown):  # That would stand for the opening, so here the defaults are spelled out.
+            self.texts.update(defaults)
+            shown |= defaults
+        if shown != self._meaning(st.query_params.to_dict()):
             st.query_params.from_dict(shown)
-        self._published, self.ahead_of_browser = shown, False
+        self._published, self.ahead_of_browser = st.query_params.to_dict(), False
+
+    def _meaning(self, link: Mapping[str, str]) -> dict[str, str]:
+        return {**self.opening, **link} if _is_bare(link) else dict(link)
 
     def too_long(self, used: Collection[str]) -> set[str]:
         """The settings in use that would make a URL too long for a server to accept."""
         return {name for name in used if len(self.texts.get(name, "")) > _LONGEST_IN_URL}
+
+
+def _is_bare(link: Mapping[str, str]) -> bool:
+    return link.keys() <= {PRESENTER}

@@ -52,7 +52,7 @@ def show_page(
         )
         st.rerun()
 
-    page, address = PAGES[name], Address.enter(name)
+    page, address = PAGES[name], Address.enter(name, PAGES[name].opening)
     st.html(Path(__file__).with_name("shell.css"))
     widgets = Widgets(address, {"matrix": take_matrix})
     heading, notices = st.container(horizontal=True, key="heading"), st.container(key="notices")

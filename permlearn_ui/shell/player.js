@@ -7,8 +7,10 @@ function loadLibrary(url) {
 }
 
 // Python writes the same URL a moment later. Coming first spares the Back button an entry for every pause.
-function rememberInUrl(setting, value) {
+function rememberInUrl({ setting, opening }, value) {
   const url = new URL(location);
+  const isBare = [...url.searchParams.keys()].every((name) => name === "present");
+  for (const pair of isBare ? Object.entries(opening) : []) url.searchParams.set(...pair);
   url.searchParams.set(setting, value);
   history.replaceState(history.state, "", url);
 }
@@ -18,7 +20,7 @@ export default function ({ data, parentElement, setStateValue, setTriggerValue }
   const player = (parentElement.player ??= new Player(parentElement, {}));
   player.host = {
     report: (view) => {
-      if (view.moved) rememberInUrl(message.header.setting, view.frame + 1);
+      if (view.moved) rememberInUrl(message.header, view.frame + 1);
       setStateValue("view", view);
     },
     click: (point) => setTriggerValue("click", point),

@@ -33,7 +33,7 @@ def show(widgets: Widgets, figures: Figures) -> None:
 
 def play(widgets: Widgets, player: Player, on_frame: Callable[[], object]) -> None:
     """`on_frame` is called whenever the frame that the player rests on may have changed."""
-    header = wire.movie_header(player.movie) | {"setting": player.setting}
+    header = wire.movie_header(player.movie) | {"setting": player.setting, "opening": widgets.address.opening}
     _window(widgets, player, header)[1].value  # noqa: B018 - Here it can show its progress, and be stopped.
     _stream(widgets, player, header, on_frame)
 

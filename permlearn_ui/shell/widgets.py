@@ -46,7 +46,9 @@ class Widgets(Settings):
 
     def publish(self, complete: bool = True) -> None:
         """Until the view is `complete`, there is no telling which settings it uses."""
-        self.address.publish(self.used if complete else self.texts, self.work.private)
+        opened = [self.controls[name] for name in self.address.opening if name in self.controls]
+        defaults = {control.name: control.spell(control.default) for control in opened}
+        self.address.publish(self.used if complete else self.texts, self.work.private, defaults)
 
     def change(self, changes: Mapping[str, str | None]) -> None:
         self.address.unread = {}
