@@ -1,4 +1,4 @@
-"""The search for the number of states: double it while that pays, then merge states while that pays.
+"""The search for the number of states: raise it while that pays, then merge states while that pays.
 
 EM finds the structure far more reliably with states to spare, and merging removes their noise afterwards.
 """
@@ -18,15 +18,16 @@ SEARCH_SHARE = 0.8
 
 MOST_FITTED_STATES = 112
 
-_SIZES = (4, 8, 16, 32, 64, MOST_FITTED_STATES)
+_FIRST_SIZE = 4
 _MOST_TRANSITIONS = 200_000
 _GROWING_SHARE = 0.55
+_INFORMED_GROWTH = 1.6
 _SPARE_STATES = 1.4
-_RESTARTS = 8
+_RESTARTS, _PATIENCE = 8, 3
 _DEAR_STATES = 32
 _SAME_CRITERION = 3.0
 # Gaps in held-out loss a symbol: what a family may trail by and still be pursued, and what is not noise.
-_CLOSE, _CLEAR = 1e-2, 3e-4
+_CLOSE, _CLEAR = 4e-3, 3e-4
 
 
 class Search:
@@ -37,18 +38,22 @@ class Search:
         self._events = trainer.study.held_out.events
         self._trials: list[Attempt] = []
 
-    def run(self, families: Sequence[bool]) -> list[Attempt]:
+    def run(self, families: Sequence[bool], first_size: int = _FIRST_SIZE) -> list[Attempt]:
         """The outcome of each start that was followed through, the best first."""
-        grown = self._grow(families)
-        outcomes = [min(trials, key=_held_out) for trials in grown.values()]
-        lowest = min(map(_held_out, outcomes))
-        close = [trial for trial in sorted(outcomes, key=_held_out) if self._gap(trial, lowest) < _CLOSE]
-        outcomes += [self._shrink(trial, share=0.4) for trial in close]
+        outcomes = [min(trials, key=_held_out) for trials in self._grow(families, first_size).values()]
+        turns = []
+        for trial in sorted(outcomes, key=_held_out):
+            if self._gap(trial, min(map(_held_out, outcomes))) < _CLOSE:
+                outcomes.append(self._shrink(trial, share=0.4))
+                turns.append(trial.model.by_symbol)
         # The leading family gets a double share of the restarts.
-        turns = [trial.model.by_symbol for trial in (*close, close[0])]
+        turns, fruitless = [turns[0], *turns], 0
         for family in islice(cycle(turns), math.ceil(_RESTARTS * self._trainer.study.budget)):
-            if not self._settled(outcomes):
-                outcomes += self._restart(family)
+            if self._settled(outcomes) or fruitless >= _PATIENCE * self._trainer.study.budget:
+                break
+            best = min(map(_criterion, outcomes))
+            outcomes += self._restart(family)
+            fruitless = 0 if min(map(_criterion, outcomes)) < best - _SAME_CRITERION else fruitless + 1
         distinct = sorted(dict.fromkeys(outcomes), key=_criterion)
         lowest = min(map(_held_out, distinct))
         return [self._smoothed(trial) if self._gap(trial, lowest) < _CLOSE else trial for trial in distinct]
@@ -62,7 +67,7 @@ class Search:
             trial = self._trainer.train(
                 HiddenStateModel.random(self._trainer.alphabet, spare, self._trainer.rng)
             )
-            outcomes.append(self._trainer.train(merged(trial.model, trial.counts, states), warm=True))
+            outcomes.append(self._trainer.retrain(merged(trial.model, trial.counts, states)) or trial)
         self._trials += outcomes
         return self._smoothed(min(outcomes, key=_criterion))
 
@@ -74,10 +79,11 @@ class Search:
             scores.setdefault(trial.model.by_symbol, {})[trial.model.states] = perplexity
         return tuple(Curve.of("states", scores[key].items(), FAMILY_NAMES[key]) for key in sorted(scores))
 
-    def _grow(self, families: Sequence[bool]) -> dict[bool, list[Attempt]]:
-        grown = {family: [self._train(_SIZES[0], family)] for family in families}
+    def _grow(self, families: Sequence[bool], size: int) -> dict[bool, list[Attempt]]:
+        grown = {family: [self._train(min(size, self._most_states(family)), family)] for family in families}
         growing = list(families)
-        for size in _SIZES[1:]:
+        while growing:
+            size = 2 * size if self._starts is None else math.ceil(_INFORMED_GROWTH * size) + 1
             for family in list(growing):
                 states = min(size, self._most_states(family))
                 if states > grown[family][-1].model.states and self._affords(states, family, _GROWING_SHARE):
@@ -86,10 +92,14 @@ class Search:
                     growing.remove(family)
             growing = [family for family in growing if self._promising(*grown[family][-2:])]
             growing.sort(key=lambda family: grown[family][-1].held_out_loss)
+            # Once the leading family has enough states, another that is far behind can at best catch up.
+            leader = min(self._trials, key=_held_out)
+            if leader.model.by_symbol not in growing:
+                growing = [own for own in growing if self._gap(grown[own][-1], leader.held_out_loss) < _CLOSE]
         return grown
 
     def _promising(self, smaller: Attempt, larger: Attempt) -> bool:
-        """Whether doubling paid and, once trials are dear, whether two more such gains would lead."""
+        """Whether growing paid and, once trials are dear, whether two more such gains would lead."""
         gain = smaller.held_out_loss - larger.held_out_loss
         lead = larger.held_out_loss - min(map(_held_out, self._trials))
         return gain > _CLEAR * self._events and (larger.model.states < _DEAR_STATES or lead < 2 * gain)
@@ -119,9 +129,10 @@ class Search:
         while share > 0.04 and (states := trial.model.states - math.ceil(share * trial.model.states)):
             if not self._affords(states, trial.model.by_symbol, SEARCH_SHARE, warm=True):
                 break
-            smaller = self._trainer.train(merged(trial.model, trial.counts, states), warm=True)
-            self._trials.append(smaller)
-            if smaller.criterion < trial.criterion:
+            hopeless = trial.held_out_loss + _CLOSE * self._events
+            if smaller := self._trainer.retrain(merged(trial.model, trial.counts, states), hopeless):
+                self._trials.append(smaller)
+            if smaller and smaller.criterion < trial.criterion:
                 trial = smaller
             elif states == trial.model.states - 1:
                 break
@@ -140,7 +151,7 @@ class Search:
             start = HiddenStateModel.random(trainer.alphabet, states, trainer.rng, family)
         else:
             start = self._starts.draw(states, family, trainer.rng)
-        self._trials.append(trainer.train(start))
+        self._trials.append(trainer.train(start, informed=not random and self._starts is not None))
         return self._trials[-1]
 
     def _affords(self, states: int, family: bool, share: float, warm: bool = False) -> bool:
@@ -149,7 +160,7 @@ class Search:
 
     def _most_states(self, family: bool) -> int:
         return min(
-            math.isqrt(_MOST_TRANSITIONS // (len(self._trainer.alphabet) if family else 1)), _SIZES[-1]
+            math.isqrt(_MOST_TRANSITIONS // (len(self._trainer.alphabet) if family else 1)), MOST_FITTED_STATES
         )
 
 

@@ -18,7 +18,8 @@ from permlearn_core.spectral.solvers.forward_backward import Counts, ForwardBack
 _USUAL_EVENTS = 200_000
 _MOST_SEARCHED = 500_000
 _MINIBATCH, _BATCH = 4_000, 100_000
-_SETTLING_STEPS = 3
+_BRIEFLY = 6
+_SETTLING_STEPS = 2
 _MOST_FINAL_STEPS = 50
 _TOLERANCE = 1e-5
 
@@ -54,10 +55,18 @@ class Trainer:
         self._held_out = _batches(study.held_out)
         self._steps = min(60 + 10 * len(self._minibatches), 400)
 
-    def train(self, start: HiddenStateModel, warm: bool = False) -> Attempt:
-        """Stepwise EM, which updates after each minibatch, and then full steps."""
-        steps, rate = (self._steps // 4, 0.4) if warm else (self._steps, 0.7)
-        model, running = start, None
+    def train(self, start: HiddenStateModel, informed: bool = False) -> Attempt:
+        """Stepwise EM, and then full steps. An `informed` start needs fewer than a random one."""
+        return self.settle(self._stepwise(start, self._steps // (2 if informed else 1), 0.7), sparse=True)
+
+    def retrain(self, start: HiddenStateModel, hopeless: float = math.inf) -> Attempt | None:
+        """The same, briefly, from a start that was trained. None if its held-out loss is `hopeless`."""
+        model = self._stepwise(start, self._steps // _BRIEFLY, 0.4)
+        return self.settle(model, sparse=True) if -self._expected(self._held_out, model)[1] < hopeless else None
+
+    def _stepwise(self, model: HiddenStateModel, steps: int, rate: float) -> HiddenStateModel:
+        """Updates after each minibatch."""
+        running = None
         for step, choice in enumerate(self.rng.integers(len(self._minibatches), size=steps)):
             batch = self._minibatches[choice]
             scale = self._events / batch.tree.events
@@ -68,7 +77,7 @@ class Trainer:
                 *(old + weight * (new - old) for old, new in zip(running or fresh, fresh, strict=True))
             )
             model = maximised(running, self.alphabet, pseudocount=0.1 * (scale if step < 3 else 1))
-        return self.settle(model, sparse=True)
+        return model
 
     def settle(self, model: HiddenStateModel, sparse: bool) -> Attempt:
         for _ in range(_SETTLING_STEPS):
@@ -93,7 +102,7 @@ class Trainer:
         """The work that `train` would take."""
         step = _work(self._minibatches, states, by_symbol) / len(self._minibatches)
         full = (_SETTLING_STEPS + 1) * _work(self._training, states, by_symbol)
-        return step * (self._steps // 4 if warm else self._steps) + full
+        return step * (self._steps // _BRIEFLY if warm else self._steps) + full
 
     @cached_property
     def _everything(self) -> list[ForwardBackward]:

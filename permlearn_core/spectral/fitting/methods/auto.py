@@ -2,23 +2,25 @@
 
 from permlearn_core.spectral.fitting.methods.em import finished
 from permlearn_core.spectral.fitting.methods.ngram import fit_ngram
-from permlearn_core.spectral.fitting.methods.svd import fit_svd
+from permlearn_core.spectral.fitting.methods.svd import BASIS_SIZES, fit_svd
 from permlearn_core.spectral.fitting.mixing import choose_mixture, mixed
 from permlearn_core.spectral.fitting.search import Search
 from permlearn_core.spectral.fitting.selection import Fit, Study
 from permlearn_core.spectral.fitting.starts import SpectralStarts
 from permlearn_core.spectral.fitting.trainer import Trainer
 
-_WORK = 24e9
+_WORK = 20e9
 _CLUSTERED_EVENTS = 50_000
 _MOST_PARTS = 6
 
 
 def fit_auto(study: Study) -> Fit:
-    svd, ngram = fit_svd(study.stage(0, 0.08)), fit_ngram(study.stage(0.08, 0.1))
+    svd, ngram = fit_svd(study.stage(0, 0.08), BASIS_SIZES[:-1]), fit_ngram(study.stage(0.08, 0.1))
     trainer = Trainer(study.stage(0.1, 1), _WORK)
     search = Search(trainer, SpectralStarts(svd.trial_model, study.training.head(_CLUSTERED_EVENTS).tree))
-    trials = search.run(families=[False, True] if len(study.alphabet) > 1 else [False])
+    # No automaton has fewer states than the rank, so there is no need to grow from fewer.
+    families = [False, True] if len(study.alphabet) > 1 else [False]
+    trials = search.run(families, first_size=int(svd.settings["rank"]) + 1)
     candidates = [*(trial.model for trial in trials), svd.trial_model, ngram.trial_model]
     weight_of = choose_mixture(candidates, study.held_out.tree, _MOST_PARTS)
 
