@@ -6,9 +6,10 @@ report when one is due. So a solver needs no `progress` argument, and neither do
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import ContextVar
+from itertools import islice
 from typing import Self, TypeVar
 
 from permlearn_core.progress import Report
@@ -60,6 +61,18 @@ def pulse() -> None:
     """Repeat the open meter's last report, if it is a tenth of a second old. Raises what `progress` does."""
     if (meter := _open_meter.get()) and time.monotonic() >= meter.due:
         meter.report()
+
+
+def metered(results: Iterator[Result], total: int, progress: Report | None) -> Iterator[Result]:
+    """The same lazy results, with a meter that counts them, and that is open only while one is worked out."""
+    meter = Meter(progress, total)
+    while True:
+        with meter:
+            made = list(islice(results, 1))
+        if not made:
+            return
+        yield made[0]
+        meter.advance()
 
 
 def awaited(future: "Future[Result]") -> Result:

@@ -1,7 +1,8 @@
 """A map over independent seeded jobs, with progress and an optional executor."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Executor
+from contextlib import closing
 from typing import TypeAlias, TypeVar
 
 from permlearn_core.pulse import awaited
@@ -26,14 +27,22 @@ def sweep(
     2 2 2
     [1, 2]
     """
-    futures = [executor.submit(work, job) for job in jobs] if executor else []
     results: list[Result] = []
-    try:
-        for result in map(awaited, futures) if executor else map(work, jobs):
+    with closing(as_they_come(work, jobs, executor)) as coming:
+        for result in coming:
             results.append(result)
             if progress:
                 progress(len(results), len(jobs), result)
+    return results
+
+
+def as_they_come(
+    work: Callable[[Job], Result], jobs: Sequence[Job], executor: Executor | None = None
+) -> Generator[Result, None, None]:
+    """The same results, lazily. Closing the generator drops the jobs not yet started."""
+    futures = [executor.submit(work, job) for job in jobs] if executor else []
+    try:
+        yield from map(awaited, futures) if executor else map(work, jobs)
     finally:
         for future in futures:
             future.cancel()
-    return results

@@ -1,6 +1,9 @@
 """The settings that say which Hankel block to learn from."""
 
-from permlearn_core.spectral import STATISTICS, BasisRecipe
+from collections.abc import Sequence
+
+from permlearn_core.spectral import BasisRecipe
+from permlearn_core.spectral.automata.automaton import STATISTICS
 from permlearn_plots.glossary import explain
 from permlearn_plots.views import Settings
 
@@ -13,7 +16,9 @@ _KINDS = {
 }
 
 
-def choose_basis(settings: Settings, default: str = "length", most: int = 200) -> BasisRecipe:
+def choose_basis(
+    settings: Settings, alphabet: Sequence[str], default: str = "length", most: int = 200
+) -> BasisRecipe:
     """Its `repr` is Python code. `most` bounds the number of frequent substrings and of cuts."""
     kind = settings.choice("basis", "Basis", _KINDS, default, help=explain("Basis"))
     if kind == "length":
@@ -26,10 +31,10 @@ def choose_basis(settings: Settings, default: str = "length", most: int = 200) -
         meaning = explain("Basis", "Each cut splits a sampled string at random, into a prefix and a suffix.")
         return BasisRecipe(kind, settings.integer("cuts", "Cuts", 30, 0, most, step=10, help=meaning))
     if kind == "list":
-        meaning = explain(
-            "Basis", "Put commas between strings, and spaces between symbols of several letters."
-        )
-        return BasisRecipe(kind, strings=settings.text("list", "Strings", "a, b, ab, ba", help=meaning))
+        meaning = explain("Basis", f"Put commas between strings. The symbols are {', '.join(alphabet)}.")
+        pair = alphabet[:2]
+        example = ", ".join(dict.fromkeys([*pair, "".join(pair), "".join(pair[::-1])]))
+        return BasisRecipe(kind, strings=settings.text("list", "Strings", example, help=meaning))
     return BasisRecipe(kind)
 
 

@@ -1,7 +1,7 @@
 """No amount of data makes up for a basis that cannot reach a state."""
 
 from permlearn_core.spectral import spell
-from permlearn_core.spectral.experiments import Corner, growing_basis
+from permlearn_core.spectral.experiments.completeness import Corner, growing_basis
 from permlearn_ui.lessons.model import Card, Lesson, Quiz
 from permlearn_ui.lessons.scene import SHORT_STRINGS, Scene
 
@@ -60,7 +60,7 @@ def more_data(scene: Scene) -> Card:
         {
             "100 times the data": scene.whole("size") == 100 * lesson.steps[1].scene.whole("size"),
             "exact ones do no better": exact.error > 0.9 * scene.learned.error,
-            "real strings get 0": recovery.yardstick.truth[scene.learned.values == 0].any(),
+            "real strings get 0": recovery.truth[scene.learned.values == 0].any(),
         },
     )
 

@@ -36,7 +36,7 @@ def impossible(scene: Scene) -> Card:
 @lesson.step("hankel", LEARNING)
 def below_zero(scene: Scene) -> Card:
     learned = scene.learned
-    near = np.isclose(learned.values, scene.recovery.yardstick.truth, rtol=0.5)
+    near = np.isclose(learned.values, scene.recovery.truth, rtol=0.5)
     return Card(
         "The SVD method solves linear equations, and nothing tells it that these are chances. Its weights "
         "can have either sign, so noise can tip their product below 0. "
@@ -68,7 +68,7 @@ def more_data(scene: Scene) -> Card:
         {
             "100 times the data": scene.whole("size") == 100 * before.whole("size"),
             "the error fell": learned.error < before.learned.error,
-            "only impossible strings": not scene.recovery.yardstick.truth[learned.values < 0].any(),
+            "only impossible strings": not scene.recovery.truth[learned.values < 0].any(),
         },
     )
 
@@ -84,8 +84,8 @@ def too_many_states(scene: Scene) -> Card:
         f"**{scene.learned.negatives}** are. So a model meant for use, as on “Your sequences”, puts a small "
         "floor under each next symbol's chance.",
         {
-            "none is impossible": recovery.yardstick.truth.min() > 0,
+            "none is impossible": recovery.truth.min() > 0,
             "the spare states are to blame": right.negatives == 0 < scene.learned.negatives,
-            "the floor works": np.isfinite(mended.log_probability(recovery.yardstick.strings)).all(),
+            "the floor works": np.isfinite(mended.log_probability(recovery.strings)).all(),
         },
     )

@@ -1,7 +1,7 @@
 """The rank of a Hankel block counts states, and sampling noise can hide it."""
 
 from permlearn_core.spectral import Hankel
-from permlearn_core.spectral.experiments import SAMPLE_SIZES
+from permlearn_core.spectral.experiments.recovery import SAMPLE_SIZES
 from permlearn_ui.lessons.model import Card, Lesson, Quiz
 from permlearn_ui.lessons.scene import SHORT_STRINGS, Scene
 

@@ -10,7 +10,9 @@ from permlearn_core import permutations
 from permlearn_core.arrays import Floats
 from permlearn_core.permutations import LEARNERS, SOURCES, BalancingHistory, Run, Source, Standing
 from permlearn_core.spectral import Automaton, BasisRecipe
-from permlearn_core.spectral.experiments import TEACHING_MODELS, Learned, Point, Recovery, Setup
+from permlearn_core.spectral.experiments import TEACHING_MODELS, Recovery, Setup
+from permlearn_core.spectral.experiments.comparison import Point
+from permlearn_core.spectral.experiments.recovery import Learned
 
 NOISE = {"noise": 0.3, "motif": "distance"}
 """What made-up rankings need besides their size."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from permlearn_core.spectral.experiments import Point, in_hindsight, on_validation
+from permlearn_core.spectral.experiments.comparison import Point, in_hindsight, on_validation
 from permlearn_ui.lessons.model import Card, Lesson, Quiz
 from permlearn_ui.lessons.scene import SHORT_STRINGS, Scene
 

@@ -1,7 +1,8 @@
 import numpy as np
 
 from permlearn_core.spectral import BasisRecipe
-from permlearn_core.spectral.experiments import SAMPLE_SIZES, TEACHING_MODELS, Recovery
+from permlearn_core.spectral.experiments import TEACHING_MODELS, Recovery
+from permlearn_core.spectral.experiments.recovery import SAMPLE_SIZES
 
 
 def test_an_edited_model_is_multiplied_out_and_kept_in_the_link(visitor):

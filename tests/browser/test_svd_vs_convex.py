@@ -50,7 +50,7 @@ def test_a_sweep_can_be_stopped_and_a_click_opens_a_target(visitor):
     assert f"{len(errors)} of 200, stopped" in visitor.text()
     place = int(errors.argmax())
     setup = experiments.many_targets(Setup(basis=BasisRecipe("symbols")), 200, vary_shape=True)[place]
-    result = experiments.contest(setup)
+    result = experiments.contests([setup])[0]
     assert f"seed {setup.seed}" in visitor.hover("errors", result.least_singular_value, errors[place])
     visitor.page.mouse.down()
     visitor.page.mouse.up()

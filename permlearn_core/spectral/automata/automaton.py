@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.checks import finite_array, first_cell, generator, one_of, whole_number
 from permlearn_core.errors import InputError, Positions
-from permlearn_core.progress import Report
+from permlearn_core.pulse import pulse
 from permlearn_core.sharing import read_only
 from permlearn_core.spectral.sample import MOST_SYMBOLS, Sample, String, check_size, encode
 
@@ -79,6 +79,16 @@ class Automaton:
     def states(self) -> int:
         return len(self.initial)
 
+    @property
+    def endless(self) -> bool:
+        """Whether its values are those of a process that never stops: a prefix's probability."""
+        return self.statistic == "prefix" and bool(np.allclose(self.final, 1))
+
+    @property
+    def nuclear_norm(self) -> float:
+        """The sum of the singular values of its operators, side by side."""
+        return float(np.linalg.norm(np.hstack(list(self.operators)), "nuc"))
+
     def forward(self, string: Iterable[object]) -> Floats:
         """(t + 1, n): the row vector before any symbol, and after each."""
         vectors = [self.initial]
@@ -138,9 +148,7 @@ class Automaton:
             initial = np.linalg.solve(step.T, initial) if want > 1 else initial @ step
         return replace(self, initial=initial, final=final, statistic=statistic)
 
-    def sample(
-        self, count: int, rng: np.random.Generator, length: int | None = None, progress: Report | None = None
-    ) -> Sample:
+    def sample(self, count: int, rng: np.random.Generator, length: int | None = None) -> Sample:
         """Strings from a probabilistic automaton, cut off at `length`, which one that never stops needs."""
         rng = generator(rng)
         count = whole_number(count, "count", 1, MOST_SYMBOLS)
@@ -159,25 +167,24 @@ class Automaton:
             steps.append((alive, symbol))
             lengths[alive] += 1
             check_size(total := total + len(alive), count)
-            if progress:
-                progress(count - len(alive), count)
+            pulse()
         codes, starts = np.empty(total, dtype=np.intp), lengths.cumsum() - lengths
         for position, (rows, symbol) in enumerate(steps):
             codes[starts[rows] + position] = symbol
+            pulse()
         return Sample.from_codes(codes, lengths, self.alphabet)
 
     def _outgoing(self, must_stop: bool) -> Floats:
         """(n, k n + 1): each state's chance of every symbol and next state, and last of stopping."""
         moves = self.operators.transpose(1, 0, 2).reshape(self.states, -1)
-        endless = self.statistic == "prefix" and np.allclose(self.final, 1)
-        if self.statistic != "string" and not endless:
+        if self.statistic != "string" and not self.endless:
             raise InputError('Sampling needs string probabilities: convert with .to("string") first.')
         check_distribution(self.initial, "The initial weights")
         if (negative := self.operators < 0).any():
             raise InputError(
                 "Sampling needs probabilities, but operators is negative at ", first_cell(negative), "."
             )
-        choices = np.column_stack([moves, np.zeros(self.states) if endless else self.final])
+        choices = np.column_stack([moves, np.zeros(self.states) if self.endless else self.final])
         check_distribution(choices, "The weights of going on and of stopping", "state")
         if must_stop:
             self.to("substring")  # Refuses an automaton that can run for ever.

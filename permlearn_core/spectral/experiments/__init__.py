@@ -2,74 +2,35 @@
 
 from permlearn_core.spectral.automata.teaching import TEACHING_MODELS
 from permlearn_core.spectral.automata.typed import read_automaton
-from permlearn_core.spectral.experiments.baselines import ENTRANTS, Entry, enter
-from permlearn_core.spectral.experiments.basis_size import (
-    TRADEOFF_BASES,
-    TRADEOFF_SAMPLES,
-    BasisTried,
-    least_enough,
-    tradeoff,
-)
-from permlearn_core.spectral.experiments.comparison import (
-    Comparison,
-    Point,
-    Setup,
-    in_hindsight,
-    on_validation,
-)
-from permlearn_core.spectral.experiments.completeness import (
-    CUTS,
-    Corner,
-    CutsTried,
-    growing_basis,
-    least_states,
-    random_cuts,
-)
-from permlearn_core.spectral.experiments.judges import HeldOutJudge, Score, TruthJudge
-from permlearn_core.spectral.experiments.recovery import (
-    SAMPLE_SIZES,
-    Learned,
-    Recovery,
-    Yardstick,
-    never_stops,
-    pilot_sample,
-)
-from permlearn_core.spectral.experiments.sweeps import Contest, contest, contests, many_sizes, many_targets
+from permlearn_core.spectral.experiments.baselines import ENTRANTS, enter, growing_hmms, ngram_error
+from permlearn_core.spectral.experiments.basis_size import least_enough, tradeoff
+from permlearn_core.spectral.experiments.comparison import Comparison, Setup, in_hindsight, on_validation
+from permlearn_core.spectral.experiments.completeness import growing_basis, least_states, random_cuts
+from permlearn_core.spectral.experiments.growth import growing_sample, larger_bases, vanishing_tau
+from permlearn_core.spectral.experiments.recovery import Recovery
+from permlearn_core.spectral.experiments.sweeps import contests, many_sizes, many_targets
 
 __all__ = [
-    "CUTS",
     "ENTRANTS",
-    "SAMPLE_SIZES",
     "TEACHING_MODELS",
-    "TRADEOFF_BASES",
-    "TRADEOFF_SAMPLES",
-    "BasisTried",
     "Comparison",
-    "Contest",
-    "Corner",
-    "CutsTried",
-    "Entry",
-    "HeldOutJudge",
-    "Learned",
-    "Point",
     "Recovery",
-    "Score",
     "Setup",
-    "TruthJudge",
-    "Yardstick",
-    "contest",
     "contests",
     "enter",
     "growing_basis",
+    "growing_hmms",
+    "growing_sample",
     "in_hindsight",
+    "larger_bases",
     "least_enough",
     "least_states",
     "many_sizes",
     "many_targets",
-    "never_stops",
+    "ngram_error",
     "on_validation",
-    "pilot_sample",
     "random_cuts",
     "read_automaton",
     "tradeoff",
+    "vanishing_tau",
 ]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,13 +11,18 @@ from permlearn_core.arrays import Floats
 from permlearn_core.checks import one_of, whole_number
 from permlearn_core.convergence import Convergence
 from permlearn_core.errors import InputError
+from permlearn_core.progress import Report
+from permlearn_core.pulse import Meter, metered
 from permlearn_core.spectral.automata.automaton import Automaton
 from permlearn_core.spectral.automata.targets import random_automaton, random_hmm
 from permlearn_core.spectral.experiments.judges import HeldOutJudge, Judge, Score, TruthJudge
-from permlearn_core.spectral.hankel.bases import BasisRecipe, frequent_basis
+from permlearn_core.spectral.fitting.methods.marked import marked_hankel, most_states
+from permlearn_core.spectral.hankel.bases import Basis, BasisRecipe
 from permlearn_core.spectral.hankel.blocks import Hankel
-from permlearn_core.spectral.sample import Sample
+from permlearn_core.spectral.passes.pieces import Pieces
+from permlearn_core.spectral.sample import Sample, split_at_random
 from permlearn_core.spectral.solvers.local_loss import descend, local_loss
+from permlearn_core.spectral.solvers.path import SolutionPath
 from permlearn_core.spectral.solvers.relaxation import Relaxation, convex_automaton
 from permlearn_core.spectral.solvers.svd import SvdMethod
 
@@ -29,7 +34,7 @@ _TAUS = 36
 _CONSECUTIVE_RANKS = 12
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Point:
     """One learned automaton. `setting` is its rank or, for "convex", its tau; `singular_values` are B's."""
 
@@ -38,8 +43,26 @@ class Point:
     rank: int
     score: Score
     local_loss: float
+    nuclear_norm: float
     convergence: Convergence | None = None
     singular_values: Floats | None = None
+
+    def __repr__(self) -> str:
+        tau = f"tau {self.setting:.3g}, " if self.method == "convex" else ""
+        return f"<Point: {self.method}, {tau}rank {self.rank}, error {self.score.error:.4g}>"
+
+    def row(self) -> dict[str, object]:
+        return {
+            "method": self.method,
+            "tau": self.setting if self.method == "convex" else None,
+            "rank": self.rank,
+            "error": self.score.error,
+            "next-symbol error": self.score.next_symbol_error,
+            "validation score": self.score.validation,
+            "local loss": self.local_loss,
+            "nuclear norm": self.nuclear_norm,
+            "solver": self.convergence and str(self.convergence),
+        }
 
 
 def in_hindsight(points: Iterable[Point]) -> Point:
@@ -52,33 +75,59 @@ def on_validation(points: Iterable[Point]) -> Point:
     return min(points, key=lambda point: point.score.validation)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     """Both methods learn from `hankel`, counted on `training`, and `judge` scores them."""
 
     hankel: Hankel
     judge: Judge
     training: Sample
-    decades: float
-    most_rank: int
 
     @classmethod
     def on_data(
-        cls, sample: Sample, basis_size: int = 80, most_sequences: int | None = None, seed: int = 0
+        cls,
+        sample: Sample,
+        basis_size: int = 80,
+        most_sequences: int | None = None,
+        seed: int = 0,
+        progress: Report | None = None,
     ) -> "Comparison":
-        """By the scoring recipe, with up to 15% of the sequences each for validation and for the test."""
+        """On the block that `fit` uses. Up to 15% of the sequences each are for validation and the test."""
+        sample = Pieces.whole(sample).repeated(np.random.default_rng(0)).sample
         if len(sample) < 10:
             raise InputError(f"Holding data out needs at least 10 sequences, not {len(sample)}.")
-        order = np.random.default_rng(whole_number(seed, "seed")).permutation(len(sample))
         affordable = _MOST_HELD_OUT_SYMBOLS / (sample.lengths.mean() + 1)
         held = max(1, int(min(0.15 * len(sample), affordable)))
-        validation, test, rest = np.split(order, [held, 2 * held])
-        training = sample.take(
-            rest if most_sequences is None else rest[: whole_number(most_sequences, "most_sequences", 1)]
+        rest, held_out = split_at_random(len(sample), 2 * held / len(sample), seed)
+        most = None if most_sequences is None else whole_number(most_sequences, "most_sequences", 1)
+        with Meter(progress):
+            training, judge = sample.take(rest[:most]), HeldOutJudge(*map(sample.take, np.split(held_out, 2)))
+            return cls(marked_hankel(Pieces.whole(training), basis_size), judge, training)
+
+    def recounted(self, size: int | None = None, basis: Basis | None = None) -> "Comparison":
+        """The same contest on the first `size` training sequences, or on another basis."""
+        training = self.training if size is None else self.training.take(np.arange(size))
+        basis = basis or self.hankel.basis
+        if self._on_data:
+            return replace(self, hankel=marked_hankel(Pieces.whole(training), basis), training=training)
+        return replace(
+            self, hankel=Hankel.from_sample(training, basis, self.hankel.statistic), training=training
         )
-        marked = training.with_markers()
-        hankel = Hankel.from_sample(marked, frequent_basis(marked, basis_size), "substring").scaled()
-        return cls(hankel, HeldOutJudge(sample.take(validation), sample.take(test)), training, 6, basis_size)
+
+    def held_out(self) -> HeldOutJudge:
+        """The judge, for experiments that need real data."""
+        if not isinstance(self.judge, HeldOutJudge):
+            raise InputError(
+                "This experiment needs held-out sequences. Start from Comparison.on_data(sample)."
+            )
+        return self.judge
+
+    def __repr__(self) -> str:
+        return f"<Comparison on {self.hankel!r}, by {self.judge.measure}>"
+
+    @property
+    def _on_data(self) -> bool:
+        return isinstance(self.judge, HeldOutJudge)
 
     @cached_property
     def relaxation(self) -> Relaxation:
@@ -87,12 +136,14 @@ class Comparison:
     @cached_property
     def taus(self) -> Floats:
         """From the tau at which B vanishes, downward."""
-        return self.relaxation.taus(_TAUS, self.decades)
+        # Unless the block is scaled, the best tau falls in step with its variance, as 1 / size.
+        return self.relaxation.taus(_TAUS, 6 if self._on_data else math.log10(len(self.training)) + 2.7)
 
     @cached_property
     def ranks(self) -> list[int]:
         """Every rank that the block allows at first, and then ever wider steps."""
-        most = max(min(self.most_rank, self.hankel.rank), 1)
+        most = most_states(self.training.alphabet) if self._on_data else _CONSECUTIVE_RANKS + 1
+        most = max(min(most, self.hankel.rank), 1)
         if most <= _CONSECUTIVE_RANKS + 1:
             return list(range(1, most + 1))
         return sorted({*np.geomspace(1, most, _CONSECUTIVE_RANKS + 2).round().astype(int).tolist()})
@@ -101,37 +152,39 @@ class Comparison:
     def _svd(self) -> SvdMethod:
         return SvdMethod(self.hankel, self.ranks[-1])
 
-    def svd_points(self) -> Iterator[Point]:
-        for rank in self.ranks:
+    def svd_points(self, progress: Report | None = None) -> SolutionPath[Point]:
+        """One for each of `ranks`, lazily."""
+
+        def learn(rank: int) -> Point:
             automaton = self._svd.automaton(rank)
             loss = local_loss(self.hankel, automaton, self._svd.projection[:, :rank])
-            yield Point("svd", rank, rank, self.judge.score(automaton), loss)
+            return Point("svd", rank, rank, self.judge.score(automaton), loss, automaton.nuclear_norm)
 
-    def convex_points(self) -> Iterator[Point]:
+        return SolutionPath(metered(map(learn, self.ranks), len(self.ranks), progress), "rank", Point.row)
+
+    def convex_points(self, progress: Report | None = None) -> SolutionPath[Point]:
         """One for each of `taus`. With V = I, the local loss is the relaxation's own squared error."""
-        for solution in self.relaxation.path(self.taus):
-            score = self.judge.score(convex_automaton(self.hankel, solution))
-            yield Point(
-                "convex",
-                solution.tau,
-                solution.rank,
-                score,
-                solution.fit,
-                solution.convergence,
-                solution.singular_values,
-            )
 
-    def descent_points(self) -> Iterator[Point]:
-        for rank in self.ranks:
-            descent = descend(self.hankel, rank)
-            yield Point(
-                "descent",
-                rank,
-                rank,
-                self.judge.score(descent.automaton),
-                descent.losses[-1],
-                descent.convergence,
-            )
+        def learn() -> Iterator[Point]:
+            for solution in self.relaxation.path(self.taus):
+                score, values = (
+                    self.judge.score(convex_automaton(self.hankel, solution)),
+                    solution.singular_values,
+                )
+                measured = (score, solution.fit, float(values.sum()), solution.convergence, values)
+                yield Point("convex", solution.tau, solution.rank, *measured)
+
+        return SolutionPath(metered(learn(), _TAUS, progress), "tau", Point.row)
+
+    def descent_points(self, progress: Report | None = None) -> SolutionPath[Point]:
+        """One for each of `ranks`: joint descent on the local loss, from the SVD solution."""
+
+        def learn(rank: int) -> Point:
+            found = descend(self.hankel, rank)
+            score, norm = self.judge.score(found.automaton), found.automaton.nuclear_norm
+            return Point("descent", rank, rank, score, found.losses[-1], norm, found.convergence)
+
+        return SolutionPath(metered(map(learn, self.ranks), len(self.ranks), progress), "rank", Point.row)
 
 
 @dataclass(frozen=True)
@@ -156,12 +209,11 @@ class Setup:
         make = FAMILIES[one_of(self.family, "family", FAMILIES)]
         return make(self.states, self.symbols, np.random.default_rng(whole_number(self.seed, "seed")))
 
-    def comparison(self) -> Comparison:
+    def comparison(self, progress: Report | None = None) -> Comparison:
         """A further sample, a quarter the size, is the validation data."""
         target, rng = self.target(), np.random.default_rng([self.seed, whole_number(self.draw, "draw"), 1])
-        training = target.sample(whole_number(self.size, "size", 1), rng)
-        validation = target.sample(math.ceil(_VALIDATION_SHARE * self.size), rng)
-        hankel = Hankel.from_sample(training, self.basis.make(training, self.seed), self.statistic)
-        # The best tau falls in step with the variance of the estimates, as 1 / size.
-        decades = math.log10(self.size) + 2.7
-        return Comparison(hankel, TruthJudge(target, validation), training, decades, _CONSECUTIVE_RANKS + 1)
+        with Meter(progress):
+            training = target.sample(whole_number(self.size, "size", 1), rng)
+            validation = target.sample(math.ceil(_VALIDATION_SHARE * self.size), rng)
+            hankel = Hankel.from_sample(training, self.basis.make(training, self.seed), self.statistic)
+            return Comparison(hankel, TruthJudge(target, validation), training)

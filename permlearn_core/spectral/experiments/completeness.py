@@ -1,22 +1,27 @@
 """Which bases are complete: those whose exact block has the rank of the infinite Hankel matrix."""
 
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import linalg
 
 from permlearn_core.arrays import Floats
 from permlearn_core.checks import whole_number
+from permlearn_core.progress import Report, reported
+from permlearn_core.pulse import metered, pulse
 from permlearn_core.spectral.automata.automaton import Automaton
 from permlearn_core.spectral.experiments.recovery import Learned, Recovery, pilot_sample
 from permlearn_core.spectral.hankel.bases import Basis, random_basis
 from permlearn_core.spectral.hankel.blocks import Hankel
+from permlearn_core.spectral.sample import Sample
+from permlearn_core.sweep import as_they_come
 
 CUTS = (0, 1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 30, 40)
 
 _TOLERANCE = 1e-10
-_Z_95 = 1.96
 
 
 def least_states(target: Automaton) -> int:
@@ -46,10 +51,11 @@ class Corner:
     learned: Learned
 
 
-def growing_basis(recovery: Recovery) -> list[Corner]:
+def growing_basis(recovery: Recovery, progress: Report | None = None) -> list[Corner]:
     """The basis taken one prefix and one suffix at a time, from the empty string alone to all of it."""
     basis, corners = recovery.exact.basis, []
-    for size in range(1, max(recovery.exact.H.shape) + 1):
+    most = max(recovery.exact.H.shape)
+    for size in reported(range(1, most + 1), most, progress):
         leading = Basis(basis.prefixes[:size], basis.suffixes[:size])
         hankel = Hankel.from_automaton(recovery.target, leading, recovery.exact.statistic)
         corners.append(Corner(hankel, recovery.learn(hankel, max(hankel.rank, 1))))
@@ -72,25 +78,34 @@ class CutsTried:
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval for the chance."""
-        prior = _Z_95**2
-        reach = _Z_95 * (self.complete * (1 - self.chance) + prior / 4) ** 0.5
-        middle, total = self.complete + prior / 2, self.tries + prior
-        return (middle - reach) / total, (middle + reach) / total
+        from scipy.stats import binomtest  # Slow to import, and only this needs it.
+
+        low, high = binomtest(self.complete, self.tries).proportion_ci(method="wilson")
+        return float(low), float(high)
 
 
 def random_cuts(
-    target: Automaton, statistic: str = "string", tries: int = 100, seed: int = 0
+    target: Automaton,
+    statistic: str = "string",
+    tries: int = 100,
+    seed: int = 0,
+    progress: Report | None = None,
+    executor: Executor | None = None,
 ) -> Iterator[CutsTried]:
-    """One result for each of `CUTS`."""
-    sample, needed, counted = pilot_sample(target, seed), least_states(target), target.to(statistic)
-    for cuts in CUTS:
-        rng = np.random.default_rng([seed, 2, cuts])
-        bases = (random_basis(sample, cuts, rng) for _ in range(whole_number(tries, "tries", 1)))
-        ranks = np.array([_exact_rank(counted, basis) for basis in bases])
-        yield CutsTried(cuts, tries, int((ranks >= needed).sum()), float(ranks.mean()))
+    """One result for each of `CUTS`, lazily."""
+    sample, tries = pilot_sample(target, seed), whole_number(tries, "tries", 1)
+    work = partial(_try_cuts, target.to(statistic), least_states(target), sample, tries, seed)
+    return metered(as_they_come(work, CUTS, executor), len(CUTS), progress)
+
+
+def _try_cuts(target: Automaton, needed: int, sample: Sample, tries: int, seed: int, cuts: int) -> CutsTried:
+    rng = np.random.default_rng([seed, 2, cuts])
+    ranks = np.array([_exact_rank(target, random_basis(sample, cuts, rng)) for _ in range(tries)])
+    return CutsTried(cuts, tries, int((ranks >= needed).sum()), float(ranks.mean()))
 
 
 def _exact_rank(target: Automaton, basis: Basis) -> int:
+    pulse()
     # A long string's row is tiny but counts as much as any, so every vector is scaled to length 1.
     forward, backward = (
         vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.finfo(float).tiny)

@@ -7,14 +7,12 @@ from typing import Protocol
 import numpy as np
 
 from permlearn_core.arrays import Floats, Ints
+from permlearn_core.pulse import pulse
 from permlearn_core.spectral.automata.automaton import Automaton, count_strings
 from permlearn_core.spectral.automata.distance import L1Error
 from permlearn_core.spectral.models.base import Model
 from permlearn_core.spectral.models.spectral import SpectralModel
 from permlearn_core.spectral.sample import START, Sample, String
-
-FLOOR = 0.1
-"""The scoring recipe's floor, the same for every model so that only rank and tau differ."""
 
 _SHOWN = 150
 
@@ -62,6 +60,7 @@ class TruthJudge:
         self._frequencies = counts / len(validation)
 
     def score(self, automaton: Automaton) -> Score:
+        pulse()
         values = self.l1.values(automaton)
         error = self.l1.of_values(values)
         if not np.isfinite(error):
@@ -91,7 +90,7 @@ class HeldOutJudge:
     measure = "Held-out perplexity"
 
     def __init__(self, validation: Sample, test: Sample) -> None:
-        self._validation, self._test = validation, test
+        self.validation, self.test = validation, test
         beginnings = Counter(
             sequence[:size] for sequence in test for size in range(1, min(len(sequence), 3) + 1)
         )
@@ -100,15 +99,15 @@ class HeldOutJudge:
         self.truth = np.array([count / len(test) for _, count in common])
 
     def score(self, automaton: Automaton) -> Score:
-        model = SpectralModel.from_marked(automaton, FLOOR)
+        model = SpectralModel.from_marked(automaton)
         tested, learned = (
-            model.evaluate(self._test),
+            model.evaluate(self.test),
             automaton.values((START, *each) for each in self.strings),
         )
-        return Score(tested.perplexity, model.evaluate(self._validation).perplexity, learned, tested.error)
+        return Score(tested.perplexity, model.evaluate(self.validation).perplexity, learned, tested.error)
 
     def error_of(self, model: Model) -> float:
-        return model.evaluate(self._test).perplexity
+        return model.evaluate(self.test).perplexity
 
 
 def _places_of(sample: Sample, longest: int) -> Ints:

@@ -8,6 +8,8 @@ import numpy as np
 from permlearn_core.arrays import Floats
 from permlearn_core.checks import whole_number
 from permlearn_core.errors import InputError
+from permlearn_core.progress import Report
+from permlearn_core.pulse import Meter
 from permlearn_core.spectral.automata.automaton import Automaton, count_strings
 from permlearn_core.spectral.automata.distance import L1Error
 from permlearn_core.spectral.hankel.bases import Basis, BasisRecipe, strings_up_to
@@ -18,37 +20,32 @@ from permlearn_core.spectral.solvers.svd import learn_svd
 SAMPLE_SIZES = (*(digit * 10**power for power in range(1, 5) for digit in (1, 2, 3, 5)), 100_000)
 
 _PILOT_SIZE = 2_000
-_ENDLESS_LENGTH = 6
+_ENDLESS_PILOT_LENGTH = 6
 _LONGEST_MEAN = 50
 _MOST_LISTED = 130
 _ROUNDING = 1e-12
 
 
-def never_stops(target: Automaton) -> bool:
-    """Whether its values are those of an endless process, whose prefixes of each length sum to 1."""
-    return target.statistic == "prefix" and bool(np.allclose(target.final, 1))
-
-
 def pilot_sample(target: Automaton, seed: int) -> Sample:
     """Strings to choose a basis from, apart from those that are counted."""
-    if not never_stops(target) and (mean := target.to("substring").value(()) - 1) > _LONGEST_MEAN:
+    if not target.endless and (mean := target.to("substring").value(()) - 1) > _LONGEST_MEAN:
         raise InputError(
             f"This model's strings average {mean:,.0f} symbols, and at most {_LONGEST_MEAN} can be sampled. "
             "Raise its chances of stopping."
         )
     rng = np.random.default_rng([whole_number(seed, "seed"), 0])
-    return target.sample(_PILOT_SIZE, rng, _ENDLESS_LENGTH if never_stops(target) else None)
+    return target.sample(_PILOT_SIZE, rng, _ENDLESS_PILOT_LENGTH if target.endless else None)
 
 
 def sample_for(target: Automaton, basis: Basis, size: int, rng: np.random.Generator) -> Sample:
     """Endless strings are cut off where no cell of the basis can tell."""
     reach = max(map(len, basis.prefixes)) + 1 + max(map(len, basis.suffixes))
-    return target.sample(size, rng, reach if never_stops(target) else None)
+    return target.sample(size, rng, reach if target.endless else None)
 
 
 @dataclass(frozen=True, eq=False)
 class Learned:
-    """`values` are the raw values of the yardstick's `strings`, with rounding error set to 0."""
+    """`values` are the raw values of the recovery's `strings`, with rounding error set to 0."""
 
     automaton: Automaton
     values: Floats
@@ -57,36 +54,6 @@ class Learned:
     @property
     def negatives(self) -> int:
         return int((self.values < 0).sum())
-
-
-class Yardstick:
-    """The L1 error of a learned automaton, and its values on the shortest `strings` beside their `truth`.
-
-    The error sums over the strings up to `length`, which hold `mass` of the probability. For a target that
-    never stops it sums over the prefixes of exactly that length.
-    """
-
-    def __init__(self, target: Automaton) -> None:
-        self.target, self.endless = target, never_stops(target)
-        self.length = _ENDLESS_LENGTH if self.endless else L1Error(target).length
-        symbols = len(target.alphabet)
-        self._summed = slice(count_strings(symbols, self.length - 1) if self.endless else 0, None)
-        self._truth = target.values_up_to(self.length)
-        self.mass = float(self._truth[self._summed].sum())
-        listed = max(size for size in range(self.length + 1) if count_strings(symbols, size) <= _MOST_LISTED)
-        self.strings: list[String] = list(strings_up_to(target.alphabet, listed))
-        self.truth = self._truth[: len(self.strings)]
-
-    def measure(self, automaton: Automaton) -> Learned:
-        values = automaton.to(self.target.statistic).values_up_to(self.length)
-        with np.errstate(over="ignore", invalid="ignore"):
-            error = float(np.abs(values - self._truth)[self._summed].sum())
-        listed = values[: len(self.strings)]
-        return Learned(
-            automaton,
-            np.where(np.abs(listed) < _ROUNDING, 0, listed),
-            np.inf if np.isnan(error) else error if error > _ROUNDING else 0.0,
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,17 +72,36 @@ class Recovery:
 
     @classmethod
     def of(
-        cls, target: Automaton, recipe: BasisRecipe, statistic: str = "string", seed: int = 0
+        cls,
+        target: Automaton,
+        recipe: BasisRecipe,
+        statistic: str = "string",
+        seed: int = 0,
+        progress: Report | None = None,
     ) -> "Recovery":
         basis = recipe.make(pilot_sample(target, seed), seed)
         exact = Hankel.from_automaton(target, basis, statistic)
-        return cls(
-            target, exact, sample_for(target, basis, SAMPLE_SIZES[-1], np.random.default_rng([seed, 1]))
-        )
+        with Meter(progress):
+            sample = sample_for(target, basis, SAMPLE_SIZES[-1], np.random.default_rng([seed, 1]))
+        return cls(target, exact, sample)
 
     @cached_property
-    def yardstick(self) -> Yardstick:
-        return Yardstick(self.target)
+    def l1(self) -> L1Error:
+        return L1Error(self.target)
+
+    @cached_property
+    def strings(self) -> list[String]:
+        """The shortest strings, few enough to show one by one."""
+        alphabet = self.target.alphabet
+        sizes = (
+            size for size in range(self.l1.length + 1) if count_strings(len(alphabet), size) <= _MOST_LISTED
+        )
+        return list(strings_up_to(alphabet, max(sizes)))
+
+    @property
+    def truth(self) -> Floats:
+        """The target's values on `strings`."""
+        return self.l1.truth[: len(self.strings)]
 
     def sampled(self, size: int) -> Hankel:
         first = self.sample.take(np.arange(whole_number(size, "size", 1, len(self.sample))))
@@ -130,4 +116,9 @@ class Recovery:
         return int((sampled.singular_values > self.noise(sampled) + _ROUNDING).sum())
 
     def learn(self, hankel: Hankel, rank: int) -> Learned:
-        return self.yardstick.measure(learn_svd(hankel, rank))
+        automaton = learn_svd(hankel, rank)
+        values = self.l1.values(automaton)
+        listed, error = values[: len(self.strings)], self.l1.of_values(values)
+        return Learned(
+            automaton, np.where(np.abs(listed) < _ROUNDING, 0, listed), error if error > _ROUNDING else 0.0
+        )

@@ -8,6 +8,8 @@ from functools import partial
 import numpy as np
 
 from permlearn_core.checks import whole_number
+from permlearn_core.progress import Report
+from permlearn_core.pulse import Meter
 from permlearn_core.spectral.experiments.comparison import Setup, in_hindsight, on_validation
 from permlearn_core.spectral.hankel.blocks import Hankel
 from permlearn_core.sweep import Progress, sweep
@@ -28,15 +30,17 @@ class Contest:
     converged: bool
 
 
-def contest(setup: Setup, draws: int = 1) -> Contest:
+def contest(setup: Setup, draws: int = 1, progress: Report | None = None) -> Contest:
     """The errors are means over `draws` samples from the one target."""
     errors, converged = [], True
-    for draw in reversed(range(whole_number(draws, "draws", 1))):
-        comparison = replace(setup, draw=setup.draw + draw).comparison()
-        paths = list(comparison.svd_points()), list(comparison.convex_points())
-        chosen = [choose(points) for choose in (in_hindsight, on_validation) for points in paths]
-        errors.append([point.score.error for point in chosen])
-        converged &= all(point.convergence.converged for point in chosen if point.convergence)
+    with Meter(progress, whole_number(draws, "draws", 1)) as meter:
+        for draw in reversed(range(draws)):
+            comparison = replace(setup, draw=setup.draw + draw).comparison()
+            paths = list(comparison.svd_points()), list(comparison.convex_points())
+            chosen = [choose(points) for choose in (in_hindsight, on_validation) for points in paths]
+            errors.append([point.score.error for point in chosen])
+            converged &= all(point.convergence.converged for point in chosen if point.convergence)
+            meter.advance()
     svd, convex, validated_svd, validated_convex = np.mean(errors, axis=0).tolist()
     exact = Hankel.from_automaton(setup.target(), comparison.hankel.basis, setup.statistic)
     return Contest(

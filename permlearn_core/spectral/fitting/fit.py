@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from permlearn_core.checks import number, one_of, whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.progress import Report
+from permlearn_core.pulse import Meter
 from permlearn_core.spectral.fitting.methods import METHODS
 from permlearn_core.spectral.fitting.search import MOST_FITTED_STATES
 from permlearn_core.spectral.fitting.selection import Fit, Study
@@ -41,18 +42,17 @@ def fit(
     """
     method, fixed = _fixing(one_of(method, "method", METHODS), states, rank, tau)
     seed, budget = whole_number(seed, "seed"), number(budget, "budget", 0, 100, above_least=True)
-    done = 0
+    meter, done = Meter(progress, _PROGRESS_STEPS), 0
 
     def report(share: float) -> None:
         nonlocal done
         done = max(done, int(share * _PROGRESS_STEPS))
-        if progress:
-            progress(min(done, _PROGRESS_STEPS - 1), _PROGRESS_STEPS)
+        meter.update(min(done, _PROGRESS_STEPS - 1), _PROGRESS_STEPS)
 
-    study = Study.of(Pieces.whole(Sample.from_sequences(sample), ended), seed, budget, report)
-    result = METHODS[method].learn(replace(study, fixed=fixed))
-    if progress:
-        progress(_PROGRESS_STEPS, _PROGRESS_STEPS)
+    with meter:
+        study = Study.of(Pieces.whole(Sample.from_sequences(sample), ended), seed, budget, report)
+        result = METHODS[method].learn(replace(study, fixed=fixed))
+    meter.update(_PROGRESS_STEPS, _PROGRESS_STEPS)
     return result
 
 

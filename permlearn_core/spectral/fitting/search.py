@@ -160,7 +160,8 @@ class Search:
 
     def _most_states(self, family: bool) -> int:
         return min(
-            math.isqrt(_MOST_TRANSITIONS // (len(self._trainer.alphabet) if family else 1)), MOST_FITTED_STATES
+            math.isqrt(_MOST_TRANSITIONS // (len(self._trainer.alphabet) if family else 1)),
+            MOST_FITTED_STATES,
         )
 
 

@@ -62,7 +62,9 @@ class Trainer:
     def retrain(self, start: HiddenStateModel, hopeless: float = math.inf) -> Attempt | None:
         """The same, briefly, from a start that was trained. None if its held-out loss is `hopeless`."""
         model = self._stepwise(start, self._steps // _BRIEFLY, 0.4)
-        return self.settle(model, sparse=True) if -self._expected(self._held_out, model)[1] < hopeless else None
+        return (
+            self.settle(model, sparse=True) if -self._expected(self._held_out, model)[1] < hopeless else None
+        )
 
     def _stepwise(self, model: HiddenStateModel, steps: int, rate: float) -> HiddenStateModel:
         """Updates after each minibatch."""

@@ -8,10 +8,13 @@ import numpy as np
 
 from permlearn_core.checks import generator, one_of, whole_number
 from permlearn_core.errors import InputError
+from permlearn_core.pulse import pulse
 from permlearn_core.spectral.automata.automaton import count_strings
 from permlearn_core.spectral.sample import Sample, String, read_string
 
 MOST_BASIS_STRINGS = 2_000
+
+_DRAWS_A_STRING = 50
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,7 @@ def frequent_basis(sample: Sample, size: int, longest: int = 4) -> Basis:
     found: list[tuple[int, String]] = []
     # A string is no more frequent than its prefix, so only each length's leaders are worth extending.
     for position in range(whole_number(longest, "longest", 1, 100)):
+        pulse()
         keys = ids * width + text[starts + position]
         counts = np.bincount(keys, minlength=len(level) * width)
         counts[width - 1 :: width] = 0
@@ -102,6 +106,18 @@ def frequent_basis(sample: Sample, size: int, longest: int = 4) -> Basis:
         starts, ids = starts[ids >= 0], ids[ids >= 0]
     found.sort(key=lambda entry: -entry[0])
     return Basis.from_strings(string for _, string in found[: size - 1])
+
+
+def sampled_basis(sample: Sample, size: int, rng: np.random.Generator, longest: int = 4) -> Basis:
+    """Up to `size` substrings, the empty one included, drawn with chances in proportion to their counts."""
+    text, draws = sample.separated(), _DRAWS_A_STRING * whole_number(size, "size", 1, MOST_BASIS_STRINGS)
+    starts, lengths = rng.integers([len(text), longest], size=(draws, 2)).T.tolist()
+    drawn = (
+        tuple(text[start : start + length + 1].tolist())
+        for start, length in zip(starts, lengths, strict=True)
+    )
+    within = [codes for codes in dict.fromkeys(drawn) if len(sample.alphabet) not in codes]
+    return Basis.from_strings([sample.alphabet[code] for code in codes] for codes in within[: size - 1])
 
 
 def random_basis(sample: Sample, cuts: int, rng: np.random.Generator) -> Basis:

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.errors import InputError
+from permlearn_core.pulse import pulse
 from permlearn_core.spectral.hankel.bases import Basis
 from permlearn_core.spectral.sample import Codes, Sample, encode
 
@@ -28,6 +29,7 @@ def count_blocks(sample: Sample, basis: Basis, statistic: str) -> tuple[Floats, 
     right, to_columns = _longest_matches(text, suffixes, k, anchored=statistic == "string")
 
     def pairs(rows: Ints, columns: Ints, height: int) -> sparse.csr_array:
+        pulse()
         shape = (height, to_columns.shape[0])
         counts = sparse.coo_array((np.ones(len(rows)), (rows, columns)), shape=shape).tocsr()
         return sparse.csr_array(counts @ to_columns)
@@ -74,6 +76,7 @@ def _longest_matches(
         starts = np.flatnonzero(to_the_end <= max(map(len, strings)))
     nodes = np.zeros_like(starts)
     while len(starts):
+        pulse()
         following = text[starts + depth]
         if anchored:
             deepest[starts] = np.where(following == k, nodes, -1)

@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.checks import generator, whole_number
 from permlearn_core.errors import InputError
+from permlearn_core.pulse import pulse
 from permlearn_core.sharing import lazy
 from permlearn_core.spectral.models.belief import Belief
 from permlearn_core.spectral.models.records import Fields, Record, model_text, replace_file
@@ -266,6 +267,7 @@ class Model(ABC):
         """Predictions for runs of nodes. Narrow levels are pooled for speed, wide ones cut for memory."""
         waiting, done, reached, block = [], 0, 0, self._block
         for states in self.states_along(tree):
+            pulse()
             waiting.append(states)
             reached += len(states)
             if reached - done >= block or reached == len(tree):

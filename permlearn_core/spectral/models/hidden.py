@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import finite_array, generator, whole_number
 from permlearn_core.errors import InputError
-from permlearn_core.progress import Report, reported
+from permlearn_core.progress import Report
+from permlearn_core.pulse import Meter
 from permlearn_core.sharing import read_only
 from permlearn_core.spectral.automata.automaton import Automaton, check_distribution
 from permlearn_core.spectral.models.base import Model, Prediction, Sequences
@@ -154,11 +155,13 @@ class HiddenStateModel(Model):
         batch: Ints = offsets[:-1] * self.states // _CELLS_AT_ONCE
         bounds = [*np.flatnonzero(np.diff(batch, prepend=-1)).tolist(), len(lengths)]
         results: list[Rows] = []
-        for first, last in reported(pairwise(bounds), len(bounds) - 1, progress):
-            begins = offsets[first : last + 1] - offsets[first]
-            rows = compute(self.chain, codes[offsets[first] : offsets[last]], np.diff(begins))
-            spans = zip(begins.tolist(), (begins[:-1] + lengths[first:last]).tolist(), strict=False)
-            results += [rows[begin:end] for begin, end in spans]
+        with Meter(progress, len(bounds) - 1) as meter:
+            for first, last in pairwise(bounds):
+                begins = offsets[first : last + 1] - offsets[first]
+                rows = compute(self.chain, codes[offsets[first] : offsets[last]], np.diff(begins))
+                spans = zip(begins.tolist(), (begins[:-1] + lengths[first:last]).tolist(), strict=False)
+                results += [rows[begin:end] for begin, end in spans]
+                meter.advance()
         return results
 
     @cached_property

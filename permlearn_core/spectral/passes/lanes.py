@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permlearn_core.arrays import Ints
+from permlearn_core.pulse import pulse
 from permlearn_core.sharing import lazy
 
 States: TypeAlias = NDArray[Any]
@@ -132,4 +133,5 @@ class Lanes:
             if width > states.shape[-1]:
                 states = np.concatenate([states, starts[..., states.shape[-1] : width]], axis=-1)
             states = step(t, states[..., :width])
+            pulse()
             yield t, states

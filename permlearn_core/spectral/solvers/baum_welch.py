@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
 from typing import TypeAlias
 
 import numpy as np
@@ -13,7 +12,8 @@ from permlearn_core.arrays import Floats
 from permlearn_core.checks import number, whole_number
 from permlearn_core.convergence import Convergence
 from permlearn_core.errors import InputError
-from permlearn_core.progress import Report, reported
+from permlearn_core.progress import Report
+from permlearn_core.pulse import Meter, pulse
 from permlearn_core.spectral.models.base import Sequences
 from permlearn_core.spectral.models.hidden import HiddenStateModel, normalised
 from permlearn_core.spectral.passes.lanes import LONG
@@ -26,7 +26,7 @@ Batch: TypeAlias = ForwardBackward | LongForwardBackward
 _SYMBOLS_AT_ONCE = 100_000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Training:
     """`log_likelihoods` (steps + 1,) runs from the start's to that of `model`.
 
@@ -36,6 +36,9 @@ class Training:
     model: HiddenStateModel
     log_likelihoods: Floats
     convergence: Convergence
+
+    def __repr__(self) -> str:
+        return f"<Training: {self.model!r}, {self.convergence}>"
 
 
 def baum_welch(
@@ -63,14 +66,17 @@ def baum_welch(
     pieces = Pieces.whole(Sample(start.alphabet, codes.astype(np.int32), offsets, weights=weights), ended)
     if not (events := float(pieces.weights @ (pieces.sample.lengths + pieces.ended))):
         raise InputError("The sequences are all empty and cut off, so there is nothing to learn from.")
-    batches, passes = batches_of(pieces), count()
+    batches = batches_of(pieces)
 
     def expect(model: HiddenStateModel) -> tuple[Counts, float]:
-        done = next(passes) * len(batches)
-        report = progress and (lambda own, _: progress(done + own, (most_steps + 1) * len(batches)))
-        return expected_counts(reported(batches, len(batches), report), model)
+        result = expected_counts(batches, model)
+        meter.advance()
+        return result
 
-    return iterate(start, expect, partial(maximised, alphabet=start.alphabet), events, most_steps, tolerance)
+    with Meter(progress, most_steps + 1) as meter:
+        return iterate(
+            start, expect, partial(maximised, alphabet=start.alphabet), events, most_steps, tolerance
+        )
 
 
 def iterate(
@@ -108,6 +114,7 @@ def expected_counts(batches: Iterable[Batch], model: HiddenStateModel) -> tuple[
     results = (batch.counts(model) for batch in batches)
     total, log_likelihood = next(results)
     for counts, own in results:
+        pulse()
         total, log_likelihood = Counts(*map(np.add, total, counts)), log_likelihood + own
     return total, log_likelihood
 

@@ -10,12 +10,13 @@ from permlearn_core.arrays import Floats
 from permlearn_core.checks import number, whole_number
 from permlearn_core.convergence import Convergence
 from permlearn_core.errors import InputError
+from permlearn_core.pulse import pulse
 from permlearn_core.spectral.automata.automaton import Automaton
 from permlearn_core.spectral.hankel.blocks import Hankel
 from permlearn_core.spectral.solvers.svd import SvdMethod
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Descent:
     """`losses` starts at the SVD method's. `convergence.error` is the gradient relative to the first."""
 
@@ -23,6 +24,9 @@ class Descent:
     projection: Floats
     losses: Floats
     convergence: Convergence
+
+    def __repr__(self) -> str:
+        return f"<Descent: local loss from {self.losses[0]:.3g} to {self.losses[-1]:.3g}, {self.convergence}>"
 
 
 def local_loss(hankel: Hankel, automaton: Automaton, projection: Floats | None = None) -> float:
@@ -57,6 +61,7 @@ def descend(hankel: Hankel, rank: int, tolerance: float = 1e-3, most_steps: int 
     losses, best, error = [first_loss], start, 0.0
 
     def relative(flat: Floats) -> tuple[float, Floats]:
+        pulse()
         loss, gradient = _loss_and_gradient(hankel, flat.reshape(start.shape))
         return loss / first_loss, gradient.ravel() / first_loss
 

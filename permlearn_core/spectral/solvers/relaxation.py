@@ -16,15 +16,16 @@ from permlearn_core.arrays import Floats
 from permlearn_core.checks import finite_array, number, whole_number
 from permlearn_core.convergence import Convergence
 from permlearn_core.errors import InputError
-from permlearn_core.progress import Report, reported
+from permlearn_core.pulse import pulse
 from permlearn_core.sharing import read_only
 from permlearn_core.spectral.automata.automaton import Automaton
 from permlearn_core.spectral.hankel.blocks import Hankel, numerical_rank
+from permlearn_core.spectral.solvers.anderson import Anderson
+from permlearn_core.spectral.solvers.path import SolutionPath
 
 _OVER_RELAXATION = 1.7
 _STEPS_BETWEEN_GAPS = 3
-_MEMORY = 6
-_COLUMNS_AT_ONCE = 8_000
+_COLUMNS_AT_ONCE = 4_000
 _LARGEST_ENTRY = 1e50
 
 
@@ -113,15 +114,34 @@ class Relaxation:
         return (self.tau_max or 1.0) * np.logspace(0, -span, whole_number(count, "count", 1, 10_000))
 
     def path(
-        self,
-        taus: Iterable[float],
-        tolerance: float = 1e-4,
-        most_steps: int = 2_000,
-        progress: Report | None = None,
-    ) -> Iterator[ConvexSolution]:
-        """A solution for each tau, lazily, each started from the last. `progress` counts its steps."""
+        self, taus: Iterable[float], tolerance: float = 1e-4, most_steps: int = 2_000
+    ) -> SolutionPath[ConvexSolution]:
+        """A solution for each tau, lazily, each started from the one before."""
         tolerance = number(tolerance, "tolerance", 0, 1, above_least=True)
-        most_steps = whole_number(most_steps, "most_steps", 1)
+        return SolutionPath(
+            self._solve(taus, tolerance, whole_number(most_steps, "most_steps", 1)), "tau", _row
+        )
+
+    @property
+    def limit_norm(self) -> float:
+        """The nuclear norm of H^+ H_sigma, which B tends to as tau tends to 0."""
+        return float(np.linalg.norm(self._limit, "nuc"))
+
+    def distance_to_limit(self, solution: ConvexSolution) -> float:
+        """|B - H^+ H_sigma|_F over |H^+ H_sigma|_F."""
+        square = (self._basis.T @ solution.left * solution.singular_values) @ solution._right
+        return float(np.linalg.norm(square - self._limit) / (np.linalg.norm(self._limit) or 1))
+
+    @property
+    def outside(self) -> float:
+        """The share of |H_sigma|_F^2 that lies outside the span of H's columns, and that no B can fit."""
+        return self._unreachable / (self._total or 1)
+
+    @property
+    def _limit(self) -> Floats:
+        return self._target / np.where(self._spectrum > 0, self._spectrum, np.inf)
+
+    def _solve(self, taus: Iterable[float], tolerance: float, most_steps: int) -> Iterator[ConvexSolution]:
         # ADMM's whole state is the estimate plus its multiplier. With the penalty in step with tau, one
         # fixed shrinkage parts the two, and it carries over from one tau to the next.
         state = np.zeros_like(self._target)
@@ -132,8 +152,9 @@ class Relaxation:
             penalty = tau / self._threshold
             denominator = 2 * self._spectrum**2 + penalty
             pull, keep = 2 * self._spectrum * self._target / denominator, penalty / denominator
-            mixer = _Anderson(state.size)
-            for step in reported(range(1, most_steps + 1), most_steps, progress):
+            mixer = Anderson(state.size)
+            for step in range(1, most_steps + 1):
+                pulse()
                 left, values, right = _shrunk(state / self._threshold)
                 values *= self._threshold
                 estimate = (left * values) @ right
@@ -159,30 +180,15 @@ class Relaxation:
         return fit, max(1 - lower / objective, 0.0) if objective else 0.0
 
 
-class _Anderson:
-    """Extrapolates from the last few steps. Plain ADMM crawls when H has tiny singular values."""
-
-    def __init__(self, size: int) -> None:
-        self._points, self._moves = np.empty((2, _MEMORY, size))
-        self._gram = np.empty((_MEMORY, _MEMORY))
-        self._count, self._last_size = 0, np.inf
-
-    def step(self, point: Floats, move: Floats) -> Floats:
-        """The mixture of recent points + moves whose moves most nearly cancel."""
-        size = float(np.vdot(move, move))
-        if self._count > 1 and not size <= self._last_size:
-            # A plain step never lengthens the move, so take the one that this mixture replaced.
-            plain: Floats = self._points[(self._count - 1) % _MEMORY].reshape(point.shape).copy()
-            self._count = 0
-            return plain
-        self._last_size = size
-        slot, kept = self._count % _MEMORY, min(self._count + 1, _MEMORY)
-        self._count += 1
-        self._points[slot], self._moves[slot] = (point + move).ravel(), move.ravel()
-        self._gram[slot, :kept] = self._gram[:kept, slot] = self._moves[:kept] @ self._moves[slot]
-        gram = self._gram[:kept, :kept] / (size or 1.0)
-        weights = np.linalg.solve(gram + 1e-10 * np.diag(gram.diagonal() + 1), np.ones(kept))
-        return np.asarray(weights / weights.sum() @ self._points[:kept]).reshape(point.shape)
+def _row(solution: ConvexSolution) -> dict[str, object]:
+    return {
+        "tau": solution.tau,
+        "rank": solution.rank,
+        "nuclear norm": float(solution.singular_values.sum()),
+        "fit": solution.fit,
+        "duality gap": solution.convergence.error,
+        "converged": solution.convergence.converged,
+    }
 
 
 def solve_convex(
@@ -191,7 +197,6 @@ def solve_convex(
     tau: float,
     tolerance: float = 1e-4,
     most_steps: int = 2_000,
-    progress: Report | None = None,
 ) -> ConvexSolution:
     """Minimise |H B - H_sigma|_F^2 + tau |B|_* to a relative duality gap of `tolerance`.
 
@@ -199,7 +204,7 @@ def solve_convex(
     >>> solution.rank, solution.singular_values.round(3).tolist(), solution.convergence.converged
     (1, [2.0], True)
     """
-    return next(Relaxation(H, H_sigma).path([tau], tolerance, most_steps, progress))
+    return next(Relaxation(H, H_sigma).path([tau], tolerance, most_steps))
 
 
 def convex_automaton(hankel: Hankel, solution: ConvexSolution) -> Automaton:
@@ -228,6 +233,7 @@ def _triangle(shifted: Floats | sparse.csr_array, directions: Floats) -> Floats:
         rows = shifted.T.tocsr()[np.unique(shifted.indices)]
     triangle: Floats = np.zeros((0, directions.shape[1]))
     for first in range(0, rows.shape[0], _COLUMNS_AT_ONCE):
+        pulse()
         slab = rows[first : first + _COLUMNS_AT_ONCE] @ directions
         triangle = np.asarray(linalg.qr(np.vstack([triangle, slab]), mode="raw", check_finite=False)[1])
     return triangle

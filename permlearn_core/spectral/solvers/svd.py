@@ -1,6 +1,7 @@
 """The SVD method: project the Hankel block on its top right singular vectors, and solve."""
 
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -9,8 +10,11 @@ from scipy.sparse.linalg import ArpackError, svds
 from permlearn_core.arrays import Floats
 from permlearn_core.checks import whole_number
 from permlearn_core.errors import InputError
+from permlearn_core.pulse import in_background, pulse
 from permlearn_core.spectral.automata.automaton import Automaton
 from permlearn_core.spectral.hankel.blocks import Hankel, numerical_rank
+
+_QUICK_CELLS = 200_000
 
 
 class SvdMethod:
@@ -31,6 +35,7 @@ class SvdMethod:
         self._initial, self._final = hankel.H[0] @ self.projection, hankel.H[:, 0] @ inverse
         self._operators = np.empty((len(hankel.alphabet), self.most_rank, self.most_rank))
         for symbol, first in enumerate(range(0, hankel.shifted.shape[0], len(left))):
+            pulse()
             self._operators[symbol] = inverse.T @ (
                 hankel.shifted[first : first + len(left)] @ self.projection
             )
@@ -63,7 +68,8 @@ def _factorised(block: Floats, rank: int) -> tuple[Floats, Floats, Floats]:
             if values.min() > 1e-5 * values.max():
                 order = np.argsort(-values)
                 return left[:, order], values[order].astype(float), right[order]
-    return np.linalg.svd(block, full_matrices=False)
+    whole = partial(np.linalg.svd, block, full_matrices=False)
+    return in_background(whole) if block.size > _QUICK_CELLS else whole()
 
 
 def _sparse_if_quicker(block: Floats) -> Floats | sparse.csr_array:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from permlearn_core.spectral.experiments import CUTS, TRADEOFF_BASES, TRADEOFF_SAMPLES, BasisTried, CutsTried
+from permlearn_core.spectral.experiments.basis_size import TRADEOFF_BASES, TRADEOFF_SAMPLES, BasisTried
+from permlearn_core.spectral.experiments.completeness import CUTS, CutsTried
 from permlearn_plots.drawing.style import BLUE, GREEN, PURPLE, SKY, axis, band, figure, line, log_axis
 from permlearn_plots.player import Panel
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from permlearn_core.spectral import spell
-from permlearn_core.spectral.experiments import Corner, Learned, Recovery, Yardstick
+from permlearn_core.spectral import L1Error, spell
+from permlearn_core.spectral.experiments.completeness import Corner
+from permlearn_core.spectral.experiments.recovery import Learned, Recovery
 from permlearn_plots.drawing.matrices import heatmap
 from permlearn_plots.drawing.spelling import counted
 from permlearn_plots.drawing.style import BLUE, GREY, RED, axis, colour_of, dots, figure, line, log_axis
@@ -21,7 +22,7 @@ _WORST_DRAWN = 10.0
 
 def rank_movie(key: Hashable, recovery: Recovery, learned: Sequence[Learned], needed: int) -> Movie:
     """`learned` runs from rank 1 up, and `needed` is the rank of the target."""
-    yardstick, errors = recovery.yardstick, np.array([each.error for each in learned])
+    errors = np.array([each.error for each in learned])
     verdict = (
         f"this basis reaches only {recovery.exact.rank}, so no choice of rank can recover it"
         if recovery.exact.rank < needed
@@ -34,11 +35,11 @@ def rank_movie(key: Hashable, recovery: Recovery, learned: Sequence[Learned], ne
                 f"Rank {rank}",
                 {
                     "operators": _operators(each),
-                    "values": _values(yardstick, each),
+                    "values": _values(recovery, each),
                     "errors": {"cursor": rank},
                 },
-                f"The target has rank {needed}, and {verdict}. " + _negatives(yardstick, each),
-                _readouts(yardstick, each),
+                f"The target has rank {needed}, and {verdict}. " + _negatives(recovery, each),
+                _readouts(each),
             )
 
     scale = [[0, RED], [0.5, "#f1f5f9"], [1, BLUE]]
@@ -57,10 +58,10 @@ def rank_movie(key: Hashable, recovery: Recovery, learned: Sequence[Learned], ne
         xaxis=axis("Rank", type="linear", range=[0.5, len(learned) + 0.5], dtick=-(-len(learned) // 8)),
         yaxis=log_axis("L1 error", drawn.min() / 1.5, drawn.max() * 1.5),
     )
-    capped = f", drawn up to {_WORST_DRAWN:g}" * bool(errors.max() > _WORST_DRAWN)
+    capped = f", drawn up to {_WORST_DRAWN:g}" if errors.max() > _WORST_DRAWN else ""
     row = [
         Panel("operators", "Learned operators; red is negative", operators, _HEIGHT, 0.9, 260),
-        _values_panel(yardstick),
+        _values_panel(recovery),
         Panel("errors", f"Error at each rank{capped}", curve, _HEIGHT, 0.8, 240),
     ]
     return Movie(key, [row], len(learned), frames, "Rank", min(needed, len(learned)) - 1, speed=1)
@@ -68,7 +69,6 @@ def rank_movie(key: Hashable, recovery: Recovery, learned: Sequence[Learned], ne
 
 def basis_movie(key: Hashable, recovery: Recovery, corners: Sequence[Corner], needed: int) -> Movie:
     """It opens on the largest corner that is still incomplete."""
-    yardstick = recovery.yardstick
 
     def frames(start: int, stop: int) -> Iterator[Frame]:
         for corner in corners[start:stop]:
@@ -83,42 +83,40 @@ def basis_movie(key: Hashable, recovery: Recovery, corners: Sequence[Corner], ne
             )
             yield Frame(
                 f"A block of {rows} × {columns}",
-                {"block": {"data[0].z": shown}, "values": _values(yardstick, corner.learned)},
+                {"block": {"data[0].z": shown}, "values": _values(recovery, corner.learned)},
                 verdict,
-                {"Rank of the block": f"{rank} of {needed}"} | _readouts(yardstick, corner.learned),
+                {"Rank of the block": f"{rank} of {needed}"} | _readouts(corner.learned),
             )
 
     block = block_panel(
         "block", "The exact block so far", recovery.exact, "%{customdata[0]}<br>exactly %{z:.4~g}"
     )
     incomplete = sum(corner.hankel.rank < needed for corner in corners)
-    rows = [[block, _values_panel(yardstick)]]
+    rows = [[block, _values_panel(recovery)]]
     return Movie(key, rows, len(corners), frames, "Basis size", max(incomplete - 1, 0), speed=1)
 
 
-def describe_error(yardstick: Yardstick) -> str:
-    if yardstick.endless:
-        return f"The L1 error sums |learned − true| over all beginnings of {yardstick.length} symbols."
-    return (
-        f"The L1 error sums |learned − true| over all strings up to length {yardstick.length}, which hold "
-        f"{yardstick.mass:.1%} of the probability."
-    )
+def describe_error(l1: L1Error) -> str:
+    total = r"The L1 error is $\sum_x \lvert \text{learned}(x) - \text{true}(x) \rvert$"
+    if l1.endless:
+        return f"{total}, over all beginnings $x$ of {l1.length} symbols."
+    return f"{total}, over all strings $x$ up to length {l1.length}: {l1.mass:.1%} of the probability."
 
 
-def _readouts(yardstick: Yardstick, learned: Learned) -> dict[str, str]:
+def _readouts(learned: Learned) -> dict[str, str]:
     return {
         "L1 error": f"{learned.error:.4g}",
         "Negative values": f"{learned.negatives} of the {len(learned.values)} shortest strings",
     }
 
 
-def _negatives(yardstick: Yardstick, learned: Learned) -> str:
+def _negatives(recovery: Recovery, learned: Learned) -> str:
     if not learned.negatives:
         return "No string drawn gets a negative value, though nothing in the method forbids it."
     worst = int(learned.values.argmin())
     return (
-        f"Nothing keeps the values positive: {spell(yardstick.strings[worst])} gets "
-        f"{learned.values[worst]:.3g}, where the truth is {yardstick.truth[worst]:.3g}."
+        f"Nothing keeps the values positive: {spell(recovery.strings[worst])} gets "
+        f"{learned.values[worst]:.3g}, where the truth is {recovery.truth[worst]:.3g}."
     )
 
 
@@ -139,17 +137,17 @@ def _operators(learned: Learned) -> dict[str, object]:
     }
 
 
-def _span(yardstick: Yardstick) -> tuple[float, float]:
+def _span(recovery: Recovery) -> tuple[float, float]:
     """The ends of both axes. A logarithmic axis has no 0, so whatever is smaller is drawn at the low end."""
-    positive = yardstick.truth[yardstick.truth > 0] if yardstick.truth.any() else np.ones(1)
+    positive = recovery.truth[recovery.truth > 0] if recovery.truth.any() else np.ones(1)
     return max(float(positive.min()) / 30, 1e-9), 2 * float(positive.max())
 
 
-def _values(yardstick: Yardstick, learned: Learned) -> dict[str, object]:
-    sizes, negative = np.clip(np.abs(learned.values), *_span(yardstick)), learned.values < 0
+def _values(recovery: Recovery, learned: Learned) -> dict[str, object]:
+    sizes, negative = np.clip(np.abs(learned.values), *_span(recovery)), learned.values < 0
     hovers = [
         f"<b>{spell(string)}</b><br>true {true:.3g}<br>learned {value:.3g}"
-        for string, true, value in zip(yardstick.strings, yardstick.truth, learned.values, strict=True)
+        for string, true, value in zip(recovery.strings, recovery.truth, learned.values, strict=True)
     ]
     return {
         "data[1].y": np.where(negative, np.nan, sizes),
@@ -159,9 +157,9 @@ def _values(yardstick: Yardstick, learned: Learned) -> dict[str, object]:
     }
 
 
-def _values_panel(yardstick: Yardstick) -> Panel:
-    low, high = _span(yardstick)
-    truth = np.maximum(yardstick.truth, low)
+def _values_panel(recovery: Recovery) -> Panel:
+    low, high = _span(recovery)
+    truth = np.maximum(recovery.truth, low)
 
     def scale(title: str) -> dict[str, Any]:
         drawn = log_axis(title, low / 2, high * 1.5)

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from permlearn_core.arrays import Bools
 from permlearn_core.spectral import Automaton
-from permlearn_core.spectral.experiments import never_stops
 from permlearn_plots.drawing.style import BLUE, GREY, RED, figure, line, tint
 
 _Points = NDArray[np.complex128]
@@ -106,7 +105,7 @@ class StateDiagram:
     def _state_labels(self) -> dict[str, Any]:
         details = []
         for start, stop in zip(self.model.initial, self.model.final, strict=True):
-            stops = stop > 0 and not never_stops(self.model)
+            stops = stop > 0 and not self.model.endless
             details.append(f"<br>start {start:.2g}" * bool(start) + f"<br>stop {stop:.2g}" * bool(stops))
         roomy = self.model.states <= 5
         texts = [f"<b>{state}</b>{detail * roomy}" for state, detail in enumerate(details, 1)]

@@ -6,7 +6,6 @@ import numpy as np
 
 from permlearn_core.arrays import Floats
 from permlearn_core.spectral import Automaton, spell
-from permlearn_core.spectral.experiments import never_stops
 from permlearn_core.spectral.sample import String
 from permlearn_plots.drawing.matrices import heatmap, weight_colours
 from permlearn_plots.drawing.style import axis, figure
@@ -19,11 +18,11 @@ _GAPS = {"xgap": 2, "ygap": 2, "hoverongaps": False}
 def product_movie(key: Hashable, model: Automaton, string: String) -> Movie:
     """A frame for each symbol, and a last one for the end."""
     diagram, vectors, n = StateDiagram(model), model.forward(string), model.states
-    end = "ones" if never_stops(model) else "stop"
+    end = "ones" if model.endless else "stop"
     names = [*(f"A[{symbol}]" for symbol in string), end]
     factors = [*(model.operators[model.alphabet.index(symbol)] for symbol in string), model.final[:, None]]
     results = [*vectors[1:], np.array([model.value(string)])]
-    value = f"P({spell(string)}{'…' * never_stops(model)})"
+    value = f"P({spell(string)}{'…' * model.endless})"
 
     def frames(start: int, stop: int) -> Iterator[Frame]:
         for step in range(start, stop):
@@ -93,6 +92,6 @@ def _caption(model: Automaton, string: String, step: int) -> str:
             f"Each entry of the result is the chance of writing {spell(string[: step + 1])} and being in "
             "that state, summed over every path."
         )
-    if never_stops(model):
+    if model.endless:
         return "This model never stops, so the entries are just added: the chance of starting this way."
     return "Each entry is multiplied by its state's chance of stopping. The sum is the string's probability."

@@ -1,14 +1,16 @@
 """A small known model, its Hankel block, and what the SVD method recovers from that."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from permlearn_core import InputError
-from permlearn_core.progress import Report, reported
-from permlearn_core.spectral import Automaton, BasisRecipe, Hankel
+from permlearn_core.progress import Report
+from permlearn_core.pulse import metered
+from permlearn_core.spectral import Automaton, BasisRecipe, Hankel, L1Error
 from permlearn_core.spectral import experiments as engine
+from permlearn_core.spectral.experiments.recovery import SAMPLE_SIZES, Learned, pilot_sample
 from permlearn_core.spectral.sample import String, encode, read_string, spell
 from permlearn_plots.drawing.spelling import counted
 from permlearn_plots.glossary import explain
@@ -91,7 +93,7 @@ def block(settings: Settings) -> Shown:
     is_marked = bool(marked) or "ε" in settings.texts.get("mark", "")
     recovery, blocks = made.value, derive(_sampled_blocks, made, label="Sampling").value
     movie = sample_movie((made.key, marked, is_marked), recovery, blocks, marked if is_marked else None)
-    parts: list[Part] = [Player(movie, "sample", _BLOCK_CODE.format(sizes=list(engine.SAMPLE_SIZES)))]
+    parts: list[Part] = [Player(movie, "sample", _BLOCK_CODE.format(sizes=list(SAMPLE_SIZES)))]
     if is_marked:
         cells = counted(int(recovery.exact.cells_of(marked).sum()), "cell")
         ways = "one for each way to cut it into a prefix and a suffix of the basis"
@@ -104,15 +106,13 @@ def block(settings: Settings) -> Shown:
 
 
 def _sampled_blocks(recovery: engine.Recovery, progress: Report | None) -> list[Hankel]:
-    return [
-        recovery.sampled(size) for size in reported(engine.SAMPLE_SIZES, len(engine.SAMPLE_SIZES), progress)
-    ]
+    return list(metered(map(recovery.sampled, SAMPLE_SIZES), len(SAMPLE_SIZES), progress))
 
 
 def rank(settings: Settings) -> Shown:
     model = choose_model(settings)
     size = settings.integer(
-        "size", "Strings in the sample", 1000, 10, engine.SAMPLE_SIZES[-1], 100, help=explain("Sample")
+        "size", "Strings in the sample", 1000, 10, SAMPLE_SIZES[-1], 100, help=explain("Sample")
     )
     made = _choose_recovery(settings, model)
     ranks = derive(_learn_each_rank, made, size, label="Learning")
@@ -122,7 +122,7 @@ def rank(settings: Settings) -> Shown:
         recovery.exact.basis,
     )
     caption = (
-        f"{describe_error(recovery.yardstick)} A block of {len(basis.prefixes)} × {len(basis.suffixes)} "
+        f"{describe_error(recovery.l1)} A block of {len(basis.prefixes)} × {len(basis.suffixes)} "
         f"allows no rank above {basis.most_rank}. Learned states are combinations of the true ones, so the "
         "operators differ from the model's matrices even when every probability agrees."
     )
@@ -130,7 +130,7 @@ def rank(settings: Settings) -> Shown:
     return Shown(parts, made.code, {"Probabilities": lambda: _probabilities(recovery, learned, "rank")})
 
 
-def _learn_each_rank(recovery: engine.Recovery, size: int) -> list[engine.Learned]:
+def _learn_each_rank(recovery: engine.Recovery, size: int) -> list[Learned]:
     sampled, most = recovery.sampled(size), min(recovery.exact.basis.most_rank, _MOST_RANK)
     return [recovery.learn(sampled, rank) for rank in range(1, most + 1)]
 
@@ -143,7 +143,7 @@ def basis(settings: Settings) -> Shown:
     movie = basis_movie(grown.key, recovery, corners, engine.least_states(model.value))
     parts: list[Part] = [
         Player(movie, "rows", _CORNER_CODE),
-        Words(describe_error(recovery.yardstick), "caption"),
+        Words(describe_error(recovery.l1), "caption"),
     ]
     learned = [corner.learned for corner in corners]
     return Shown(parts, grown.code, {"Probabilities": lambda: _probabilities(recovery, learned, "basis of")})
@@ -157,7 +157,7 @@ def cuts(settings: Settings) -> Shown:
         settings.integer("tries", "Bases at each point", 100, 1, 1000, 50, help=meaning),
         settings.seed(),
     )
-    results = growing(derive(_cut, model, statistic, tries, seed, label="Cutting"))
+    results = growing(derive(engine.random_cuts, model, statistic, tries, seed, label="Cutting"))
     best = max(results, key=lambda result: result.complete)
     finding = (
         "Each cut splits a sampled string at a random place into a prefix and a suffix. A basis is complete "
@@ -170,18 +170,12 @@ def cuts(settings: Settings) -> Shown:
     return Shown(parts, code, {"Random cuts": lambda: pd.DataFrame(results)}, readouts)
 
 
-def _cut(
-    target: Automaton, statistic: str, tries: int, seed: int, progress: Report | None
-) -> Iterator[engine.CutsTried]:
-    return reported(engine.random_cuts(target, statistic, tries, seed), len(engine.CUTS), progress)
-
-
 def tradeoff(settings: Settings) -> Shown:
     model = choose_model(settings)
     statistic = _choose_statistic(settings, model.value)
     meaning = explain("Sample", "Errors are medians over this many samples.")
     draws, seed = settings.integer("draws", "Samples of each size", 5, 1, 50, help=meaning), settings.seed()
-    results = growing(derive(_try_bases, model, statistic, draws, seed, label="Learning"))
+    results = growing(derive(engine.tradeoff, model, statistic, draws, seed, label="Learning"))
     bests = {size: engine.least_enough(results, size) for size in results[0].errors}
     sizes = "; ".join(
         f"{counted(best.strings, 'string')} for a sample of {size:,} ({best.median(size):.3g})"
@@ -193,7 +187,7 @@ def tradeoff(settings: Settings) -> Shown:
     )
     caption = (
         "A basis is the most frequent substrings. SVD is given the target's rank, or the exact block's where "
-        f"that is lower. {describe_error(engine.Yardstick(model.value))}"
+        f"that is lower. {describe_error(L1Error(model.value))}"
     )
     rows = [
         (result.strings, result.complete, size, draw, error)
@@ -211,12 +205,6 @@ def tradeoff(settings: Settings) -> Shown:
     return Shown(parts, code, {"Errors": lambda: pd.DataFrame(rows, columns=columns)})
 
 
-def _try_bases(
-    target: Automaton, statistic: str, draws: int, seed: int, progress: Report | None
-) -> Iterator[engine.BasisTried]:
-    return reported(engine.tradeoff(target, statistic, draws, seed), len(engine.TRADEOFF_BASES), progress)
-
-
 def _choose_string(
     settings: Settings, target: Automaton, name: str, label: str, example: Sequence[int]
 ) -> String:
@@ -232,26 +220,28 @@ def _choose_string(
 
 
 def _choose_statistic(settings: Settings, target: Automaton) -> str:
-    if engine.never_stops(target):
+    if target.endless:
         settings.note("A model that never stops has prefix statistics only.")
         return "prefix"
     return choose_statistic(settings)
 
 
 def _choose_recovery(settings: Settings, model: Derived[Automaton]) -> Derived[engine.Recovery]:
-    recipe = choose_basis(settings, most=_MOST_STRINGS - 1)
+    recipe = choose_basis(settings, model.value.alphabet, most=_MOST_STRINGS - 1)
     statistic, seed = _choose_statistic(settings, model.value), settings.seed()
     code = f"recovery = experiments.Recovery.of(target, {recipe!r}, {statistic!r}, seed={seed})"
-    return derive(_recover, model, recipe, statistic, seed, code=code)
+    return derive(_recover, model, recipe, statistic, seed, code=code, label="Sampling")
 
 
-def _recover(target: Automaton, recipe: BasisRecipe, statistic: str, seed: int) -> engine.Recovery:
-    chosen = recipe.make(engine.pilot_sample(target, seed), seed)
+def _recover(
+    target: Automaton, recipe: BasisRecipe, statistic: str, seed: int, progress: Report | None
+) -> engine.Recovery:
+    chosen = recipe.make(pilot_sample(target, seed), seed)
     if (side := max(len(chosen.prefixes), len(chosen.suffixes))) > _MOST_STRINGS:
         raise InputError(
             f"This basis has {side:,} strings, and at most {_MOST_STRINGS} can be drawn. Choose fewer."
         )
-    return engine.Recovery.of(target, recipe, statistic, seed)
+    return engine.Recovery.of(target, recipe, statistic, seed, progress)
 
 
 def _cells(exact: Hankel, blocks: Sequence[Hankel]) -> pd.DataFrame:
@@ -267,10 +257,9 @@ def _spectra(exact: Hankel, blocks: Sequence[Hankel]) -> pd.DataFrame:
     return pd.DataFrame({"exact": exact.singular_values, **sampled})
 
 
-def _probabilities(recovery: engine.Recovery, learned: Sequence[engine.Learned], noun: str) -> pd.DataFrame:
-    yardstick = recovery.yardstick
+def _probabilities(recovery: engine.Recovery, learned: Sequence[Learned], noun: str) -> pd.DataFrame:
     columns = {f"{noun} {place}": each.values for place, each in enumerate(learned, 1)}
-    return pd.DataFrame({"string": list(map(spell, yardstick.strings)), "true": yardstick.truth, **columns})
+    return pd.DataFrame({"string": list(map(spell, recovery.strings)), "true": recovery.truth, **columns})
 
 
 PAGE = Page(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from permlearn_core.permutations import Run
-from permlearn_core.spectral.experiments import Point
+from permlearn_core.spectral.experiments.comparison import Point
 from permlearn_plots.drawing import matrices
 from permlearn_plots.drawing.style import axis, colour_of, figure, line, log_axis
 from permlearn_plots.player import Panel

@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from permlearn_core.spectral.experiments import Contest, Entry, Point
+from permlearn_core.spectral.experiments.baselines import Entry
+from permlearn_core.spectral.experiments.comparison import Point
+from permlearn_core.spectral.experiments.sweeps import Contest
 from permlearn_plots.drawing.style import BLUE, GREY, axis, band, colour_of, dots, figure, line, log_axis
 from permlearn_plots.player import Panel
 

@@ -2,7 +2,7 @@
 
 from permlearn_core import InputError, examples
 from permlearn_core.spectral import Sample
-from permlearn_core.spectral.automata.automaton import count_strings
+from permlearn_core.spectral.automata.automaton import count_strings, letters
 from permlearn_core.spectral.experiments import Comparison, Setup
 from permlearn_plots.glossary import explain
 from permlearn_plots.inputs.bases import choose_basis, choose_statistic
@@ -39,7 +39,7 @@ def choose_setup(
         states = settings.integer("states", "States", states, 1, 20, help=explain("State"), place="half")
         symbols = settings.integer("symbols", "Symbols", symbols, 1, 10, help=explain("Symbol"), place="half")
     size = settings.integer("size", "Sample size", Setup.size, 10, 1_000_000, 5_000, help=explain("Sample"))
-    basis = choose_basis(settings, "length" if shape else "symbols")
+    basis = choose_basis(settings, letters(symbols if shape else 2), "length" if shape else "symbols")
     return Setup(states, symbols, size, basis, choose_statistic(settings), family, settings.seed(seed))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from permlearn_core.arrays import Floats
 from permlearn_core.spectral import spell
-from permlearn_core.spectral.experiments import Comparison, Point, in_hindsight, on_validation
+from permlearn_core.spectral.experiments.comparison import Comparison, Point, in_hindsight, on_validation
 from permlearn_plots.drawing.spelling import spell_ranks
 from permlearn_plots.drawing.style import GREY, RED, axis, colour_of, dots, figure, line, log_axis, tint
 from permlearn_plots.player import Frame, Movie, Panel

@@ -8,15 +8,10 @@ import pandas as pd
 
 from permlearn_core.progress import Report, reported
 from permlearn_core.spectral import experiments
-from permlearn_core.spectral.experiments import (
-    Comparison,
-    Contest,
-    Point,
-    Setup,
-    TruthJudge,
-    in_hindsight,
-    on_validation,
-)
+from permlearn_core.spectral.experiments import Comparison, Setup, in_hindsight, on_validation
+from permlearn_core.spectral.experiments.comparison import Point
+from permlearn_core.spectral.experiments.judges import TruthJudge
+from permlearn_core.spectral.experiments.sweeps import Contest, contest
 from permlearn_plots.drawing.spelling import spell_ranks
 from permlearn_plots.glossary import explain
 from permlearn_plots.pages.svd_vs_convex import contests as figures
@@ -216,7 +211,7 @@ def sizes(settings: Settings) -> Shown:
 
 
 def _contests(setups: Sequence[Setup], draws: int, label: str) -> tuple[list[Contest], list[Words]]:
-    sweep = [derive(experiments.contest, limited(setup), draws, memory=memory_for(setup)) for setup in setups]
+    sweep = [derive(contest, limited(setup), draws, memory=memory_for(setup)) for setup in setups]
     results = finished(sweep, label)
     failures = sum(not result.converged for result in results)
     warning = Words(

@@ -30,6 +30,9 @@ def test_a_model_that_only_stops_gives_a_picture(view):
         "view=rank&size=10&rank=99&basis=cuts&statistic=substring",
         "view=block&model=typed&weights=start: 1 0; a: 0 1; 0 0; stop: 0 1&length=0",
         "view=basis&model=counter&basis=list&list=",
+        "view=block&model=typed&weights=start: 1; x: 0.3; y: 0.3; stop: 0.4&basis=list",
+        "view=block&model=random&symbols=1&basis=list",
+        "view=rank&model=typed&weights=start: 1 0; a: 0.5 0; 0 1; stop: 0.5 0&statistic=substring",
     ],
 )
 def test_the_ends_of_the_controls_give_a_picture(settings):

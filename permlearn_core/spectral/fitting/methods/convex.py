@@ -19,9 +19,10 @@ def _scan_taus(study: Study, hankel: Hankel) -> tuple[dict[float, float], Automa
     """Follows tau downward, until the rank has far outgrown that of the best."""
     relaxation, scores = Relaxation(hankel.H, hankel.H_sigma), dict[float, float]()
     taus = [study.fixed / _shrinkage(study)] if study.fixed else relaxation.taus(_TAUS, _DECADES)[1:].tolist()
-    for solution in relaxation.path(taus, 1e-3, progress=lambda *_: study.report(len(scores) / len(taus))):
+    for solution in relaxation.path(taus, 1e-3):
+        study.report(len(scores) / len(taus))
         automaton = convex_automaton(hankel, solution)
-        if scores and automaton.states > most_states(study):
+        if scores and automaton.states > most_states(study.alphabet):
             break
         scores[solution.tau] = study.perplexity(SpectralModel.from_marked(automaton))
         if scores[solution.tau] == min(scores.values()):
@@ -33,7 +34,7 @@ def _scan_taus(study: Study, hankel: Hankel) -> tuple[dict[float, float], Automa
 
 def _relearn(study: Study, hankel: Hankel, best: float) -> Relearned:
     tau = study.fixed or best * _shrinkage(study)
-    solution = solve_convex(hankel.H, hankel.H_sigma, tau, progress=lambda *_: study.report(0))
+    solution = solve_convex(hankel.H, hankel.H_sigma, tau)
     return Relearned(
         convex_automaton(hankel, solution), {"tau": tau, "rank": solution.rank}, solution.convergence
     )

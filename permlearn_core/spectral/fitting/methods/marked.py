@@ -12,6 +12,7 @@ from permlearn_core.spectral.hankel.bases import MOST_BASIS_STRINGS, Basis, freq
 from permlearn_core.spectral.hankel.blocks import Hankel
 from permlearn_core.spectral.models.spectral import SpectralModel
 from permlearn_core.spectral.passes.pieces import Pieces
+from permlearn_core.spectral.sample import String
 
 _FLOORS = (1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0)
 # Strings rarer than this share of the sample would otherwise be scaled up until their noise led the SVD.
@@ -66,20 +67,18 @@ def fit_marked(
     )
 
 
-def marked_hankel(pieces: Pieces, size: int) -> Hankel:
-    """Scaled substring counts, with start and end markers, on the `size` most frequent substrings."""
-    # A small alphabet needs longer strings to fill the basis.
-    longest = max(math.ceil(math.log(size + 1, max(len(pieces.sample.alphabet), 2))), 4)
-    return marked_block(pieces, frequent_basis(pieces.marked, size, longest))
-
-
-def marked_block(pieces: Pieces, basis: Basis) -> Hankel:
+def marked_hankel(pieces: Pieces, basis: Basis | int) -> Hankel:
+    """Scaled substring counts, with start and end markers, on a basis or on so many frequent substrings."""
+    if not isinstance(basis, Basis):
+        # A small alphabet needs longer strings to fill the basis.
+        longest = max(math.ceil(math.log(basis + 1, max(len(pieces.sample.alphabet), 2))), 4)
+        basis = frequent_basis(pieces.marked, basis, longest)
     return Hankel.from_sample(pieces.marked, basis, "substring").scaled(max(pieces.events * _SMOOTHING, 5))
 
 
-def most_states(study: Study) -> int:
+def most_states(alphabet: String) -> int:
     """The most states whose operators stay small enough to score with quickly and to save."""
-    return math.isqrt(_MOST_OPERATOR_CELLS // (len(study.alphabet) + 2))
+    return math.isqrt(_MOST_OPERATOR_CELLS // (len(alphabet) + 2))
 
 
 def _floor_curve(study: Study, automaton: Automaton) -> Curve:

@@ -14,6 +14,7 @@ from scipy import optimize
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import whole_number
 from permlearn_core.errors import InputError
+from permlearn_core.pulse import pulse
 from permlearn_core.spectral.fitting.selection import Curve, Fit, Study
 from permlearn_core.spectral.models.base import Sequences
 from permlearn_core.spectral.models.ngram import MOST_ORDER, Level, NgramModel, find
@@ -97,6 +98,7 @@ def _count(pieces: Pieces, order: int, most_entries: float = math.inf) -> list[_
     keys, shorter = np.zeros(len(positions), dtype=np.intp), np.zeros(len(positions), dtype=np.intp)
     levels: list[_Counts] = []
     for length in range(order):
+        pulse()
         contexts, context_of = np.unique(keys, return_inverse=True)
         grams, gram_of, plain = np.unique(
             context_of * width + text[positions], return_inverse=True, return_counts=True
@@ -140,6 +142,7 @@ def _tune(evidence: Sequence[Floats], start: Floats, width: int) -> tuple[Floats
     events = evidence[0].shape[1]
 
     def loss(flat: Floats, pull: float = 1) -> tuple[float, Floats]:
+        pulse()
         smoothing, probability, trail = flat.reshape(-1, 4), np.full(events, 1 / width), []
         for rows, settings in zip(evidence, smoothing, strict=True):
             discounts, strength = settings[:3], math.exp(settings[3])

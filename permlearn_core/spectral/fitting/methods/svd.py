@@ -13,16 +13,14 @@ _RANKS = (*range(1, 24), *range(24, 40, 2), *range(40, 64, 4), *range(64, 121, 8
 
 
 def fit_svd(study: Study, sizes: tuple[int, ...] = BASIS_SIZES) -> Fit:
-    if study.fixed and study.fixed > most_states(study):
-        raise InputError(
-            f"With this many symbols, rank may be at most {most_states(study)}, not {study.fixed}."
-        )
-    return fit_marked(study, "svd", "rank", sizes, scan_ranks, _relearn)
+    if study.fixed and study.fixed > (most := most_states(study.alphabet)):
+        raise InputError(f"With this many symbols, rank may be at most {most}, not {study.fixed}.")
+    return fit_marked(study, "svd", "rank", sizes, _scan_ranks, _relearn)
 
 
-def scan_ranks(study: Study, hankel: Hankel) -> tuple[dict[float, float], Automaton] | None:
+def _scan_ranks(study: Study, hankel: Hankel) -> tuple[dict[float, float], Automaton] | None:
     """The held-out perplexity at each rank, and the best automaton. None if a fixed rank is out of reach."""
-    most = min(hankel.basis.most_rank, most_states(study))
+    most = min(hankel.basis.most_rank, most_states(study.alphabet))
     ranks = [rank for rank in ([int(study.fixed)] if study.fixed else _RANKS) if rank <= most]
     if not ranks:
         return None

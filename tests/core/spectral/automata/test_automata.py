@@ -81,7 +81,7 @@ def test_l1_error_sums_over_strings():
         ),
         (lambda: spectral.hmm(INITIAL, TRANSITIONS, [[np.nan, 1], [0, 1]]), r"emissions has NaN at \(0, 0\)"),
         (lambda: spectral.hmm(INITIAL, TRANSITIONS, EMISSIONS, [0.1, 2]), "stopping .* state 1"),
-        (lambda: spectral.L1Error(spectral.hmm(INITIAL, TRANSITIONS, EMISSIONS)), "never stops"),
+        (lambda: spectral.L1Error(spectral.hmm(INITIAL, TRANSITIONS, EMISSIONS, [0, 0])), "never stops"),
         (lambda: spectral.Automaton.from_arrays([1, 0], [[[1]]], [1, 0]), "shape"),
         (lambda: spectral.hmm(INITIAL, TRANSITIONS, EMISSIONS).value("az"), "'z' is not in the alphabet"),
     ],

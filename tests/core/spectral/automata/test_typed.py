@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 
 from permlearn_core import InputError
-from permlearn_core.spectral.experiments import never_stops, read_automaton
+from permlearn_core.spectral.experiments import read_automaton
 
 HMM = "start: 1 0\ntransitions:\n1/4 3/4\n1 0\nemissions: 0.9, 0.1; 0.2, 0.8"
 
 
 def test_an_hmm_has_the_values_worked_out_by_hand():
     endless, stopping = read_automaton(HMM), read_automaton(HMM + "\nStop: 0.5 0.1")
-    assert never_stops(endless)
+    assert endless.endless
     assert endless.value("ab") == pytest.approx(0.9 * (0.25 * 0.1 + 0.75 * 0.8))
-    assert not never_stops(stopping)
+    assert not stopping.endless
     assert stopping.value("a") == pytest.approx(0.5 * 0.9 * (0.25 * 0.5 + 0.75 * 0.1))
 
 

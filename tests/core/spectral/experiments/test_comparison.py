@@ -6,7 +6,9 @@ import pytest
 
 from permlearn_core import InputError, examples, spectral
 from permlearn_core.spectral import experiments
-from permlearn_core.spectral.experiments import Comparison, Setup, TruthJudge
+from permlearn_core.spectral.experiments import Comparison, Setup
+from permlearn_core.spectral.experiments.judges import TruthJudge
+from permlearn_core.spectral.experiments.sweeps import contest
 
 
 def test_the_truth_judge_shows_the_likeliest_strings_and_scores_validation_by_its_formula():
@@ -26,7 +28,7 @@ def test_the_truth_judge_shows_the_likeliest_strings_and_scores_validation_by_it
 
 def test_a_contest_reports_the_least_errors_and_validation_comes_near_them():
     setup = Setup(seed=3)
-    result, comparison = experiments.contest(setup), setup.comparison()
+    result, comparison = contest(setup), setup.comparison()
     error = spectral.L1Error(setup.target())
     assert result.hindsight["svd"] == pytest.approx(
         min(error(spectral.learn_svd(comparison.hankel, rank)) for rank in range(1, 14))
@@ -52,7 +54,7 @@ def test_a_sweep_gives_the_same_with_an_executor_and_averages_its_draws():
     with ThreadPoolExecutor(2) as executor:
         together = experiments.contests(setups, draws=2, executor=executor)
     for setup, result in zip(setups, together, strict=True):
-        apart = [experiments.contest(replace(setup, draw=draw)).hindsight["convex"] for draw in range(2)]
+        apart = [contest(replace(setup, draw=draw)).hindsight["convex"] for draw in range(2)]
         assert result.hindsight["convex"] == pytest.approx(np.mean(apart))
 
 

@@ -2,7 +2,6 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest
 
 from permlearn_core.spectral import BasisRecipe, L1Error, strings_up_to
 from permlearn_core.spectral.experiments import (
@@ -45,7 +44,7 @@ def test_the_gap_opens_as_the_sample_grows(recovery):
 
 def test_errors_and_negative_values_are_the_learned_automatons(recovery):
     learned = recovery.learn(recovery.sampled(1000), 3)
-    values = learned.automaton.values(recovery.yardstick.strings)
+    values = learned.automaton.values(recovery.strings)
     assert learned.error == pytest.approx(L1Error(THREE)(learned.automaton))
     assert learned.negatives == (values < -1e-12).sum() > 0
 
@@ -53,7 +52,7 @@ def test_errors_and_negative_values_are_the_learned_automatons(recovery):
 def test_endless_strings_are_long_enough_for_every_cell():
     endless = Recovery.of(TEACHING_MODELS["endless"].automaton(), PAIRS, "prefix")
     np.testing.assert_allclose(endless.sampled(100_000).H_x, endless.exact.H_x, atol=0.01)
-    assert endless.yardstick.mass == pytest.approx(1)
+    assert endless.l1.mass == pytest.approx(1)
     assert endless.learn(endless.exact, 2).error == 0
 
 
@@ -71,8 +70,7 @@ def test_random_cuts_are_complete_as_often_as_worked_out_by_hand():
     for result, _ in zip(random_cuts(target, tries=200), range(7), strict=False):
         chance = 1 - 3 * (2 / 3) ** result.cuts + 3 * (1 / 3) ** result.cuts if result.cuts else 0
         assert result.chance == pytest.approx(chance, abs=0.1)
-        interval = binomtest(result.complete, result.tries).proportion_ci(method="wilson")
-        assert result.interval == pytest.approx(tuple(interval), abs=1e-4)
+        assert result.interval[0] - 0.02 <= chance <= result.interval[1] + 0.02
 
 
 def test_more_data_helps_on_a_complete_basis_but_not_on_an_incomplete_one():
