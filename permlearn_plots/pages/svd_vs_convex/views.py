@@ -75,7 +75,7 @@ def tau_path(settings: Settings) -> Shown:
 
 def _tau_readouts(points: dict[str, list[Point]], place: int) -> dict[str, str]:
     """`place` is that of the tau on screen, on a path that may not have reached it yet."""
-    readouts = {}
+    readouts: dict[str, str] = {}
     for method, path in points.items():
         best = in_hindsight(path)
         readouts |= {f"Best {method} error": f"{best.score.error:.4g}", f"Best {method} rank": str(best.rank)}
