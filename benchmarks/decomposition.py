@@ -26,6 +26,7 @@ from permlearn_core.permutations import (
 from permlearn_core.permutations.birkhoff.decomposition import TOLERANCE
 
 DRAWS = 100
+BIAS_SEEDS = 5
 
 
 def term_counts(path: Path) -> Iterator[list[object]]:
@@ -65,19 +66,19 @@ def scipy_terms(matrix: Floats) -> int:
 
 
 def against_scipy(matrix: Floats) -> list[object]:
-    seconds = best_seconds({"ours": lambda: decompose(matrix), "scipy": lambda: scipy_terms(matrix)}, 2)
+    seconds = best_seconds({"ours": lambda: decompose(matrix), "scipy": lambda: scipy_terms(matrix)}, 3)
     ours, scipy = 1e3 * seconds["ours"], 1e3 * seconds["scipy"]
     return [len(matrix), len(decompose(matrix)), scipy_terms(matrix), ours, scipy, scipy / ours]
 
 
 def mean_seconds_to_the_draw(matrix: Floats) -> float:
     """Each term's time, weighted by its chance of being drawn. The last 1% is counted short, to our cost."""
-    start, left, mean = time.perf_counter(), 1.0, 0.0
+    start, left, mean = time.process_time(), 1.0, 0.0
     for term in peel(matrix):
-        mean += term.weight * (time.perf_counter() - start)
+        mean += term.weight * (time.process_time() - start)
         if (left := left - term.weight) < 0.01:
             break
-    return mean + left * (time.perf_counter() - start)
+    return mean + left * (time.process_time() - start)
 
 
 def against_peeling(matrix: Floats, rng: np.random.Generator) -> list[object]:
@@ -86,14 +87,22 @@ def against_peeling(matrix: Floats, rng: np.random.Generator) -> list[object]:
     return [1e3 * sampling, 1e3 * peeling, peeling / sampling]
 
 
-def bias(matrix: Floats, rng: np.random.Generator) -> list[object]:
-    """Z-scores of the hits on each quarter of the entries, lightest first. Unbiased is within about 3."""
-    quarter = np.searchsorted(np.quantile(matrix, [0.25, 0.5, 0.75]), matrix)
-    rows, count = np.arange(len(matrix)), 5 * DRAWS
+def z_scores(matrix: Floats, rng: np.random.Generator) -> Floats:
+    """Z-scores of the hits on each quarter of the weight, lightest entries first. Unbiased is within about 3."""
+    order = matrix.argsort(axis=None)
+    held = np.empty(matrix.size)
+    held[order] = matrix.ravel()[order].cumsum()
+    quarter = np.minimum(4 * held // len(matrix), 3).astype(np.intp).reshape(matrix.shape)
+    rows, count = np.arange(len(matrix)), 2 * DRAWS
     hits = np.array([np.bincount(quarter[rows, sample(matrix, rng)], minlength=4) for _ in range(count)])
     expected = np.bincount(quarter.ravel(), matrix.ravel())
     # The items of one draw are far from independent, so the spread is measured and not assumed.
-    return ((hits.mean(axis=0) - expected) / hits.std(axis=0) * count**0.5).tolist()
+    return ((hits.mean(axis=0) - expected) / hits.std(axis=0) * count**0.5)
+
+
+def bias(matrix: Floats) -> list[object]:
+    scores = np.array([z_scores(matrix, np.random.default_rng(seed)) for seed in range(BIAS_SEEDS)])
+    return [*(scores.sum(axis=0) / BIAS_SEEDS**0.5).tolist(), float(np.abs(scores).max())]
 
 
 def main() -> None:
@@ -117,9 +126,9 @@ def main() -> None:
         ([name, *against_peeling(matrix, rng)] for name, matrix in large.items()),
     )
     print_table(
-        "Bias of sample, n = 300: z-scores by quarter of the entries",
-        ["Matrix", "Lightest", "Second", "Third", "Heaviest"],
-        ([name, *bias(matrix, rng)] for name, matrix in list(large.items())[:3]),
+        f"Bias of sample, n = 300: z-scores by quarter of the weight, over {BIAS_SEEDS} seeds together",
+        ["Matrix", "Lightest", "Second", "Third", "Heaviest", "Largest of any one seed"],
+        ([name, *bias(matrix)] for name, matrix in large.items()),
     )
 
 

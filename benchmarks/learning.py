@@ -1,4 +1,4 @@
-"""The self-tuning rate against the paper's, and the health and memory of long runs."""
+"""The self-tuning rate against the paper's, the bandit learners, and the health and memory of long runs."""
 
 import argparse
 import resource
@@ -22,6 +22,7 @@ from permlearn_core.permutations import (
     noisy_rankings,
     paper_eta,
     play,
+    race,
 )
 
 
@@ -42,6 +43,15 @@ def rates_compared(name: str, source: Source) -> list[object]:
     tuning, fixed = (play(PermELearn(source.n, eta), source) for eta in (None, paper_eta(source)))
     ours, papers = tuning.final_regret, fixed.final_regret
     return [name, ours, papers, ours / papers, float(tuning.bound[-1]), (tuning.regret <= tuning.bound).all()]
+
+
+def seeing_less(source: str, seeds: range) -> Iterator[list[object]]:
+    names = ["self_tuning", "bandit", "thompson", "comb_ucb", "uniform"]
+    standings = race(names, lambda seed: SOURCES[source].make(6, 3_000, seed=seed), seeds)
+    for name, standing in standings.items():
+        final, bound = standing.regret[:, -1], standing.mean_bound
+        spread = [float(final.mean()), float(final.std(ddof=1) / len(final) ** 0.5), final.min(), final.max()]
+        yield [SOURCES[source].label, name, *spread, "" if bound is None else float(bound[-1])]
 
 
 def long_run(n: int, trials: int, eta: float | None, noise: float) -> list[object]:
@@ -83,6 +93,11 @@ def main() -> None:
         "Regret of the self-tuning rate and of the paper's tuned rate",
         ["Losses", "Self-tuning", "Paper's", "Ratio", "Certificate", "Kept in every trial"],
         (rates_compared(*stream) for stream in streams),
+    )
+    print_table(
+        "Regret with and without seeing every cell: 6 items, 3,000 trials, 16 seeds",
+        ["Losses", "Learner", "Mean", "Its standard error", "Least", "Most", "Bound"],
+        (row for source in ("coins", "tides") for row in seeing_less(source, range(200, 216))),
     )
     print_table(
         "Long runs on noisy rankings",

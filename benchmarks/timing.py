@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 
 def best_seconds(rivals: Mapping[str, Callable[[], object]], repeats: int = 3) -> dict[str, float]:
-    """Each rival's best wall time. They take turns, so that a busy spell hits them alike."""
+    """Each rival's best processor time. They take turns, so that a busy spell hits them alike."""
     best = dict.fromkeys(rivals, float("inf"))
     for _ in range(repeats):
         for name, rival in rivals.items():
-            start = time.perf_counter()
+            start = time.process_time()
             rival()
-            best[name] = min(best[name], time.perf_counter() - start)
+            best[name] = min(best[name], time.process_time() - start)
     return best
 
 

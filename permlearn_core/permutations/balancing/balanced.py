@@ -17,7 +17,7 @@ from permlearn_core.permutations.balancing.scaling import (
     Scaling,
     Weights,
     centred,
-    solve,
+    solve_from_cold,
     solve_weights,
 )
 from permlearn_core.permutations.balancing.support import vanishing_entries
@@ -145,7 +145,7 @@ def _narrow_side(
     values: Floats, log: bool, targets: Targets, tolerance: float, most_steps: int
 ) -> tuple[Scaling, int]:
     """A Newton step costs the cube of the number of columns, so a wide matrix is solved on its side."""
-    solver = solve if log else solve_weights
+    solver = solve_from_cold if log else solve_weights
     if values.shape[0] >= values.shape[1]:
         scaling, convergence = solver(values, tolerance, most_steps, targets)
         return scaling, convergence.steps

@@ -26,6 +26,9 @@ LOG_FLOOR = -200.0
 
 _FIRST_RADIUS = 8.0
 _PATIENCE = 12
+# With sums other than 1 the jump to prices is dear, so plain steps and Newton's both get longer first.
+_PERSISTENCE = 100
+_COOLING = 3.0
 _PRODUCTS_A_PULSE = 2**31
 
 
@@ -115,6 +118,27 @@ def solve(
     return _finished(scaling, steps, tolerance, most_steps)
 
 
+def solve_from_cold(
+    logs: Floats, tolerance: float, most_steps: int, targets: Targets
+) -> tuple[Scaling, Convergence]:
+    """`solve` for log weights that peak at 0 and are nowhere near balance.
+
+    With sums other than 1, uneven weights are first flattened, and balanced roughly as they are restored.
+    """
+    spread = 0.0 if targets.all_ones else -logs.min(where=logs > -np.inf, initial=0.0)
+    stages = math.ceil(math.log(spread / -LOG_FLOOR, _COOLING)) if -LOG_FLOOR < spread < 1e9 else 0
+    even = np.log(targets.columns)
+    start, steps = even, 0
+    for stage in range(stages, 0, -1):
+        budget = min(_PERSISTENCE, (most_steps - steps) // 4)
+        scaling, record = solve(logs / _COOLING**stage + start, 1e-2, budget, targets)
+        start, steps = even + _COOLING * (start + scaling.log_column - even), steps + record.steps
+    logs += start
+    scaling, record = solve(logs, tolerance, most_steps - steps, targets)
+    scaling.log_column = scaling.log_column + start
+    return scaling, Convergence(steps + record.steps, record.error, tolerance)
+
+
 def solve_weights(
     weights: Floats, tolerance: float, most_steps: int, targets: Targets
 ) -> tuple[Scaling, Convergence]:
@@ -137,7 +161,7 @@ def _plain_steps(kernel: Floats, targets: Targets, tolerance: float, most_steps:
     Where they slow down near balance, each is lengthened by the rule of Barzilai and Borwein.
     """
     m = len(targets.columns)
-    affordable = 6 + m // 2
+    affordable, persistence = 6 + m // 2, 1 if targets.all_ones else _PERSISTENCE // 2
     columns = last_excess = Targets.ones(m).columns
     errors: list[float] = []
     least, stretch = math.inf, 1.0
@@ -156,7 +180,8 @@ def _plain_steps(kernel: Floats, targets: Targets, tolerance: float, most_steps:
             break
         # Lengthened steps do not gain every time, so the rate is judged over several.
         window = min(steps, 2 + m // 32)
-        if steps > 1 and least * (least / errors[-1 - window]) ** (affordable / window) > tolerance:
+        judged = steps > (persistence if least > 0.05 else 1)
+        if judged and least * (least / errors[-1 - window]) ** (affordable / window) > tolerance:
             break
         if slow and (size := float((change := last_excess - excess).dot(change))):
             stretch = min(max(stretch * float(last_excess.dot(change)) / size, 1.0), 100.0)
@@ -177,7 +202,7 @@ def newton_steps(scaling: Scaling) -> Iterator[Scaling]:
     Far from balance, with weights so uneven that f is nearly piecewise linear, Newton's model is blind.
     There one step jumps to the prices of the heaviest plan, which are near the answer at any scale.
     """
-    radius, idle_steps, patience = _FIRST_RADIUS, 0, _PATIENCE
+    radius, idle_steps, patience = _FIRST_RADIUS, 0, _PATIENCE if scaling.targets.all_ones else _PERSISTENCE
     last_error, rough = math.inf, False
     while scaling.error > 4e-16 and radius > 1e-12:
         pulse()
@@ -201,8 +226,9 @@ def _newton_step(scaling: Scaling, radius: float) -> Scaling | None:
     """A step that moves no log factor by more than `radius`, or None if f does not fall enough."""
     targets = scaling.targets
     shortfall = targets.columns - scaling.column_sums
-    # The Hessian is a graph Laplacian, so adding d * c to its diagonal caps the step at error / d.
-    hessian = np.diag(scaling.column_sums + (scaling.error / radius + 1e-15) * targets.columns).T
+    # The Hessian is a graph Laplacian, so a diagonal of at least |shortfall| / radius caps the step.
+    damping = np.maximum(np.abs(shortfall), min(scaling.error, 1.0) * targets.columns) / radius
+    hessian = np.diag(scaling.column_sums + damping + 1e-15 * targets.columns).T
     kernel = scaling.weights.kernel
     factor = kernel if targets.all_ones else kernel / np.sqrt(targets.rows)[:, None]
     block = _PRODUCTS_A_PULSE // hessian.size

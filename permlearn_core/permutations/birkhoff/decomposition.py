@@ -191,12 +191,12 @@ def peel_as_given(
         cells = row_starts + chosen
         entries = flat[cells]
         row = int(entries.argmin())
-        weight = float(entries[row])
+        weight = entries.item(row)
         entries -= weight
-        entries[entries <= dust] = 0.0
+        np.putmask(entries, entries <= dust, 0.0)
         flat[cells] = entries
         left -= weight
-        yield Term(weight, chosen[:n], (min(row, n), int(chosen[row])))
+        yield Term(weight, chosen if places is None else chosen[:n], (min(row, n), chosen.item(row)))
         pulse()
 
 

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -45,17 +46,36 @@ def _any_within(support: Bools, places: Ints | None) -> Ints | None:
 
 
 def _widest(remainder: Floats, last: float, places: Ints | None) -> Ints | None:
-    """The assignment whose smallest entry is largest. Peeling only lowers that entry, so `last` caps it."""
-    ceiling = min(last, remainder.max(axis=1).min())
-    if ceiling <= 0:
+    """The assignment whose smallest entry is largest.
+
+    That entry is at most `last`, since peeling only lowers it, and at most the peak of any row or column.
+    Three times in four it is the least of those, so that is tried first.
+    """
+    # On a small matrix the cost of a call counts, and argmax and argmin cost half of what max and min do.
+    rows = _indices(len(remainder))
+    row_peaks, column_peaks = remainder[rows, remainder.argmax(1)], np.maximum.reduce(remainder)
+    if places is not None:
+        column_peaks = column_peaks[places]
+    if (bottleneck := min(last, _least(row_peaks), _least(column_peaks))) <= 0:
         return None
-    chosen = _widest_near(remainder, ceiling, places)
+    chosen = _cheapest_allowed(np.where(remainder < bottleneck, np.inf, 0.0), places)
     if chosen is None:
-        bottleneck = _bisect_bottleneck(remainder, ceiling, places)
-        return _emptying_most(remainder, bottleneck, places) if bottleneck else None
-    bottleneck = remainder[np.arange(len(remainder)), chosen].min()
+        chosen = _widest_near(remainder, bottleneck, places)
+        if chosen is None:
+            bottleneck = _bisect_bottleneck(remainder, bottleneck, places)
+            return _emptying_most(remainder, bottleneck, places) if bottleneck else None
+        bottleneck = _least(remainder[rows, chosen])
     tied = np.count_nonzero(remainder == bottleneck) > 1
     return _emptying_most(remainder, bottleneck, places) if tied else chosen
+
+
+@lru_cache(maxsize=16)
+def _indices(n: int) -> Ints:
+    return np.arange(n)
+
+
+def _least(values: Floats) -> float:
+    return values.item(values.argmin())
 
 
 def _widest_near(remainder: Floats, ceiling: float, places: Ints | None) -> Ints | None:
@@ -64,11 +84,12 @@ def _widest_near(remainder: Floats, ceiling: float, places: Ints | None) -> Ints
     Each of those costs more than all larger entries together, so the cheapest assignment is the widest.
     """
     flat = remainder.reshape(-1)
-    cost = np.where(flat >= ceiling, 0.0, np.inf)
-    cells = np.flatnonzero((flat < ceiling) & (flat > 0))
-    if len(cells) > _RANKS:
+    below = flat < ceiling
+    cost, cells = np.where(below, np.inf, 0.0), (below & (flat > 0)).nonzero()[0]
+    if len(cells) > 8 * _RANKS:
         cells = cells[flat[cells].argpartition(-_RANKS)[-_RANKS:]]
-    cost[cells[flat[cells].argsort()]] = _COST_BY_RANK[_RANKS - len(cells) :]
+    cells = cells[flat[cells].argsort()[-_RANKS:]]
+    cost[cells] = _COST_BY_RANK[_RANKS - len(cells) :]
     return _cheapest_allowed(cost.reshape(remainder.shape), places)
 
 
