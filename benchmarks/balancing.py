@@ -25,7 +25,7 @@ STREAMS = {
 
 
 def pot_run(losses: Losses, eta: float) -> tuple[float, float, int]:
-    """The total expected loss, the worst root mean square error of the sums, and the trials that met the iteration limit."""
+    """The total expected loss, the sums' worst root mean square error, and the trials cut short."""
     n = losses.n
     ones, total, weights = np.ones(n), np.zeros((n, n)), np.full((n, n), 1 / n)
     paid, worst, cut_short, start = 0.0, 0.0, 0, None

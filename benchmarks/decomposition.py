@@ -88,7 +88,7 @@ def against_peeling(matrix: Floats, rng: np.random.Generator) -> list[object]:
 
 
 def z_scores(matrix: Floats, rng: np.random.Generator) -> Floats:
-    """Z-scores of the hits on each quarter of the weight, lightest entries first. Unbiased is within about 3."""
+    """Z-scores of the hits on each quarter of the weight, lightest first. Unbiased is within about 3."""
     order = matrix.argsort(axis=None)
     held = np.empty(matrix.size)
     held[order] = matrix.ravel()[order].cumsum()
@@ -97,7 +97,7 @@ def z_scores(matrix: Floats, rng: np.random.Generator) -> Floats:
     hits = np.array([np.bincount(quarter[rows, sample(matrix, rng)], minlength=4) for _ in range(count)])
     expected = np.bincount(quarter.ravel(), matrix.ravel())
     # The items of one draw are far from independent, so the spread is measured and not assumed.
-    return ((hits.mean(axis=0) - expected) / hits.std(axis=0) * count**0.5)
+    return (hits.mean(axis=0) - expected) / hits.std(axis=0) * count**0.5
 
 
 def bias(matrix: Floats) -> list[object]:

@@ -4,7 +4,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-
 from contextlib import suppress
 
 import numpy as np
@@ -21,7 +20,6 @@ from permlearn_core.permutations import (
     sample_many,
 )
 from permlearn_core.progress import Report
-from permlearn_core.pulse import Meter
 
 N = 3_000
 WATCHED_SECONDS = 3.0
@@ -51,7 +49,8 @@ def longest_silence(work: Callable[[Report], object]) -> float:
 
 def silences() -> Iterator[list[object]]:
     noisy, long, spoiler = (
-        SOURCES[name].make(n, trials) for name, n, trials in (("noisy", N, 9), ("noisy", 30, 10**6), ("spoiler", N, 9))
+        SOURCES[name].make(n, trials)
+        for name, n, trials in (("noisy", N, 9), ("noisy", 30, 10**6), ("spoiler", N, 9))
     )
     cold = -np.abs(np.arange(N)[:, None] - np.random.default_rng(0).normal(N / 2, N / 6, N))
     dense = balance(np.random.default_rng(0).random((N, N)), tolerance=1e-13).matrix
@@ -59,11 +58,15 @@ def silences() -> Iterator[list[object]]:
         "making 1,000,000 rankings": lambda report: SOURCES["drifting"].make(30, 10**6, progress=report),
         "race, 1,000,000 trials": lambda report: race(["permelearn"], lambda seed: long, 1, within=report),
         "regret_against_eta": lambda report: regret_against_eta(noisy, within=report),
-        "play against the spoiler": lambda report: play(LEARNERS["self_tuning"].make(spoiler), spoiler, 0, report),
+        "play against the spoiler": lambda report: play(
+            LEARNERS["self_tuning"].make(spoiler), spoiler, 0, report
+        ),
         "best_losses": lambda report: noisy.best_losses(progress=report),
         "balance, uneven": lambda report: balance(cold, log=True, progress=report),
         "decompose": lambda report: decompose(dense, progress=report),
-        "sample_many": lambda report: sample_many(dense, 99, np.random.default_rng(0), progress=report, method="halve"),
+        "sample_many": lambda report: sample_many(
+            dense, 99, np.random.default_rng(0), progress=report, method="halve"
+        ),
     }
     for name, entry in LEARNERS.items():
         if entry.plays(noisy.shape):

@@ -1,5 +1,7 @@
 """The assignment problem: the cheapest permutation."""
 
+from collections.abc import Callable
+
 import numpy as np
 import scipy
 
@@ -8,6 +10,7 @@ from permlearn_core.pulse import in_background, pulse
 
 _PRICING_PAYS_FROM = 500
 _SLOW_FROM = 800
+_STEPS_A_TEMPERATURE = 20
 
 
 def cheapest_permutation(cost: Floats) -> Ints:
@@ -23,16 +26,29 @@ def least_loss_permutation(losses: Floats) -> Ints:
     Large sums of partial rankings are full of ties that rounding has broken, and there the solver is at its
     cubic worst. Rough prices shorten its searches, and a fine grid makes the ties exact again.
     """
-    if len(losses) < _PRICING_PAYS_FROM or not (spread := np.ptp(losses)):
+    if len(losses) < _PRICING_PAYS_FROM or (spread := np.ptp(losses)) < 1e-200:
         return cheapest_permutation(losses)
-    cost = (losses - losses.mean(axis=0)) / spread
-    cost -= cost.min(axis=1, keepdims=True)
-    for temperature in max(cost.mean(), 1e-12) / 4.0 ** np.arange(1, 10):
-        kernel = np.exp(np.maximum(cost / -temperature, -30.0), dtype=np.float32)
+    cost = roughly_reduced(losses, lambda cost: max(cost.mean(), 1e-12 * spread) / 4.0 ** np.arange(1, 10))
+    cost *= 2.0**42 / spread
+    return cheapest_permutation(np.rint(cost, out=cost))
+
+
+def roughly_reduced(cost: Floats, temperatures: Callable[[Floats], Floats]) -> Floats:
+    """`cost` less a price for each column and each row's least, which changes no permutation's rank.
+
+    The prices come from a few of Sinkhorn's steps at each of some falling temperatures, which
+    `temperatures` chooses for the cost with its columns centred.
+    """
+    reduced: Floats = cost - cost.mean(axis=0)
+    reduced -= reduced.min(axis=1, keepdims=True)
+    kernel = np.empty(cost.shape, dtype=np.float32)
+    for temperature in temperatures(reduced).tolist():
+        np.multiply(reduced, -1 / temperature, out=kernel, casting="same_kind")
+        np.exp(np.maximum(kernel, -30.0, out=kernel), out=kernel)
         columns = np.ones(len(cost), dtype=np.float32)
-        for _ in range(20):
-            pulse()
+        for _ in range(_STEPS_A_TEMPERATURE):
             columns = 1 / np.dot(1 / np.dot(kernel, columns), kernel)
-        cost -= temperature * np.log(columns, dtype=np.float64)
-        cost -= cost.min(axis=1, keepdims=True)
-    return cheapest_permutation(np.rint(cost * 2.0**42))
+            pulse()
+        reduced -= temperature * np.log(columns, dtype=np.float64)
+        reduced -= reduced.min(axis=1, keepdims=True)
+    return reduced

@@ -1,6 +1,8 @@
 """Follow the perturbed leader (Kalai and Vempala)."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,10 +15,12 @@ from permlearn_core.permutations.matrices import loss_matrix, mixture
 from permlearn_core.permutations.seeds import Purpose, check_seed, stream
 from permlearn_core.permutations.shapes import Shape
 from permlearn_core.pulse import pulse
+from permlearn_core.permutations.learners.shortlist import perturbed_leaders
 
 # A compromise at the paper's tuned eta: less noise does better on steady data, more on alternating losses.
 _NOISE_SCALE = 0.75
 _ROWS_A_PULSE = 256
+_SHORTLIST_PAYS_FROM = 400
 
 
 class RandomLeader(Learner):
@@ -33,7 +37,7 @@ class RandomLeader(Learner):
         return self._estimate
 
     def draw(self, rng: np.random.Generator, leading: int = 0) -> Draw:
-        return drawn_otherwise(self._leader(rng), self._estimate, leading, self.shape.capacities)
+        return drawn_otherwise(next(self._leaders(rng)), self._estimate, leading, self.shape.capacities)
 
     def _begin(self, draws: int, seed: int) -> None:
         self.draws, self._seed = whole_number(draws, "draws", 1, 10_000), check_seed(seed)
@@ -46,16 +50,17 @@ class RandomLeader(Learner):
     def _estimate_again(self) -> None:
         self._estimates_made += 1
         rng = stream(self._seed, Purpose.ESTIMATE, self._estimates_made)
-        leaders = np.array([self._leader(rng) for _ in range(self.draws)])
+        leaders = np.array(list(islice(self._leaders(rng), self.draws)))
         self._estimate = mixture(np.full(self.draws, 1 / self.draws), leaders, self.shape.m)
 
-    def _leader(self, rng: np.random.Generator) -> Ints:
+    def _leaders(self, rng: np.random.Generator) -> Iterator[Ints]:
         costs = np.empty(self.shape.size)
-        for first in range(0, self.n, _ROWS_A_PULSE):
-            rows = slice(first, first + _ROWS_A_PULSE)
-            costs[rows] = self._random_costs(rng, rows)
-            pulse()
-        return self.shape.cheapest(costs)
+        while True:
+            for first in range(0, self.n, _ROWS_A_PULSE):
+                rows = slice(first, first + _ROWS_A_PULSE)
+                costs[rows] = self._random_costs(rng, rows)
+                pulse()
+            yield self.shape.cheapest(costs)
 
 
 class PerturbedLeader(RandomLeader):
@@ -77,6 +82,11 @@ class PerturbedLeader(RandomLeader):
     def update(self, loss: ArrayLike) -> None:
         self._total += loss_matrix(loss, self.shape.size)
         self._estimate_again()
+
+    def _leaders(self, rng: np.random.Generator) -> Iterator[Ints]:
+        if self.shape.is_square and self.n >= _SHORTLIST_PAYS_FROM:
+            return perturbed_leaders(self.eta / _NOISE_SCALE * self._total, rng)
+        return super()._leaders(rng)
 
     def _random_costs(self, rng: np.random.Generator, rows: slice) -> Floats:
         return rng.laplace(self.eta * self._total[rows], _NOISE_SCALE)

@@ -68,7 +68,6 @@ def _observed(
     noise = number(noise, "noise", most=1)
     start = np.empty((trials, n), dtype=np.int16)
     for rows in chunks(trials, n):
-        pulse()
         true = scores(np.arange(rows.start, rows.stop))
         seen = (1 - noise) * true + noise * rng.standard_normal(true.shape)
         np.put_along_axis(start[rows], seen.argsort(axis=1, kind="stable"), np.arange(n), axis=1)

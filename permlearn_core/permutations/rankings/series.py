@@ -13,6 +13,7 @@ from permlearn_core.permutations.limits import check_size
 from permlearn_core.permutations.losses import motifs
 from permlearn_core.permutations.losses.streams import Losses, Series
 from permlearn_core.permutations.names import Numbered
+from permlearn_core.pulse import pulse
 from permlearn_core.sharing import lazy, read_only
 
 if TYPE_CHECKING:
@@ -163,7 +164,9 @@ class Rankings(Series):
 def chunks(trials: int, n: int) -> Iterator[slice]:
     """Runs of trials small enough that temporary arrays cost little beside the rankings."""
     size = max(1, _CHUNK_CELLS // n)
-    return (slice(first, min(first + size, trials)) for first in range(0, trials, size))
+    for first in range(0, trials, size):
+        yield slice(first, min(first + size, trials))
+        pulse()
 
 
 def _unpack(frame: "pd.DataFrame") -> tuple[NDArray[Any], Iterable[object], Iterable[object] | None]:
@@ -268,4 +271,5 @@ class _MotifLosses(Losses):
         return loss
 
     def _sum(self) -> Floats:
-        return self._rankings.occupancy(stretched=True) @ self._motif
+        occupancy = self._rankings.occupancy(stretched=True)
+        return np.vstack([occupancy[rows] @ self._motif for rows in chunks(self.n, self.n)])

@@ -1,6 +1,10 @@
+from itertools import islice
+
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 from scipy.special import softmax, xlogy
+from scipy.stats import laplace
 
 from permlearn_core import InputError
 from permlearn_core.permutations import (
@@ -23,6 +27,7 @@ from permlearn_core.permutations import (
     tuned_bound,
     tuned_eta,
 )
+from permlearn_core.permutations.learners import shortlist
 from tests.core.permutations import truth
 
 
@@ -181,3 +186,13 @@ def test_the_leader_gains_nothing_from_the_order_in_which_items_are_listed():
     assert [play(FollowTheLeader(3), [loss]).expected_loss[0] for loss in first_trials] == pytest.approx(
         [2, 2]
     )
+
+
+@pytest.mark.parametrize("scale", [0, 5, 300])
+@pytest.mark.parametrize("threshold", [2.0, 4.0])
+def test_the_shortlist_finds_the_leader_of_the_whole_matrix(monkeypatch, scale, threshold):
+    monkeypatch.setattr(shortlist, "_THRESHOLD", threshold)  # At the lower one, most lists fall short.
+    cost, luck = scale * noisy_rankings(90, 3).losses().total(), np.random.default_rng(1)
+    for leader in islice(shortlist.perturbed_leaders(cost, np.random.default_rng(1)), 12):
+        noise = laplace.ppf(luck.random(cost.shape, dtype=np.float32).astype(float) + 2.0**-25)
+        assert (leader == linear_sum_assignment(cost + noise)[1]).all()

@@ -1,0 +1,66 @@
+"""The perturbed leader among thousands of items, found from the few cells that the noise makes cheap.
+
+With costs reduced by prices, a cell can matter only if its noise brings it under a threshold, which a few
+dozen in each row pass. The prices that prove their cheapest permutation cheapest are then held against the
+other cells, so the answer is that of the whole matrix.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import scipy
+from numpy.typing import NDArray
+
+from permlearn_core.arrays import Floats, Ints
+from permlearn_core.permutations.assignment import cheapest_permutation, roughly_reduced
+from permlearn_core.pulse import pulse
+
+# In units of the noise's scale. About half of exp(_THRESHOLD) cells of a row pass.
+_THRESHOLD = 4.0
+_ROUNDING = 1e-9
+
+
+def perturbed_leaders(cost: Floats, rng: np.random.Generator) -> Iterator[Ints]:
+    """Without end, the cheapest permutation of `cost` (n, n) + fresh two-sided exponential noise of scale 1."""
+    reduced = roughly_reduced(cost, lambda cost: 4.0 ** np.arange(int(math.log(cost.mean() + 1, 4)), -1, -1))
+    # With these offsets exp(-reduced) has rows that sum to 1, so as many cells pass in each.
+    weights = np.exp(-reduced, dtype=np.float32)
+    sums = weights.sum(axis=1, keepdims=True)
+    reduced += np.log(sums)
+    weights *= math.exp(_THRESHOLD) / 2 / sums  # The chance of passing, or over 1/2 for a cell that is kept.
+    weights[weights > 0.5] = 1.0
+    while True:
+        pulse()
+        luck = rng.random(cost.shape, dtype=np.float32)
+        leader = _from_shortlist(reduced, luck, np.flatnonzero(luck < weights))
+        yield cheapest_permutation(reduced + noise(luck)) if leader is None else leader
+
+
+def noise(luck: NDArray[np.float32]) -> Floats:
+    """The two-sided exponential quantiles of uniform numbers, each taken at the middle of its step."""
+    centred = 2 * luck.astype(np.float64) + (2.0**-24 - 1)
+    return np.asarray(np.copysign(np.log1p(-np.abs(centred)), centred))
+
+
+def _from_shortlist(reduced: Floats, luck: NDArray[np.float32], cells: Ints) -> Ints | None:
+    """None if `cells` hold no permutation, or if some other cell would improve on theirs."""
+    n = len(reduced)
+    rows, columns = np.divmod(cells, n)
+    costs = reduced.take(cells) + noise(luck.take(cells))
+    positive = scipy.sparse.csr_array((costs - costs.min(initial=0) + 1, (rows, columns)), shape=(n, n))
+    try:
+        leader = scipy.sparse.csgraph.min_weight_full_bipartite_matching(positive)[1].astype(np.intp)
+    except ValueError:
+        return None
+    paid, by_column = costs[columns == leader[rows]], np.zeros(n)
+    for _ in range(n):  # Bellman and Ford's search for prices at which no listed cell is a bargain.
+        by_row = paid - by_column[leader]
+        worth = costs - by_row[rows]
+        if not len(bargains := np.flatnonzero(worth < by_column[columns] - _ROUNDING)):
+            break
+        np.minimum.at(by_column, columns[bargains], worth[bargains])
+    # A cell that is not listed costs about the threshold or more, so only dear rows need a second look.
+    dear = np.flatnonzero(by_row + by_column.max() > _THRESHOLD - 0.01)
+    slack = reduced[dear] + noise(luck[dear]) - by_row[dear, None] - by_column
+    return leader if not len(bargains) and slack.min(initial=0) > -2 * _ROUNDING else None
