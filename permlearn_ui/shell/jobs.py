@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from permlearn_core import InputError
+from permlearn_core.pulse import Meter
 from permlearn_plots.views import Derived
 from permlearn_ui.shell.store import Result, Store
 
@@ -75,7 +76,8 @@ class Job:
 
     def _compute(self, derived: Derived[Any], inputs: Sequence[Any]) -> Result:
         try:
-            value = derived.compute(inputs, self._report)
+            with Meter(lambda *_: self._pause_if_unwanted()):  # For steps that take no `progress`.
+                value = derived.compute(inputs, self._report)
             if isinstance(value, Iterator):
                 for item in value:
                     self.items.append(item)

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 SUMS_FIT = 1e-8
 _MOST_DRAWN_POSITIONS = 10**7
 _LEAST_REPAIR_TOLD = 1e-6
-_UNLABELLED = Axes(())
 
 
 class RepairWarning(UserWarning):
@@ -123,11 +122,8 @@ class Draws(Labelled):
 
     permutations: Ints
     matrix: Floats
-    repair: float = 0.0
-    axes: Axes = _UNLABELLED
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "axes", Axes(self.matrix.shape, self.axes.labels))
+    repair: float
+    axes: Axes
 
     def __repr__(self) -> str:
         count = f"{len(self.permutations):,} from {self.axes}"

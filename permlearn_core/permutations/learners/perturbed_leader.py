@@ -11,11 +11,11 @@ from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import whole_number
 from permlearn_core.permutations.birkhoff.prediction import Draw, drawn_otherwise
 from permlearn_core.permutations.learners.base import Learner, check_eta
+from permlearn_core.permutations.learners.shortlist import perturbed_leaders
 from permlearn_core.permutations.matrices import loss_matrix, mixture
 from permlearn_core.permutations.seeds import Purpose, check_seed, stream
 from permlearn_core.permutations.shapes import Shape
 from permlearn_core.pulse import pulse
-from permlearn_core.permutations.learners.shortlist import perturbed_leaders
 
 # A compromise at the paper's tuned eta: less noise does better on steady data, more on alternating losses.
 _NOISE_SCALE = 0.75

@@ -17,8 +17,11 @@ from permlearn_core.permutations.assignment import cheapest_permutation, roughly
 from permlearn_core.pulse import pulse
 
 # In units of the noise's scale. About half of exp(_THRESHOLD) cells of a row pass.
-_THRESHOLD = 4.0
+_THRESHOLD = 4.5
 _ROUNDING = 1e-9
+_MOST_LISTS = 6
+_NEAR_BARGAIN = 0.5
+_ROUNDED_CHANCE = 0.01
 
 
 def perturbed_leaders(cost: Floats, rng: np.random.Generator) -> Iterator[Ints]:
@@ -44,23 +47,34 @@ def noise(luck: NDArray[np.float32]) -> Floats:
 
 
 def _from_shortlist(reduced: Floats, luck: NDArray[np.float32], cells: Ints) -> Ints | None:
-    """None if `cells` hold no permutation, or if some other cell would improve on theirs."""
+    """Cells that the prices show to be bargains join the list, until none is. None if that fails."""
     n = len(reduced)
-    rows, columns = np.divmod(cells, n)
-    costs = reduced.take(cells) + noise(luck.take(cells))
-    positive = scipy.sparse.csr_array((costs - costs.min(initial=0) + 1, (rows, columns)), shape=(n, n))
-    try:
-        leader = scipy.sparse.csgraph.min_weight_full_bipartite_matching(positive)[1].astype(np.intp)
-    except ValueError:
-        return None
-    paid, by_column = costs[columns == leader[rows]], np.zeros(n)
-    for _ in range(n):  # Bellman and Ford's search for prices at which no listed cell is a bargain.
-        by_row = paid - by_column[leader]
-        worth = costs - by_row[rows]
-        if not len(bargains := np.flatnonzero(worth < by_column[columns] - _ROUNDING)):
-            break
-        np.minimum.at(by_column, columns[bargains], worth[bargains])
-    # A cell that is not listed costs about the threshold or more, so only dear rows need a second look.
-    dear = np.flatnonzero(by_row + by_column.max() > _THRESHOLD - 0.01)
-    slack = reduced[dear] + noise(luck[dear]) - by_row[dear, None] - by_column
-    return leader if not len(bargains) and slack.min(initial=0) > -2 * _ROUNDING else None
+    by_column = np.zeros(n)
+    for _ in range(_MOST_LISTS):
+        pulse()
+        rows, columns = np.divmod(cells, n)
+        costs = reduced.take(cells) + noise(luck.take(cells))
+        positive = scipy.sparse.csr_array((costs - costs.min(initial=0) + 1, (rows, columns)), shape=(n, n))
+        try:
+            leader = scipy.sparse.csgraph.min_weight_full_bipartite_matching(positive)[1].astype(np.intp)
+        except ValueError:  # The list holds no permutation.
+            return None
+        paid = costs[columns == leader[rows]]
+        by_row, raised = paid - by_column[leader], np.ones(n, dtype=np.bool_)
+        for _ in range(n):  # Bellman and Ford's search for prices at which no listed cell is a bargain.
+            live = raised[rows].nonzero()[0]
+            np.minimum.at(by_column, columns[live], costs[live] - by_row[rows[live]] + _ROUNDING)
+            by_row, before = paid - by_column[leader], by_row
+            if not (raised := by_row > before).any():
+                break
+        # A cell that is not listed costs the threshold or more, so it needs a dear row and a dear column.
+        dear_rows = np.flatnonzero(by_row + by_column.max() > _THRESHOLD - _ROUNDED_CHANCE)
+        dear_columns = np.flatnonzero(by_column + by_row.max() > _THRESHOLD - _ROUNDED_CHANCE)
+        dear = n * dear_rows[:, None] + dear_columns
+        slack = (
+            reduced.take(dear) + noise(luck.take(dear)) - by_row[dear_rows, None] - by_column[dear_columns]
+        )
+        if not raised.any() and slack.min(initial=0) > -2 * _ROUNDING:
+            return leader
+        cells = np.union1d(cells, dear[slack < _NEAR_BARGAIN])
+    return None

@@ -13,7 +13,6 @@ from permlearn_core.permutations.matrices import permutation_matrix
 from permlearn_core.permutations.rankings.series import Rankings, chunks
 from permlearn_core.permutations.seeds import Purpose, check_seed, stream
 from permlearn_core.permutations.shapes import Shape
-from permlearn_core.pulse import pulse
 from permlearn_core.sharing import read_only
 
 _TIDE_GAP = 0.125

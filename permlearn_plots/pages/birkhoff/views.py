@@ -52,7 +52,8 @@ for rule in permutations.RULES:
 """
 _BY_DECOMPOSING = f"drawn = permutations.sample_many(matrix, {_COUNTS[-1]}, rng).permutations"
 _BY_HALVING = (
-    f"drawn = np.array([permutations.sample(matrix, rng) for _ in range({_DRAWS_WITHOUT_DECOMPOSING})])"
+    f'drawn = permutations.sample_many(matrix, {_DRAWS_WITHOUT_DECOMPOSING}, rng, method="halve")'
+    ".permutations"
 )
 _DRAWS_CODE = """
 count = {counts}[frame]
@@ -168,10 +169,7 @@ def _draw(matrix: Floats, seed: int, decomposing: bool, progress: Report | None)
     rng = np.random.default_rng(seed)
     if decomposing:
         return permutations.sample_many(matrix, _COUNTS[-1], rng, progress=progress)
-    turns = reported(range(_DRAWS_WITHOUT_DECOMPOSING), _DRAWS_WITHOUT_DECOMPOSING, progress)
-    return Draws(
-        np.array([permutations.sample(matrix, rng) for _ in turns]), matrix / matrix.sum(axis=1).mean()
-    )
+    return permutations.sample_many(matrix, _DRAWS_WITHOUT_DECOMPOSING, rng, progress=progress, method="halve")
 
 
 def polytope(settings: Settings) -> Shown:

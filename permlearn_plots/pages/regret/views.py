@@ -190,11 +190,7 @@ def rates(settings: Settings) -> Shown:
 
 
 def _sweep_rates(losses: Source, name: str, progress: Report | None) -> RateCurve:
-    def report(done: int, total: int, _: object) -> None:
-        if progress:
-            progress(done, total)
-
-    return permutations.regret_against_eta(losses, learner=name, progress=report)
+    return permutations.regret_against_eta(losses, learner=name, within=progress)
 
 
 def proof(settings: Settings) -> Shown:

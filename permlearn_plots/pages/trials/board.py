@@ -112,7 +112,7 @@ class TrialBoard:
         layers = [
             self._names,
             Logs(self._crop(update.log_old)),
-            self._crop(trial.loss),
+            self._crop(update.loss),
             Logs(self._crop(update.log_multiplier)),
             Logs(update.log_row[self.rows, None]),
             Logs(update.log_column[None, : len(self.rows)]),
@@ -121,7 +121,8 @@ class TrialBoard:
         lines = ["old weight %{customdata[1]}"]
         if update.exponent != 1:
             layers.append(Logs(self._crop(update.log_kept)))
-            lines.append(f"to the power {update.exponent:.4g} (new eta / old eta) = %{{customdata[7]}}")
+            pull = "" if update.log_anchor is None else ", drawn towards even weights,"
+            lines.append(f"to the power {update.exponent:.4g} (new eta / old eta){pull} = %{{customdata[7]}}")
         lines += [
             f"× exp(−eta {update.eta:.4g} × loss %{{customdata[2]}}) = × %{{customdata[3]}}",
             "× row factor %{customdata[4]}",
