@@ -7,8 +7,6 @@ from permlearn_core.permutations.balancing.balanced import Balanced, balance, pr
 from permlearn_core.permutations.balancing.history import BalancingHistory, balancing_history
 from permlearn_core.permutations.balancing.stepping import BalancingStep, balancing_steps
 from permlearn_core.permutations.birkhoff.approximate import (
-    MOST_EPS,
-    ApproximatePrediction,
     EarlyStop,
     approximate_prediction,
     safe_eps,
@@ -16,11 +14,11 @@ from permlearn_core.permutations.birkhoff.approximate import (
 )
 from permlearn_core.permutations.birkhoff.decomposition import Decomposition, Term, decompose, peel
 from permlearn_core.permutations.birkhoff.matchings import RULES, Rule
-from permlearn_core.permutations.birkhoff.prediction import MOST_ITEMS_DECOMPOSED, Draw
+from permlearn_core.permutations.birkhoff.prediction import Draw
 from permlearn_core.permutations.birkhoff.sampling import Draws, RepairWarning, sample, sample_many
 from permlearn_core.permutations.game.contract import check_learner
 from permlearn_core.permutations.game.guarantees import compare_bounds
-from permlearn_core.permutations.game.polytope import PolytopePath, polytope_path, polytope_point
+from permlearn_core.permutations.game.polytope import PolytopePath, polytope_path
 from permlearn_core.permutations.game.proof import EntropyProgress, entropy_progress
 from permlearn_core.permutations.game.races import Heat, RateCurve, Standing, race, regret_against_eta
 from permlearn_core.permutations.game.runs import Run, play
@@ -30,20 +28,19 @@ from permlearn_core.permutations.learners.bandits.bandit import Bandit
 from permlearn_core.permutations.learners.bandits.chosen_only import ChosenOnly
 from permlearn_core.permutations.learners.bandits.rivals import CombUCB1, ThompsonSampling
 from permlearn_core.permutations.learners.base import Learner
-from permlearn_core.permutations.learners.bounds import loss_estimate, paper_eta, tuned_bound, tuned_eta
-from permlearn_core.permutations.learners.hedge import MOST_HEDGE_ITEMS, Hedge, hedge_marginals
+from permlearn_core.permutations.learners.bounds import paper_eta, tuned_eta
+from permlearn_core.permutations.learners.hedge import Hedge, hedge_marginals
 from permlearn_core.permutations.learners.leader import FollowTheLeader
 from permlearn_core.permutations.learners.mapelearn import MapELearn
 from permlearn_core.permutations.learners.permelearn import PermELearn
 from permlearn_core.permutations.learners.perturbed_leader import PerturbedLeader
-from permlearn_core.permutations.learners.products import MOST_ITEMS_LISTED, Products, permutation_products
+from permlearn_core.permutations.learners.products import Products, permutation_products
 from permlearn_core.permutations.learners.uniform import Uniform
 from permlearn_core.permutations.learners.update import Update
-from permlearn_core.permutations.limits import MOST_CELLS, MOST_ETA, MOST_ITEMS, MOST_TRIALS, check_size
 from permlearn_core.permutations.losses.adversaries import CoinFlips, KnockOut, LeaderTrap, Spoiler
 from permlearn_core.permutations.losses.motifs import MOTIFS, Motif, motif
 from permlearn_core.permutations.losses.moves import read_move
-from permlearn_core.permutations.losses.sources import SOURCES, SourceEntry
+from permlearn_core.permutations.losses.sources import SOURCES
 from permlearn_core.permutations.losses.streams import Adversary, Losses, Source
 from permlearn_core.permutations.losses.synthetic import (
     CellCoins,
@@ -64,19 +61,10 @@ from permlearn_core.permutations.shapes import Shape
 
 __all__ = [
     "LEARNERS",
-    "MOST_CELLS",
-    "MOST_EPS",
-    "MOST_ETA",
-    "MOST_HEDGE_ITEMS",
-    "MOST_ITEMS",
-    "MOST_ITEMS_DECOMPOSED",
-    "MOST_ITEMS_LISTED",
-    "MOST_TRIALS",
     "MOTIFS",
     "RULES",
     "SOURCES",
     "Adversary",
-    "ApproximatePrediction",
     "Balanced",
     "BalancingHistory",
     "BalancingStep",
@@ -115,7 +103,6 @@ __all__ = [
     "Run",
     "Shape",
     "Source",
-    "SourceEntry",
     "Spoiler",
     "Standing",
     "Term",
@@ -129,7 +116,6 @@ __all__ = [
     "balancing_history",
     "balancing_steps",
     "check_learner",
-    "check_size",
     "compare_bounds",
     "consensus",
     "decompose",
@@ -140,7 +126,6 @@ __all__ = [
     "holds_losses",
     "inspect_losses",
     "inspect_rankings",
-    "loss_estimate",
     "motif",
     "noisy_rankings",
     "paper_eta",
@@ -149,7 +134,6 @@ __all__ = [
     "permutation_products",
     "play",
     "polytope_path",
-    "polytope_point",
     "product_ratio",
     "race",
     "read_losses",
@@ -162,6 +146,5 @@ __all__ = [
     "sample_many",
     "stop_early",
     "switching_rankings",
-    "tuned_bound",
     "tuned_eta",
 ]

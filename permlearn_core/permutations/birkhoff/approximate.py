@@ -44,13 +44,9 @@ class ApproximatePrediction:
 
     def extra_loss(self, loss: ArrayLike | None = None) -> float:
         """The draw's expected loss less matrix.loss. By default, under the loss that makes this largest."""
-        return _extra_loss(self.expected - self.matrix, loss)
-
-
-def _extra_loss(difference: Floats, loss: ArrayLike | None) -> float:
-    return float(
-        (difference * (difference > 0 if loss is None else loss_matrix(loss, len(difference)))).sum()
-    )
+        difference = self.expected - self.matrix
+        charged = difference > 0 if loss is None else loss_matrix(loss, len(difference))
+        return float((difference * charged).sum())
 
 
 def approximate_prediction(matrix: ArrayLike) -> ApproximatePrediction:
@@ -82,10 +78,6 @@ class EarlyStop:
     reached: bool
     prediction: ApproximatePrediction
     limit: Floats
-
-    def extra_loss_over_limit(self, loss: ArrayLike | None = None) -> float:
-        """As the prediction's `extra_loss`, but against the fully balanced matrix."""
-        return _extra_loss(self.prediction.expected - self.limit, loss)
 
 
 def stop_early(matrix: ArrayLike, eps: float, log: bool = False, most_steps: int = 2_000) -> EarlyStop:

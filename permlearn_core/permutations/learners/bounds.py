@@ -42,12 +42,6 @@ def tuned_eta(n: int | Shape, loss_estimate: float) -> float:
     return rate_for(initial_divergence(as_shape(n)), loss_estimate)
 
 
-def tuned_bound(n: int | Shape, loss_estimate: float) -> float:
-    """sqrt(2 L_est n ln n) + n ln n: the most regret at `tuned_eta`, provided that L_est >= L_best."""
-    divergence = initial_divergence(as_shape(n))
-    return math.sqrt(2 * number(loss_estimate, "loss_estimate") * divergence) + divergence
-
-
 def loss_estimate(source: Source | ArrayLike, comparator: Comparator = "permutation") -> float:
     """L_est: max(L_best, 1) where the losses are known beforehand, and n T against an adversary."""
     source = as_source(source)

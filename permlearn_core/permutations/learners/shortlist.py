@@ -25,8 +25,8 @@ _ROUNDED_CHANCE = 0.01
 
 
 def perturbed_leaders(cost: Floats, rng: np.random.Generator) -> Iterator[Ints]:
-    """Without end, the cheapest permutation of `cost` (n, n) + fresh two-sided exponential noise of scale 1."""
-    reduced = roughly_reduced(cost, lambda cost: 4.0 ** np.arange(int(math.log(cost.mean() + 1, 4)), -1, -1))
+    """Again and again, the cheapest permutation of `cost` (n, n) + two-sided exponential noise of scale 1."""
+    reduced = roughly_reduced(cost, lambda cost: _down_to_one(float(cost.mean())))
     # With these offsets exp(-reduced) has rows that sum to 1, so as many cells pass in each.
     weights = np.exp(-reduced, dtype=np.float32)
     sums = weights.sum(axis=1, keepdims=True)
@@ -37,10 +37,14 @@ def perturbed_leaders(cost: Floats, rng: np.random.Generator) -> Iterator[Ints]:
         pulse()
         luck = rng.random(cost.shape, dtype=np.float32)
         leader = _from_shortlist(reduced, luck, np.flatnonzero(luck < weights))
-        yield cheapest_permutation(reduced + noise(luck)) if leader is None else leader
+        yield cheapest_permutation(reduced + _noise(luck)) if leader is None else leader
 
 
-def noise(luck: NDArray[np.float32]) -> Floats:
+def _down_to_one(start: float) -> Floats:
+    return np.asarray(4.0 ** np.arange(int(math.log(start + 1, 4)), -1, -1), dtype=np.float64)
+
+
+def _noise(luck: NDArray[np.float32]) -> Floats:
     """The two-sided exponential quantiles of uniform numbers, each taken at the middle of its step."""
     centred = 2 * luck.astype(np.float64) + (2.0**-24 - 1)
     return np.asarray(np.copysign(np.log1p(-np.abs(centred)), centred))
@@ -53,7 +57,7 @@ def _from_shortlist(reduced: Floats, luck: NDArray[np.float32], cells: Ints) -> 
     for _ in range(_MOST_LISTS):
         pulse()
         rows, columns = np.divmod(cells, n)
-        costs = reduced.take(cells) + noise(luck.take(cells))
+        costs = reduced.take(cells) + _noise(luck.take(cells))
         positive = scipy.sparse.csr_array((costs - costs.min(initial=0) + 1, (rows, columns)), shape=(n, n))
         try:
             leader = scipy.sparse.csgraph.min_weight_full_bipartite_matching(positive)[1].astype(np.intp)
@@ -72,7 +76,7 @@ def _from_shortlist(reduced: Floats, luck: NDArray[np.float32], cells: Ints) -> 
         dear_columns = np.flatnonzero(by_column + by_row.max() > _THRESHOLD - _ROUNDED_CHANCE)
         dear = n * dear_rows[:, None] + dear_columns
         slack = (
-            reduced.take(dear) + noise(luck.take(dear)) - by_row[dear_rows, None] - by_column[dear_columns]
+            reduced.take(dear) + _noise(luck.take(dear)) - by_row[dear_rows, None] - by_column[dear_columns]
         )
         if not raised.any() and slack.min(initial=0) > -2 * _ROUNDING:
             return leader

@@ -9,7 +9,7 @@ from permlearn_core.permutations import RULES
 from permlearn_core.permutations.birkhoff.decomposition import Decomposition
 from permlearn_core.permutations.birkhoff.prediction import MOST_ITEMS_DECOMPOSED
 from permlearn_core.permutations.birkhoff.sampling import Draws
-from permlearn_core.progress import Report, reported
+from permlearn_core.progress import Report
 from permlearn_plots.drawing.spelling import counted, spell_permutation
 from permlearn_plots.drawing.style import colour_of
 from permlearn_plots.glossary import explain
@@ -169,7 +169,9 @@ def _draw(matrix: Floats, seed: int, decomposing: bool, progress: Report | None)
     rng = np.random.default_rng(seed)
     if decomposing:
         return permutations.sample_many(matrix, _COUNTS[-1], rng, progress=progress)
-    return permutations.sample_many(matrix, _DRAWS_WITHOUT_DECOMPOSING, rng, progress=progress, method="halve")
+    return permutations.sample_many(
+        matrix, _DRAWS_WITHOUT_DECOMPOSING, rng, progress=progress, method="halve"
+    )
 
 
 def polytope(settings: Settings) -> Shown:

@@ -85,6 +85,7 @@ def test_stopping_later_costs_less(rng):
     assert all(stop.reached for stop in stops)
     for early, late in pairwise(stops):
         assert early.steps < late.steps
-        assert early.extra_loss_over_limit() > late.extra_loss_over_limit()
+        misses = [np.abs(stop.prediction.expected - stop.limit).max() for stop in (early, late)]
+        assert misses[0] > misses[1]
     assert 1000 * stops[-1].prediction.bound <= 1
     assert not stop_early(SLOW, 1e-9, most_steps=20).reached

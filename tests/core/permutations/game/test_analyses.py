@@ -1,6 +1,4 @@
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 
 import numpy as np
 import pytest
@@ -20,11 +18,11 @@ from permlearn_core.permutations import (
     paper_eta,
     play,
     polytope_path,
-    polytope_point,
     race,
     regret_against_eta,
-    tuned_bound,
+    tuned_eta,
 )
+from permlearn_core.permutations.game.polytope import polytope_point
 from permlearn_core.permutations.learners.hedge import hedge_eta
 from tests.core.permutations import truth
 
@@ -90,11 +88,15 @@ def test_an_analysis_reports_each_trial(analyse):
     assert calls == [(1, 2), (2, 2)]
 
 
-def test_a_race_can_run_in_other_processes():
-    learners = {"eager": partial(LEARNERS["permelearn"].make, eta=2)}
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        apart = race(learners, flips, 2, executor=pool)
-    np.testing.assert_allclose(apart["eager"].regret, race(learners, flips, 2)["eager"].regret)
+def test_the_sweeps_give_the_same_on_a_dask_cluster(dask_executor):
+    learners = {"eager": partial(LEARNERS["permelearn"].make, eta=2), "bandit": LEARNERS["bandit"].make}
+    counts = []
+    apart = race(learners, flips, 2, executor=dask_executor, within=lambda *count: counts.append(count))
+    assert counts[-1] == (4, 4)
+    for name, standing in race(learners, flips, 2).items():
+        np.testing.assert_allclose(apart[name].regret, standing.regret)
+    curves = [regret_against_eta(flips(0), [0.1, 2], executor=executor) for executor in (dask_executor, None)]
+    np.testing.assert_allclose(curves[0].regret, curves[1].regret)
 
 
 @pytest.mark.parametrize(
@@ -141,9 +143,9 @@ def test_the_path_stays_in_a_regular_hexagon_and_ends_at_the_best_corner(rng):
 def test_the_bounds_side_by_side_are_the_learners_own():
     found = compare_bounds([3, 7], best_loss=[50, 1e6]).to_frame()
     for n, loss in ((3, 50), (7, 1e6)):
-        assert found.loc[n, "permelearn"] == pytest.approx(tuned_bound(n, loss))
-        hedge = Hedge(n, hedge_eta(n, loss)).bound(np.array([loss]))[0]
-        assert 0.7 * found.loc[n, "hedge"] < hedge <= found.loc[n, "hedge"]
+        tuned = {"permelearn": PermELearn(n, tuned_eta(n, loss)), "hedge": Hedge(n, hedge_eta(n, loss))}
+        for name, learner in tuned.items():
+            assert 0.7 * found.loc[n, name] < learner.bound(np.array([loss]))[0] <= found.loc[n, name]
         eps = np.geomspace(1e-3, 1, 10_000)
         least = (eps * loss + 8 * n**3 * (1 + np.log(n)) / eps).min()
         assert found.loc[n, "perturbed_leader"] == pytest.approx(least)

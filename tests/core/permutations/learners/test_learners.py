@@ -18,16 +18,16 @@ from permlearn_core.permutations import (
     MapELearn,
     PermELearn,
     balance,
+    compare_bounds,
     hedge_marginals,
-    loss_estimate,
     noisy_rankings,
     paper_eta,
     play,
     switching_rankings,
-    tuned_bound,
     tuned_eta,
 )
 from permlearn_core.permutations.learners import shortlist
+from permlearn_core.permutations.learners.bounds import loss_estimate
 from tests.core.permutations import truth
 
 
@@ -58,8 +58,9 @@ def test_both_of_the_papers_bounds(name):
     run = play(PermELearn(7, eta), source)
     most_loss = (start + eta * run.best_loss) / (1 - np.exp(-eta))
     assert run.expected_loss.sum() <= most_loss == pytest.approx(run.bound[-1] + run.best_loss)
-    assert run.regret[-1] <= run.bound[-1] <= tuned_bound(7, estimate)
-    assert tuned_bound(7, estimate) == pytest.approx(np.sqrt(2 * estimate * start) + start)
+    tuned = compare_bounds([7], estimate).bounds["permelearn"][0]
+    assert run.regret[-1] <= run.bound[-1] <= tuned
+    assert tuned == pytest.approx(np.sqrt(2 * estimate * start) + start)
 
 
 def test_the_loss_estimate():
