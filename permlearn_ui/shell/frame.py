@@ -83,10 +83,10 @@ def show_page(
     if widgets.used - {PRESENTER}:
         st.sidebar.button("Reset", icon=":material/restart_alt:", on_click=guide.reset, args=(widgets,))
     widgets.publish(complete)
-    widgets.visit.tidy()
     if widgets.work.finish():
         address.ahead_of_browser = True
         st.rerun()
+    widgets.visit.tidy()
 
 
 def _show_heading(widgets: Widgets, page: Page, place: guide.Place | None) -> None:

@@ -17,8 +17,7 @@ from permlearn_ui.shell.store import Result, Store
 
 _MOST_PRIVATE_BYTES = 400 * 2**20
 _CHECK_SECONDS = 1.0
-_TIDY_SECONDS = 0.3
-"""For the run that dropped the data to end, and with it Streamlit's hold on the run before."""
+_MOST_SECONDS_TO_END = 3.0
 
 
 @dataclass(eq=False)
@@ -55,7 +54,7 @@ class Visit:
 
     def drop_results(self) -> None:
         """Of the visitor's own data, when some of that data goes."""
-        self._dropped_jobs = jobs.end_all(self.results)
+        self._dropped_jobs = [*(self._dropped_jobs or ()), *jobs.end_all(self.results)]
         self.results, self.on_screen = Store(_MOST_PRIVATE_BYTES), {}
 
     def forget(self) -> None:
@@ -67,16 +66,26 @@ class Visit:
             context.uploaded_file_mgr.remove_session_files(context.session_id)
 
     def tidy(self) -> None:
-        """At the end of a run. An idle server never collects garbage by itself, and figures hold cycles."""
+        """When a page is drawn. An idle server never collects garbage by itself, and figures hold cycles."""
         ending, self._dropped_jobs = self._dropped_jobs, None
         if ending is not None:
-            threading.Thread(target=_collect, args=(ending,), daemon=True).start()
+            _drop_stale_widgets()
+            threading.Thread(target=_collect, args=(threading.current_thread(), ending), daemon=True).start()
 
 
-def _collect(ending: list[jobs.Job]) -> None:
+def _drop_stale_widgets() -> None:
+    """Streamlit keeps the callback and the options of every widget that a session has ever drawn."""
+    if context := get_script_run_ctx(suppress_warning=True):
+        widgets = context.session_state._state._new_widget_state.widget_metadata
+        for stale in widgets.keys() - context.shared.widget_ids_this_run.snapshot():
+            del widgets[stale]
+
+
+def _collect(run: threading.Thread, ending: list[jobs.Job]) -> None:
+    """Streamlit holds on to what the last run drew until this `run` has ended."""
+    run.join(_MOST_SECONDS_TO_END)
     while ending:
         ending.pop().over.wait()
-    time.sleep(_TIDY_SECONDS)
     if Runtime.exists():  # A file that was offered for download outlasts its button by one sweep.
         Runtime.instance().media_file_mgr.remove_orphaned_files()
     gc.collect()

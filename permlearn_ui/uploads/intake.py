@@ -72,6 +72,7 @@ class Intake(Generic[Data]):
                 self._uploaded = self._take(File(upload.getvalue(), upload.name))
             elif self._uploaded:
                 self._remove(self._uploaded)
+                self._boxes = uuid.uuid4().hex  # Streamlit keeps a box's previous file while the box lasts.
 
         st.file_uploader(label, key=key, on_change=receive, help=help)
         st.download_button(

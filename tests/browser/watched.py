@@ -18,8 +18,9 @@ def log_writes(event, arguments):
 
 def log_holdings(*_):
     """Without collecting garbage first, which is the server's own job."""
-    kinds = Counter(type(each).__name__ for each in gc.get_objects())
-    print("HOLDS", {kind: kinds[kind] for kind in _HOLDERS if kinds[kind]})
+    counts = Counter(map(type, gc.get_objects()))
+    ours = (kind for kind in counts if str(kind.__module__).startswith(("permlearn", "streamlit")))
+    print("HOLDS", {kind.__name__: counts[kind] for kind in ours if kind.__name__ in _HOLDERS})
 
 
 if __name__ == "__main__":
