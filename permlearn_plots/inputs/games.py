@@ -107,8 +107,8 @@ def _made_up(settings: Settings, name: str, n: int, trials: int, only_n: bool) -
     return Stream(losses, f"{call}seed)", n, entry.seeded)
 
 
-def _make(name: str, chosen: dict[str, Any], seed: int) -> Source:
-    return SOURCES[name].make(**chosen, seed=seed)
+def _make(name: str, chosen: dict[str, Any], seed: int, progress: Report | None) -> Source:
+    return SOURCES[name].make(**chosen, seed=seed, progress=progress)
 
 
 def _given(settings: Settings, data: Derived[Rankings | Losses]) -> Stream:

@@ -8,7 +8,7 @@ import streamlit as st
 PRESENTER = "present"
 """The one setting that follows the visitor from page to page, and that a reset leaves alone."""
 OWN = "own"
-"""Says that the page was showing a visitor's own data, which a link cannot bring back."""
+"""As a name or a value, says that the page showed a visitor's own data, which a link cannot bring back."""
 _LONGEST_IN_URL = 4_000
 
 
@@ -77,7 +77,8 @@ class Address:
         """Write the settings in use into the URL. `defaults` are those of the settings in `opening`."""
         left_out = self._private | self.too_long(used)
         shown = {name: text for name, text in self.texts.items() if name in used and name not in left_out}
-        shown |= {OWN: "1"} if shows_own_data else {}
+        if shows_own_data and OWN not in shown.values():
+            shown[OWN] = "1"
         if _is_bare(shown):  # That would stand for the opening, so here the defaults are spelled out.
             self.texts.update(defaults)
             shown |= defaults
