@@ -39,26 +39,30 @@ class Server:
         return f"http://127.0.0.1:{self.port}"
 
 
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
 @contextmanager
 def serving(command: Sequence[str] = LAUNCHER, folder: Path = ROOT) -> Iterator[Server]:
     """Run a Streamlit command on a free loopback port."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     with tempfile.TemporaryDirectory() as scratch, (Path(scratch) / "log").open("wb") as log:
         options = ["--server.port", str(port), "--server.headless", "true"]
         environment = os.environ | {"PYTHONUNBUFFERED": "1"}
         process = subprocess.Popen([*command, *options], cwd=folder, stdout=log, stderr=log, env=environment)
         server = Server(port, process, Path(log.name))
         try:
-            _wait_until_listening(server)
+            wait_until_listening(server)
             yield server
         finally:
             process.kill()
             process.wait()
 
 
-def _wait_until_listening(server: Server) -> None:
+def wait_until_listening(server: Server) -> None:
     for _ in range(1200):
         with socket.socket() as probe:
             if probe.connect_ex(("127.0.0.1", server.port)) == 0:

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from permlearn_ui.hosting import Host
+
 _OTHER_OPTIONS = """\
 Any other option goes on to `streamlit run`, for example:
   --server.port 8600        listen on another port than 8501
@@ -37,10 +39,20 @@ def serve(words: Sequence[str]) -> None:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    _, for_streamlit = parser.parse_known_args(words)
+    parser.add_argument(
+        "--host",
+        type=Host.read,
+        metavar="ADDRESS",
+        help="also serve a class, who will type this: the machine's name, such as lectern.example.edu, or "
+        "a proxy's full address, such as https://example.edu/permlearn. There is no login",
+    )
+    given, for_streamlit = parser.parse_known_args(words)
 
     from streamlit.web.cli import main as streamlit
 
+    if given.host:
+        for_streamlit = [*given.host.options(), *for_streamlit]
+        given.host.announce_when_serving()
     # Streamlit finds its config beside the app.
     streamlit(["run", str(app_path()), *for_streamlit], prog_name="streamlit")
 
