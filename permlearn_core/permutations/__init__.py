@@ -3,6 +3,9 @@
 A permutation is an integer array `p` in which `p[i]` is the position of item `i`, from 0.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from permlearn_core.permutations.balancing.balanced import Balanced, balance, product_ratio
 from permlearn_core.permutations.balancing.history import BalancingHistory, balancing_history
 from permlearn_core.permutations.balancing.stepping import BalancingStep, balancing_steps
@@ -39,7 +42,6 @@ from permlearn_core.permutations.learners.uniform import Uniform
 from permlearn_core.permutations.learners.update import Update
 from permlearn_core.permutations.losses.adversaries import CoinFlips, KnockOut, LeaderTrap, Spoiler
 from permlearn_core.permutations.losses.motifs import MOTIFS, Motif, motif
-from permlearn_core.permutations.losses.moves import read_move
 from permlearn_core.permutations.losses.sources import SOURCES
 from permlearn_core.permutations.losses.streams import Adversary, Losses, Source
 from permlearn_core.permutations.losses.synthetic import (
@@ -54,10 +56,28 @@ from permlearn_core.permutations.matrices import permutation_matrix
 from permlearn_core.permutations.rankings.drift import Drift, drift
 from permlearn_core.permutations.rankings.order import Consensus, Outcome, consensus
 from permlearn_core.permutations.rankings.series import Rankings
-from permlearn_core.permutations.readers.losses import holds_losses, inspect_losses, read_losses
-from permlearn_core.permutations.readers.matrices import read_matrix
-from permlearn_core.permutations.readers.rankings import inspect_rankings, read_rankings
 from permlearn_core.permutations.shapes import Shape
+
+if TYPE_CHECKING:
+    from permlearn_core.permutations.losses.moves import read_move
+    from permlearn_core.permutations.readers.losses import holds_losses, inspect_losses, read_losses
+    from permlearn_core.permutations.readers.matrices import inspect_matrix, read_matrix
+    from permlearn_core.permutations.readers.rankings import inspect_rankings, read_rankings
+else:
+
+    def __getattr__(name):
+        """The readers bring pandas and more, so each is imported when first used."""
+        homes = {
+            "losses.moves": ["read_move"],
+            "readers.losses": ["holds_losses", "inspect_losses", "read_losses"],
+            "readers.matrices": ["inspect_matrix", "read_matrix"],
+            "readers.rankings": ["inspect_rankings", "read_rankings"],
+        }
+        for module, names in homes.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
 
 __all__ = [
     "LEARNERS",
@@ -125,6 +145,7 @@ __all__ = [
     "hedge_marginals",
     "holds_losses",
     "inspect_losses",
+    "inspect_matrix",
     "inspect_rankings",
     "motif",
     "noisy_rankings",

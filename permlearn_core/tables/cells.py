@@ -14,7 +14,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from permlearn_core.arrays import Ints
-from permlearn_core.errors import InputError
 
 Codes: TypeAlias = NDArray[np.int32]
 Texts: TypeAlias = NDArray[np.object_]
@@ -22,16 +21,16 @@ Batch: TypeAlias = tuple[list[int], Sequence[Sequence[str]]]
 """Some rows' line numbers, and their cells."""
 
 MOST_TABLE_CELLS = 50_000_000
+MOST_COLUMNS = 20_000
 
 _ROWS_AT_ONCE = 128
 _ARROW = re.compile(r" ?(?:[-=]{1,2}>|→) ?")
 _MEMBER = r"""'[^']*'|"[^"]*"|-?\d[\d.]*"""
 _LIST = re.compile(rf"\[(?:(?:{_MEMBER})(?:, ?(?:{_MEMBER}))*)?\]")
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class Ragged:
     """`texts[codes]` are the cells of all rows, end to end, without surrounding spaces. Code 0 is blank."""
 
     texts: Texts
@@ -40,14 +39,14 @@ class Cells:
     lines: Ints
 
     @classmethod
-    def of(cls, rows: Iterable[tuple[int, Sequence[str]]]) -> "Cells":
+    def of(cls, rows: Iterable[tuple[int, Sequence[str]]]) -> "Ragged":
         """From each row's line number and cells."""
         remaining = iter(rows)
         batches = iter(lambda: list(islice(remaining, _ROWS_AT_ONCE)), [])
         return cls.of_batches(([line for line, _ in batch], [row for _, row in batch]) for batch in batches)
 
     @classmethod
-    def of_batches(cls, batches: Iterable[Batch]) -> "Cells":
+    def of_batches(cls, batches: Iterable[Batch]) -> "Ragged":
         """Short rows are quicker many at a time."""
         code_of = defaultdict(count(1).__next__, {"": 0})
         look_up = code_of.__getitem__
@@ -61,19 +60,22 @@ class Cells:
             texts, merged.astype(np.int32)[codes], np.array(lengths, np.intp), np.array(lines, np.intp)
         )
 
-    def grid(self) -> tuple[Codes, Ints]:
-        """The rows that hold something, padded with blanks to one length, and their line numbers."""
-        lengths, lines = self.lengths[self.lengths > 0], self.lines[self.lengths > 0]
-        height, width = len(lengths), int(lengths.max(initial=0))
-        if height * width > MOST_TABLE_CELLS:
-            raise InputError(
-                f"Line {lines[lengths.argmax()]} has {width:,} cells, which makes a table of "
-                f"{height:,} rows larger than the limit of {MOST_TABLE_CELLS:,} cells. Shorten or split it."
-            )
-        grid = np.zeros((height, width), np.int32)
-        grid[np.arange(width) < lengths[:, None]] = self.codes
-        filled = grid.any(axis=1)
-        return grid[filled], lines[filled]
+    def grid(self) -> tuple[Codes, dict[int, Codes]]:
+        """The rows, padded with blanks to one length, and by line the cells that lie beyond it.
+
+        A few long rows do not widen all the others, so the memory follows the number of cells.
+        """
+        room = min(max(4 * len(self.codes), 2**20), MOST_TABLE_CELLS) // max(len(self.lengths), 1)
+        width = min(int(self.lengths.max(initial=0)), MOST_COLUMNS, max(room, 1))
+        ends, is_inside, beyond = self.lengths.cumsum(), np.ones(len(self.codes), bool), {}
+        for row in np.flatnonzero(self.lengths > width).tolist():
+            rest = slice(ends[row] - self.lengths[row] + width, ends[row])
+            is_inside[rest] = False
+            if self.codes[rest].any():
+                beyond[int(self.lines[row])] = self.codes[rest]
+        grid = np.zeros((len(self.lengths), width), np.int32)
+        grid[np.arange(width) < self.lengths[:, None]] = self.codes[is_inside]
+        return grid, beyond
 
 
 def distinct(codes: Codes, texts: Texts, fold: bool = False) -> tuple[Ints, list[str]]:
@@ -112,5 +114,5 @@ def folded(text: str) -> str:
 
 def look_of(text: str) -> str:
     """The same for texts that differ only by a slip: letter case, a stray full stop, 3.0 for 3."""
-    plain = folded(unicodedata.normalize("NFKC", _COLOUR_CODE.sub("", text)))
+    plain = folded(unicodedata.normalize("NFKC", text))
     return re.sub(r"^(\d+)\.0$", r"\1", plain).rstrip(".,;") or text

@@ -10,6 +10,7 @@ from clevercsv import Detector
 
 from permlearn_core.errors import InputError
 from permlearn_core.tables.cells import Batch, plain_arrows
+from permlearn_core.tables.files import MOST_BYTES
 from permlearn_core.tables.reading import quoted
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", ">": "arrows", " ": "spaces"}
@@ -17,9 +18,10 @@ LINE_LABEL = re.compile(r"^(?:(?:\d+[.)]|[-*•]|[^:]{1,40}?(?::| [-–]))\s+|[^
 
 _EXCEL_HINT = re.compile(r'\s*"?sep=(.)"?[ \t,;]*$', re.MULTILINE | re.IGNORECASE)
 _NAME_AND_COLON = re.compile(r'^[^\W\d][^:"\n]{0,40}:(?= [^:\n]+$)', re.MULTILINE)
+_COMMENT = re.compile(r"^(#+|%+|//)(?: |$|[A-Za-z-]+:).*", re.MULTILINE)
 _BATCH_ROWS = 256
 _SAMPLE_LINES = 50
-_SAMPLE_WIDTH = 400
+_SAMPLE_CHARACTERS = 20_000
 
 
 def first_lines(text: str) -> list[str]:
@@ -33,28 +35,34 @@ def line_label_note(line: str) -> str:
     return f"Labels at the start of the lines, such as {quoted(label)}, are left out."
 
 
+def without_comments(text: str) -> str:
+    """Blank the lines that start with #, % or //, unless that mark is also found among the data."""
+    if not (comment := _COMMENT.search(text[:_SAMPLE_CHARACTERS] + text[-_SAMPLE_CHARACTERS:])):
+        return text
+    data = first_lines(_COMMENT.sub("", text))
+    if not data or any(comment[1] in line.split() for line in data):
+        return text
+    mark = find_delimiter("\n".join(data))
+
+    def blanked(line: re.Match[str]) -> str:
+        is_row = mark != " " and line[0].count(mark) == data[0].count(mark) > 0  # Such as "# of votes,1st".
+        return line[0] if is_row or line[0].count('"') % 2 else ""
+
+    return _COMMENT.sub(blanked, text)
+
+
 def find_delimiter(text: str) -> str:
-    """One of `DELIMITERS`; a space if the text holds none of the others."""
+    """One of `DELIMITERS`. Lines that are no CSV were typed, with arrows or spaces."""
     if (hint := _EXCEL_HINT.match(text)) and hint[1] in DELIMITERS:
         return hint[1]
     lines = first_lines(text)
-    # What quotes enclose says nothing about the delimiter, and each odd character slows the detector.
-    sample = re.sub(r'"[^"]*"', "x", "\n".join(lines))
-    sample = "\n".join(re.sub(r"[^\w,;\t|. ]", "x", line[:_SAMPLE_WIDTH]) for line in sample.split("\n"))
-    present = [mark for mark in ",;\t|" if mark in sample]
-    if len(present) < 2:
-        return (
-            present[0]
-            if present
-            else ">"
-            if 2 * sum(" > " in plain_arrows(line) for line in lines) > len(lines)
-            else " "
-        )
-    dialect = Detector().detect(sample, delimiters=present)
-    return dialect.delimiter if dialect and dialect.delimiter in present else max(present, key=sample.count)
+    dialect = Detector().detect("\n".join(lines)[:_SAMPLE_CHARACTERS], delimiters=",;\t|")
+    has_arrows = 2 * sum(" > " in plain_arrows(line) for line in lines) > len(lines)
+    return (dialect and dialect.delimiter) or (">" if has_arrows else " ")
 
 
 def split_rows(text: str, delimiter: str) -> Iterator[Batch]:
+    csv.field_size_limit(max(csv.field_size_limit(), MOST_BYTES))
     if hint := _EXCEL_HINT.match(text):
         text = "\n" * hint[0].count("\n") + text[hint.end() :]
     if delimiter == ">":

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import IO, TypeAlias
 
-from charset_normalizer import from_bytes
+import chardet
 
 from permlearn_core.errors import InputError
 
@@ -15,8 +15,9 @@ MOST_BYTES = 50 * 2**20
 MOST_UNPACKED_BYTES = 200 * 2**20
 
 # Among all code pages, a few accents in a short table are too little to tell the right one.
-_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_OTHER_FORMATS = (".json", ".jsonl", ".xml", ".html", ".pdf", ".rtf", ".fastq", ".fq")
+_USUAL_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_OTHER_FORMATS = (".json", ".jsonl", ".xml", ".html", ".xes", ".pdf", ".rtf", ".fastq", ".fq")
+_WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|\?xml)", re.IGNORECASE)
 _CODE_FENCE = re.compile(r"^```[\w-]* *$", re.MULTILINE)
 
 
@@ -41,19 +42,28 @@ class File:
         """With composed accents, plain line ends, and blank lines in place of Markdown code fences."""
         if self.suffix in _OTHER_FORMATS:
             raise InputError(f"{self.suffix} files are not read. Save the data as CSV or plain text.")
-        encodings = [str(encoding)] if encoding else _USUAL_ENCODINGS
-        matches = from_bytes(self.data, cp_isolation=encodings, threshold=10, enable_fallback=False)
-        match = max(matches, key=lambda each: each.encoding != "cp1252", default=None)  # It fits any bytes.
-        if match is None:
+        name = (
+            encoding
+            or (
+                chardet.detect(self.data, max_bytes=MOST_BYTES, include_encodings=_USUAL_ENCODINGS)[
+                    "encoding"
+                ]
+            )
+        )
+        try:
+            text = self.data.decode(str(name))
+        except (UnicodeError, LookupError) as error:
             raise InputError(
                 f"The file is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
                 "Unpack it if it is compressed, save it as UTF-8, or name its encoding."
-            )
-        text = unicodedata.normalize("NFC", str(match)).replace("\r\n", "\n").replace("\r", "\n")
+            ) from error
+        text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
         if (at := text.find("\0")) >= 0:
             line = text.count("\n", 0, at) + 1
             raise InputError(f"Line {line} holds a NUL byte, so this is not plain text. Save it as UTF-8.")
         text = text.replace("\ufeff", "")
+        if _WEB_PAGE.match(text):
+            raise InputError("This is a web page or XML, not a table. Download the data itself, as CSV.")
         return _CODE_FENCE.sub("", text) if "```" in text else text
 
 

@@ -1,113 +1,136 @@
-"""What a column's name says about it."""
+"""What a column's name suggests. A heading only tips the balance between readings that the cells allow."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
+from os.path import commonprefix
 
 import numpy as np
 
-from permlearn_core.arrays import Floats
 from permlearn_core.tables.numbers import ORDINALS
-from permlearn_core.tables.periods import label_numbers, month_number
-from permlearn_core.tables.times import MONTH
+from permlearn_core.tables.time.dates import MONTH, is_date
+from permlearn_core.tables.time.periods import label_numbers, month_number
 
+CALENDAR = ("year", "season", "quarter", "period", "month", "week", "date", "day", "round")
 
-def _vocabulary(words: str) -> tuple[str, ...]:
-    return tuple(words.split())
-
-
-# Within each vocabulary, an earlier word is the stronger sign, or the coarser unit of time.
-TIME = _vocabulary(
-    "timestamp datetime date time ts day week month year season period step index order position seq"
-)
-ROW_TIME = _vocabulary("timestamp date time day week month quarter year season period index")
-UNIT = _vocabulary(
-    "trial session sequence case trace race ballot voter respondent response judge participant subject user "
-    "customer patient person visitor query contest match game round id"
-)
-ITEM = _vocabulary("item candidate alternative option driver player team product orig origin from row name")
-RANK = _vocabulary("rank ranking place position pos order finish placing preference platz rang puesto")
-SCORE = _vocabulary("score points rating votes gain reward profit utility pts stars relevance punkte")
-SYMBOL = _vocabulary("symbol event action activity state token tag page word label item type concept")
-CALENDAR = _vocabulary("year season quarter period month week date day round")
-TIME_OF_DAY = _vocabulary("time hour minute")
-COUNT = _vocabulary("count frequency freq voters ballots votes")
-
-_KNOWN = frozenset(
-    TIME + UNIT + ITEM + RANK + SCORE + SYMBOL + ORDINALS + ("choice", "loss", "value", "gene", "dna")
-)
-_BESIDE_TIME = _vocabulary(
-    "start started end created at of unix epoch ms utc local no number uhrzeit heure hora"
-)
-BIOGRAPHY = _vocabulary("birth birthday born dob release released founded signup joined")
+# Patterns for whole words, without accents. A name that none fits costs at most a question.
+_WORDS = {
+    "when": " ".join(CALENDAR) + " timestamp datetime time ts hour minute step index seq order trial datum "
+    "zeit(stempel|punkt)? uhrzeit woche jahr heure semaine fecha hora semana",
+    "biography": "birth(day)? born dob released? founded signup joined geburts.* naissance nacimiento",
+    "trial": "trial race heat ballot voter respondent judge user query contest match game meet rennen",
+    "item": "item candidate alternative option driver rider runner athlete player product name orig(in)? "
+    "from row",
+    "group": "team club country nation(ality)? constructor verein equipe equipo squadra",
+    "place": "rank(ing)? place position pos finish placing preference choice pick platz(ierung)? rang wahl "
+    "classement choix puesto posicion posizione posicao plaats miejsce место 順位 名次",
+    "best": "best top most highest favou?rite",
+    "worst": "worst least lowest last bottom",
+    "draw": "start.* grid lane bib draw seed qualifying previous bahn couloir grille dorsal dossard parrilla",
+    "score": "score points pts rating votes gain reward profit utility stars relevance punkte? puntos punti",
+    "loss": "loss cost penalty errors? golf",
+    "slot": "position pos place slot dest(ination)? to col(umn)? task",
+    "count": "n count frequency freq voters ballots votes anzahl",
+    "weight": "weights? wt wgt gewicht poids peso",
+    "case": "case session trace sequence visit",
+    "owner": "user customer patient person visitor subject participant id client host ip",
+    "symbol": "symbol event action activity state token tag page url word concept aktivitat activite",
+    "aside": "resource org lifecycle variant",
+    "path": "sequences? seq text sentence string path trace journey dna",
+    "forename": "first given forename vorname prenom nombre voornaam nome",
+    "surname": "last family surname nachname nom apellidos? achternaam cognome",
+}
+_PATTERNS = {role: re.compile(words.replace(" ", "|")) for role, words in _WORDS.items()}
+_FILLERS = {"id", "name", "no", "number", "of", "at"}
+_BESIDE_TIME = {"event", "start", "started", "end", "created", "unix", "epoch", "ms", "utc", "local"}
 _ORDINAL = re.compile(rf"\b({'|'.join(ORDINALS)})\b|(?<=\d)(?:st|nd|rd|th)\b")
+_DATED = re.compile(rf"\b{MONTH}(?![a-z])|\d{{4}}\D+\d|\d+[/.-]\d+[/.-]\d")
+_STEM = re.compile(r".*(?:\[| \(| [-–] |[:?] |_)", re.DOTALL)
 
 
-def words_in(name: str) -> list[str]:
-    """ "driverId" and "driver_id" both hold "driver" and "id"."""
-    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+@lru_cache(4096)
+def words_in(name: str) -> tuple[str, ...]:
+    """Without accents, or words such as "id" beside others: "driverId" and "Driver name" are "driver"."""
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name[:200]))
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).lower())
+    return tuple(word for word in words if word not in _FILLERS) or tuple(words)
 
 
-def strength(name: str, vocabulary: Sequence[str]) -> float:
-    """0 if the name has no word of the vocabulary; more for an earlier word, and for nothing beside it."""
-    words = words_in(name)
-    if len(words) > 1 and words[-1] in ("id", "name", "no", "number") and words[-2] in vocabulary:
-        words.pop()
-    found = [len(vocabulary) - vocabulary.index(word) for word in words if word in vocabulary]
-    return max(found) + 100 / len(words) if found else 0.0
+def hints(name: str, role: str) -> bool:
+    return any(map(_PATTERNS[role].fullmatch, words_in(name)))
 
 
-def is_exactly(name: str, vocabulary: Sequence[str]) -> bool:
-    return strength(name, vocabulary) > 100 or ("id" in vocabulary and words_in(name)[-1:] == ["id"])
+def means(name: str, role: str) -> bool:
+    """Whether it says this and nothing else, as "event_time" says when, and "time_on_page" does not."""
+    words = [word for word in words_in(name) if role != "when" or word not in _BESIDE_TIME]
+    return bool(words) and all(map(_PATTERNS[role].fullmatch, words))
 
 
-def says_when(name: str) -> bool:
-    """Whether it surely names a moment, as "event_time" does, where "time_on_page" may be a duration."""
-    words = set(words_in(name))
-    return words.isdisjoint(("position", "id")) and words <= {
-        *TIME,
-        *CALENDAR,
-        *TIME_OF_DAY,
-        "event",
-        *_BESIDE_TIME,
-    }
+def sound_like_headings(names: Sequence[str], share: float = 0.5) -> bool:
+    roles = ("when", "trial", "item", "place", "score", "loss", "case", "owner", "symbol", "path")
+    known = sum(name.lower() in ORDINALS or any(hints(name, role) for role in roles) for name in names[:50])
+    return known > share * len(names[:50])
 
 
-def sound_like_headings(names: Sequence[str]) -> bool:
-    known = sum(bool(_KNOWN.intersection(words_in(name))) for name in names)
-    return known > len(names) / 2
+def name_places(names: Sequence[str]) -> bool:
+    """Whether they are "1st", "2nd", ... or "Choice 1", ... . "Rank 1" could as well be the first item's."""
+    is_place = hints(names[0], "place") and not hints(names[0], "item") and words_in(names[0]) != ("rank",)
+    return is_series(names) and (is_place or bool(_ORDINAL.search(names[0].lower())))
 
 
-def numbered_series(names: Sequence[str]) -> list[int]:
-    """The largest group of names that differ only in a number or a date, in the order of the numbers.
+def name_trials(names: Sequence[str]) -> bool:
+    """Whether they are "Week 1", "Week 2", ... or dates."""
+    return is_series(names) and (
+        hints(names[0], "trial") or hints(names[0], "when") or bool(_DATED.search(names[0].lower()))
+    )
 
-    >>> numbered_series(["id", "2nd choice", "First choice", "age"])
-    [2, 1]
+
+def is_series(names: Sequence[str]) -> bool:
+    return [len(family) for family in series(names)] == [len(names)]
+
+
+def stem(name: str) -> str:
+    """The question that a survey tool puts before an item: "Rank these [" in "Rank these [Tea]"."""
+    return found[0] if (found := _STEM.match(name)) else ""
+
+
+def without_stem(names: Sequence[str]) -> list[str]:
+    """
+    >>> without_stem(["Rank these [Tea]", "Rank these [Toast]"]), without_stem(["Q1_1", "Q1_2"])
+    (['Tea', 'Toast'], ['Q1_1', 'Q1_2'])
+    """
+    shared = stem(commonprefix(list(names)))  # noqa: RUF071
+    closing = {"[": "]", "(": ")"}.get(shared[-1:], "")
+    bare = [name[len(shared) :].removesuffix(closing).strip() for name in names]
+    return bare if all(bare) and not all(map(str.isdecimal, bare)) else list(names)
+
+
+def series(names: Sequence[str]) -> list[list[int]]:
+    """The groups of names that differ only in a number or a date, each in the order of its numbers.
+
+    >>> series(["id", "2nd choice", "First choice", "age", "Q7_1", "Q7_2"])
+    [[2, 1], [4, 5]]
     """
     plain = [_ORDINAL.sub(_ordinal_digits, name.lower().replace("_", " ")) for name in names]
     groups = defaultdict(list)
     for index, name in enumerate(plain):
-        shape = re.sub(rf"\d+|\b{MONTH}(?![a-z])", "#", name)
-        if "#" in shape:
+        shape = re.sub(rf"\d+|\b{MONTH}(?![a-z])" if _DATED.search(name) else r"\d+(?=\D*$)", "\0", name)
+        if "\0" in shape:
             groups[shape].append(index)
-    series = max(groups.values(), key=len, default=[])
-    if len(series) < 2:
-        return []
-    ranks = _ranks([plain[index] for index in series])
-    return series if ranks is None else [series[place] for place in ranks.argsort(kind="stable")]
+    found = [group for group in groups.values() if len(group) > 1]
+    return [[group[place] for place in _order([plain[index] for index in group])] for group in found]
 
 
-def _ranks(names: Sequence[str]) -> Floats | None:
-    """None where the names do not tell their order beyond doubt, which leaves that of the file."""
+def _order(names: Sequence[str]) -> list[int]:
+    """That of the file, unless the names tell another beyond doubt."""
+    as_listed = list(range(len(names)))
     months = [month_number(found[0]) for name in names if (found := re.search(rf"\b{MONTH}", name))]
     if len(months) == len(names):  # Jul.93 could be a day or a year, so only the months' steps count.
-        return (
-            -np.arange(len(names), dtype=np.float64)
-            if len(names) > 2 and (np.diff(months) % 12 == 11).all()
-            else None
-        )
-    is_year_first = all(re.match(r"\d{4}\D", name) for name in names)
-    return label_numbers(names) if is_year_first or len(re.findall(r"\d+", names[0])) == 1 else None
+        return as_listed[::-1] if len(names) > 2 and (np.diff(months) % 12 == 11).all() else as_listed
+    ranks = None if is_date(names[0]) and not re.match(r"\d{4}\D", names[0]) else label_numbers(names)
+    return as_listed if ranks is None else list(map(int, ranks.argsort(kind="stable")))
 
 
 def _ordinal_digits(match: re.Match[str]) -> str:

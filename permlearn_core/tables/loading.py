@@ -1,29 +1,26 @@
-"""The one reader of tables: CSV, TSV, xlsx and pasted text."""
+"""The one reader of tables: CSV, TSV, xlsx, pasted text and DataFrames."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypedDict, Unpack
+from typing import TypeAlias, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
 
 from permlearn_core.errors import InputError
-from permlearn_core.tables.cells import Cells, Codes, distinct, folded
-from permlearn_core.tables.delimited import (
-    DELIMITERS,
-    LINE_LABEL,
-    find_delimiter,
-    line_label_note,
-    split_rows,
-)
+from permlearn_core.tables import delimited
+from permlearn_core.tables.cells import MOST_COLUMNS, Codes, Ragged, distinct, folded
 from permlearn_core.tables.files import File, FileSource, open_file
-from permlearn_core.tables.frame import counts_up, find_frame
-from permlearn_core.tables.reading import Question, given, listed, quoted
-from permlearn_core.tables.table import Table
-from permlearn_core.tables.workbooks import read_sheet
+from permlearn_core.tables.numbers import counts_up
+from permlearn_core.tables.outline import find_outline
+from permlearn_core.tables.reading import Options, Question, given, listed, quoted
+from permlearn_core.tables.sheets import read_frame, read_sheet
+from permlearn_core.tables.table import Lexicon, Table, several
 
-MOST_COLUMNS = 20_000
+TableSource: TypeAlias = FileSource | pd.DataFrame
+Content: TypeAlias = str | File | pd.DataFrame
+"""Text, a file that is not text, or a DataFrame."""
 
 _SAMPLE_ROWS = 50
 
@@ -41,62 +38,98 @@ class TableOptions(TypedDict, total=False):
     where: Mapping[str, Sequence[object]] | None
 
 
-def read_table(source: FileSource, **options: Unpack[TableOptions]) -> Table:
+def read_table(source: TableSource, **options: Unpack[TableOptions]) -> Table:
     """
     >>> import io
     >>> table = read_table(io.StringIO("Tasting;\\n\\nDrink;Score\\nTea;8,5\\nNA;7"))
-    >>> table.names, table.head()["Drink"].tolist(), table.numbers([1]).ravel().tolist()
+    >>> table.names, table.to_frame()["Drink"].tolist(), table.numbers([1]).ravel().tolist()
     (('Drink', 'Score'), ['Tea', 'NA'], [8.5, 7.0])
     """
-    return table_of(open_file(source), given(options, TableOptions.__annotations__))
+    chosen = given(options, TableOptions.__annotations__)
+    return table_of(opened(source, chosen)[0], chosen)
 
 
-def table_of(file: File, options: Mapping[str, Any], text: str | None = None) -> Table:
-    """`options` may hold others beside the table's; `text` saves decoding the file again."""
-    whole = whole_table(file, options, text)
+def opened(source: TableSource, options: Options) -> tuple[Content, File]:
+    """What the source holds, and its file, which for a DataFrame is empty."""
+    if isinstance(source, pd.DataFrame):
+        return source, File(b"")
+    file = open_file(source)
+    return file if file.is_workbook or file.is_array else file.text(options.get("encoding")), file
+
+
+def table_of(content: Content, options: Options) -> Table:
+    """The rows of data, under their column names. `options` may hold others beside the table's."""
+    whole = whole_table(content, options)
     if options.get("transpose"):
         whole = _transposed(whole)
-    frame = find_frame(whole.codes, whole.texts, whole.lines, options.get("header"))
-    codes = whole.codes[frame.is_data]
-    if not len(codes):
+    outline = find_outline(whole, whole.options.get("header"))
+    if not len(table := whole.take(outline.is_data)):
         raise InputError("The table has column names but no rows of data.")
-    headings = frame.headings
-    if headings[0] and not headings[-1] and codes[:, -1].all() and counts_up(whole.texts[codes[:, 0]]):
+    codes, headings = table.codes, outline.headings
+    if headings[0] and not headings[-1] and codes[:, -1].all() and counts_up(table.glance(0)):
         headings = np.roll(headings, 1)  # R's write.table leaves no blank over the row names.
     kept = np.flatnonzero(codes.any(axis=0) | (headings > 0))
-    header_line = 0 if frame.header is None else int(whole.lines[frame.header])
-    if header_line and (beyond := codes[:, np.flatnonzero(headings)[-1] + 1 :].any(axis=1)).any():
-        line = whole.line(np.flatnonzero(frame.is_data)[beyond.argmax()])
+    header_line = 0 if outline.header is None else int(whole.lines[outline.header])
+    if header_line and (unnamed := codes[:, np.flatnonzero(headings)[-1] + 1 :].any(axis=1)).any():
         raise Question(
-            f"{line} has more cells than line {header_line} has column names. Name every column, and put "
-            "quotation marks around a cell that holds a separator.",
+            f"{table.line(int(unnamed.argmax()))} has more cells than line {header_line} has column names. "
+            "Name every column, and put quotation marks around a cell that holds a separator.",
             {"There are no column names": {"header": 0}},
         )
-    skipped = [str(line) for line in whole.lines[~frame.is_data] if line != header_line]
+    skipped = [str(line) for line in whole.lines[~outline.is_data] if line != header_line]
     notes = [f"Skipped as titles, units, totals or notes: line {', '.join(skipped[:20])}."] if skipped else []
     notes += [f"Line {header_line} names the columns."] if header_line else []
     table = replace(
-        whole,
+        table,
         names=_unique([whole.texts[headings[column]] or whole.names[column] for column in kept]),
         codes=codes[:, kept],
-        lines=whole.lines[frame.is_data],
+        widths=np.searchsorted(kept, table.widths),
         options={**whole.options, "header": header_line} if header_line else whole.options,
         notes=(*whole.notes, *notes),
     )
     return _filtered(table if header_line else _without_line_labels(table), options.get("where") or {})
 
 
+def whole_table(content: Content, options: Options) -> Table:
+    """Every row that holds something, with none set aside as a header."""
+    known = TableOptions.__annotations__
+    own = given(
+        {name: options.get(name) for name in known}, known, delimiter=delimited.DELIMITERS, decimal=".,"
+    )
+    sheets: tuple[str, ...] = ()
+    if isinstance(content, str):
+        text = delimited.without_comments(content)
+        own["delimiter"] = own.get("delimiter") or delimited.find_delimiter(text)
+        cells = Ragged.of_batches(delimited.split_rows(text, own["delimiter"]))
+    elif isinstance(content, File):
+        if content.is_array:
+            raise InputError("A .npy array is read as loss matrices, by read_losses, or by read_matrix.")
+        cells, own["sheet"], sheets = read_sheet(content.data, own.get("sheet"))
+    else:
+        cells = read_frame(content)
+        if content.columns.equals(pd.RangeIndex(content.shape[1])) and content.columns.name is None:
+            cells.codes[: cells.lengths[0]] = 0  # Numbers that pandas supplied are no names.
+        own = own if own.get("transpose") else {"header": int(cells.codes[: cells.lengths[0]].any()), **own}
+    grid, beyond = cells.grid()
+    if not (filled := grid.any(axis=1)).any():
+        raise InputError("There is no data: every line is empty.")
+    notes = (f"Read from the sheet {quoted(own['sheet'])}, one of {len(sheets)}.",) if sheets[1:] else ()
+    whole = Table(_numbered(grid), grid, Lexicon(cells.texts), cells.lines, cells.lengths, beyond, own, notes)
+    return replace(whole, sheets=sheets).take(slice(None) if filled.all() else np.flatnonzero(filled))
+
+
 def _without_line_labels(table: Table) -> Table:
     """A name, number or bullet typed before each line would pass for a part of its first cell."""
-    if len(table.names) < 2 or not all(map(LINE_LABEL.match, table.texts[table.codes[:_SAMPLE_ROWS, 0]])):
+    label = delimited.LINE_LABEL
+    if len(table.names) < 2 or not all(map(label.match, table.texts[table.codes[:_SAMPLE_ROWS, 0]])):
         return table
     cells, spellings = distinct(table.codes[:, 0], table.texts)
-    bare = [LINE_LABEL.sub("", text) for text in spellings]
+    bare = [label.sub("", text) for text in spellings]
     others = set(map(folded, distinct(table.codes[:, 1:], table.texts)[1]))
     recur = len(set(bare)) < len(bare) or not others.isdisjoint(map(folded, bare)) or spellings[0][0] in "-*•"
     if not recur or not others.isdisjoint(map(folded, spellings)):
         return table
-    numbers = [found[0] for text in spellings if (found := re.match(r"\d+", text))]
+    numbers = np.array([float(found[0]) for text in spellings if (found := re.match(r"\d+", text))])
     if len(numbers) == len(spellings) and not (len(numbers) == len(table) and counts_up(numbers)):
         raise InputError(
             f"{table.cell(0, 0)}, whose number could be a count, a date or an id. Put such numbers in a "
@@ -104,40 +137,23 @@ def _without_line_labels(table: Table) -> Table:
         )
     merged, texts = pd.factorize(np.append(table.texts, np.array(bare, dtype=object)))
     codes = np.column_stack([merged[len(table.texts) + cells], table.codes[:, 1:]]).astype(np.int32)
-    return replace(table, codes=codes, texts=texts, notes=(*table.notes, line_label_note(spellings[0])))
-
-
-def whole_table(file: File, options: Mapping[str, Any], text: str | None = None) -> Table:
-    """Every row that holds something, with none set aside as a header."""
-    known = TableOptions.__annotations__
-    own = given({name: options.get(name) for name in known}, known, delimiter=DELIMITERS, decimal=".,")
-    sheets: tuple[str, ...] = ()
-    if file.is_workbook:
-        sheet = read_sheet(file.data, own.get("sheet"))
-        cells, sheets, own["sheet"] = Cells.of(sheet.rows), sheet.all_names, sheet.name
-    else:
-        text = file.text(own.get("encoding")) if text is None else text
-        own["delimiter"] = own.get("delimiter") or find_delimiter(text)
-        cells = Cells.of_batches(split_rows(text, own["delimiter"]))
-    grid, lines = cells.grid()
-    if not len(grid):
-        raise InputError("The file is empty.")
-    notes = (f"Read from the sheet {quoted(own['sheet'])}, one of {len(sheets)}.",) if sheets[1:] else ()
-    return Table(_numbered(grid), grid, cells.texts, lines, own, notes, sheets)
+    notes = (*table.notes, delimited.line_label_note(spellings[0]))
+    return replace(table, codes=codes, lexicon=Lexicon(texts), notes=notes)
 
 
 def _transposed(whole: Table) -> Table:
     """Without its titles and totals. Each line of the result is a column of the file."""
-    frame = find_frame(whole.codes, whole.texts, whole.lines, None)
-    codes = whole.codes[frame.is_data | (np.arange(len(whole)) == frame.header)].T
-    filled = np.flatnonzero(codes.any(axis=1))
+    outline = find_outline(whole, None)
+    codes = whole.codes[outline.is_data | (np.arange(len(whole)) == outline.header)].T
+    if whole.beyond or codes.shape[1] > MOST_COLUMNS:
+        raise InputError(f"Rows and columns can be swapped only up to {MOST_COLUMNS:,} of each.")
     notes = (*whole.notes, "Rows and columns are swapped, so a line here is a column of the file.")
-    return replace(whole, names=_numbered(codes), codes=codes[filled], lines=filled + 1, notes=notes)
+    lines, widths = np.arange(1, len(codes) + 1), np.full(len(codes), codes.shape[1])
+    swapped = replace(whole, names=_numbered(codes), codes=codes, lines=lines, widths=widths, notes=notes)
+    return swapped.take(codes.any(axis=1))
 
 
 def _numbered(grid: Codes) -> tuple[str, ...]:
-    if grid.shape[1] > MOST_COLUMNS:
-        raise InputError(f"The table has {grid.shape[1]:,} columns, over the limit of {MOST_COLUMNS:,}.")
     return tuple(f"Column {number + 1}" for number in range(grid.shape[1]))
 
 
@@ -154,11 +170,10 @@ def _filtered(table: Table, where: Mapping[str, Sequence[object]]) -> Table:
     if not isinstance(where, Mapping):
         raise InputError("where must map a column's name to the values to keep.")
     for name, values in where.items():
-        many = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-        wanted = {folded(str(value)) for value in many}
+        wanted = {folded(str(value)) for value in several(values)}
         cells, texts = distinct(table.codes[:, table.column(name)], table.texts)
         kept = np.array([folded(text) in wanted for text in texts])[cells]
         if not kept.any():
             raise InputError(f"No row has {listed(sorted(wanted))} in the column {quoted(str(name))}.")
-        table = replace(table, codes=table.codes[kept], lines=table.lines[kept])
+        table = table.take(kept)
     return table

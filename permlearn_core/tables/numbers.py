@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,234.5 and 1.234,5, 1/2, 12%, $3, 2nd, 1 (best)."""
+"""Numbers as people write them: 1,234.5 and 1.234,5, 1/2, 12%, $3, 2nd, 1 (best), 1:03.10."""
 
 import math
 import re
@@ -11,7 +11,7 @@ import numpy as np
 from permlearn_core.arrays import Bools, Floats
 from permlearn_core.tables.reading import Question, quoted
 
-MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "."})
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "<na>", "-", "–", "—", "."})
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 
 _PLACE = re.compile(rf"(?:(\d+)(?:st|nd|rd|th)|({'|'.join(ORDINALS)}))(?: (?:choice|place|preference))?")
@@ -24,6 +24,7 @@ _NUMBER = {
     )
     for mark, group in ((".", ","), (",", "."))
 }
+_DURATION = re.compile(r"(?:(\d{1,4}):(?=\d\d:))?(\d{1,4}):(\d\d(?:[.,]\d+)?)")
 _MAYBE_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.]\d{3}|[^.]*")
 
 
@@ -35,6 +36,8 @@ def to_number(text: str, decimal: str = ".") -> float:
     """
     text = unicodedata.normalize("NFKC", text).lower().replace("−", "-").replace("⁄", "/")  # noqa: RUF001
     text = _END_OF_SCALE.sub("", text)
+    if time := _DURATION.fullmatch(text):
+        return 3600 * int(time[1] or 0) + 60 * int(time[2]) + float(time[3].replace(",", "."))
     if place := _PLACE.fullmatch(text):
         text = place[1] or str(ORDINALS.index(place[2]) + 1)
     above, slash, below = text.removesuffix("%").strip("$€£ ").partition("/")
@@ -49,13 +52,14 @@ def _plain(text: str, decimal: str) -> float:
     return float(re.sub(rf"[^\de+\-{decimal}]", "", text).replace(",", "."))
 
 
-def is_number(text: str) -> bool:
-    return not (math.isnan(to_number(text)) and math.isnan(to_number(text, ",")))
+def any_number(text: str) -> float:
+    """By whichever decimal mark suits."""
+    return to_number(text, ",") if math.isnan(value := to_number(text)) else value
 
 
-def is_code(text: str) -> bool:
-    """Digits such as 007, which are as likely a name as a number."""
-    return len(text) > 1 and text.startswith("0") and text.isdecimal()
+def counts_up(numbers: Floats) -> bool:
+    """Whether these are the numbers that pandas, R or a person gives to rows and columns."""
+    return len(numbers) > 1 and numbers[0] in (0, 1) and np.array_equal(numbers[:-1] + 1, numbers[1:])
 
 
 def to_numbers(texts: Sequence[str], decimal: str | None, point_is_usual: bool) -> tuple[Floats, Bools]:

@@ -1,25 +1,39 @@
-"""What a reader hands back: the data with how it was understood, or a question."""
+"""What a reader hands back, the data or a question, and how it chooses among readings."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from itertools import product
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from permlearn_core.checks import one_of
 from permlearn_core.errors import InputError
 
-Data = TypeVar("Data", covariant=True)
+if TYPE_CHECKING:
+    from permlearn_core.tables.table import Table
 
+Data = TypeVar("Data", covariant=True)
+Options = Mapping[str, Any]
+
+CLEAR_LEAD = 2.0
+"""The support by which a reading must lead all others to be taken without a question."""
+_PLAUSIBLE = 6.0
+_CONVINCING = 10.0
+_MOST_ANSWERS = 12
 _LONGEST_QUOTE = 40
 
 
 @dataclass(frozen=True)
 class Reading(Generic[Data]):
-    """`options` holds what was inferred as well as what was given; `notes` says what was assumed."""
+    """`options` holds what was inferred as well as what was given; `notes` says what was assumed.
+
+    `table` is what the data was read from, if that was a table.
+    """
 
     value: Data
     summary: str
     options: Mapping[str, Any]
     notes: Sequence[str] = ()
+    table: "Table | None" = None
 
 
 class Question(InputError):
@@ -38,6 +52,87 @@ class Question(InputError):
         return f"{self.on_screen} Pass {' or '.join(ways)}."
 
 
+@dataclass(frozen=True)
+class Candidate:
+    """One way to read a table: the `options` that pick it, and a `label` that says what it gives.
+
+    `support` adds up the evidence, on a scale where a telling heading is worth `CLEAR_LEAD` or a little
+    more, and cells that could hardly fit by chance several times that. Candidates with the same
+    `outcome`, other than None, give the same result.
+    """
+
+    options: Options
+    label: str
+    support: float
+    outcome: Hashable = None
+
+
+def weighed(evidence: Iterable[tuple[float, object]]) -> float:
+    """The total worth of the signs that hold."""
+    return sum(worth for worth, holds in evidence if holds)
+
+
+def choose(rounds: Iterable[Iterable[Candidate]], chosen: Options, fault: str) -> dict[str, Any]:
+    """The options of the one reading that stands out, under the user's `chosen`; otherwise a `Question`.
+
+    Later `rounds` look further afield, and are skipped once a reading convinces.
+    """
+    found: list[Candidate] = []
+    for candidates in rounds:
+        found += candidates
+        if any(candidate.support >= _CONVINCING for candidate in found):
+            break
+    if any(candidate.options.items() <= chosen.items() for candidate in found):
+        return dict(chosen)  # An answer is final.
+    rivals, seen = list[Candidate](), set[Hashable]()
+    for candidate in sorted(found, key=lambda each: -each.support):
+        marks = {repr(sorted({**candidate.options, **chosen}.items())), candidate.outcome} - {None}
+        rivals += [candidate] if seen.isdisjoint(marks) else []
+        seen |= marks
+    if not rivals:
+        raise InputError(fault)
+    best = rivals[0]
+    is_clear = all(best.support - other.support >= CLEAR_LEAD for other in rivals[1:2])
+    if is_clear and (best.support >= _PLAUSIBLE or not chosen.keys().isdisjoint(best.options)):
+        return {**best.options, **chosen}
+    answers: dict[str, Options] = {}
+    for rival in rivals[:_MOST_ANSWERS]:
+        if best.support - rival.support < 3 * CLEAR_LEAD:
+            label = f"{rival.label} ({len(answers) + 1})" if rival.label in answers else rival.label
+            answers[label] = {
+                **rival.options,
+                **{name: chosen[name] for name in rival.options if name in chosen},
+            }
+    raise Question("The cells do not settle how to read this table. Which is meant?", answers)
+
+
+def asking_once(build: Callable[[Options], Data], options: Options) -> Data:
+    """`build(options)`, with all the questions that it would ask in turn put as one."""
+    questions: list[Question] = []
+    while True:
+        try:
+            result = build(options)
+        except Question as question:
+            questions.append(question)
+            if (answered := {**options, **next(iter(question.answers.values()))}) != options:
+                options = answered
+                continue
+        except InputError:
+            if not questions:
+                raise
+        break
+    if not questions:
+        return result
+    ways = product(*(question.answers.items() for question in questions))
+    raise Question(
+        " ".join(question.on_screen for question in questions),
+        {
+            "; ".join(label for label, _ in way): {k: v for _, part in way for k, v in part.items()}
+            for way in ways
+        },
+    )
+
+
 def as_arguments(options: Mapping[str, object]) -> str:
     return ", ".join(f"{name}={value!r}" for name, value in options.items())
 
@@ -53,7 +148,9 @@ def given(options: Mapping[str, object], known: Iterable[str], **choices: Iterab
 
 
 def quoted(text: str) -> str:
-    return f"“{text}”" if len(text) <= _LONGEST_QUOTE else f"“{text[: _LONGEST_QUOTE - 1]}…”"
+    """A long text loses its middle, since names that start alike differ at their ends."""
+    half = _LONGEST_QUOTE // 2
+    return f"“{text}”" if len(text) <= _LONGEST_QUOTE else f"“{text[: half - 1]}…{text[-half:]}”"
 
 
 def listed(texts: Sequence[str], most: int = 6) -> str:

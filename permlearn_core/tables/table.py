@@ -1,6 +1,7 @@
 """A table of text cells, whose columns can be taken as names, numbers or moments."""
 
-from collections import Counter
+import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,31 +9,74 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.checks import first_cell
 from permlearn_core.errors import InputError
 from permlearn_core.tables.cells import Codes, Texts, distinct, folded
-from permlearn_core.tables.numbers import MISSING, is_code, is_number, to_numbers
-from permlearn_core.tables.periods import is_month, label_numbers, period_ranks
-from permlearn_core.tables.reading import Question, listed, quoted
-from permlearn_core.tables.times import CLOCK, date_ranks, is_date
+from permlearn_core.tables.numbers import MISSING, any_number, to_numbers
+from permlearn_core.tables.reading import listed, quoted
+from permlearn_core.tables.time.dates import CLOCK, date_ranks, is_date
+from permlearn_core.tables.time.periods import label_numbers, period_ranks
 
-Kind = Literal["empty", "numbers", "dates", "text"]
+Kind = Literal["empty", "numbers", "clocks", "dates", "text"]
+BLANK, NUMBER, TIME, DATE, WORD, PADDED = range(6)
+"""What a cell can be. Padded digits, such as 007, are as likely a name as a number."""
 
-_LAST_OF_THE_YEAR = {"month": "12", "week": "52"}
-_LONGEST_ID = 100
+_KINDS: tuple[Kind, ...] = ("empty", "numbers", "clocks", "dates", "text")
+_NUMBERED = re.compile(r"\D{0,20}(\d{1,4})\D{0,30}")
+_LONGEST_VALUE = 100
 _SAMPLE_ROWS = 200
+
+
+class Lexicon:
+    """A file's distinct cells. Each is typed once, when it is first looked at."""
+
+    def __init__(self, texts: Texts) -> None:
+        self.texts = texts
+        self._kinds, self._values = np.full(len(texts), -1, np.int8), np.full(len(texts), np.nan)
+
+    def kinds(self, codes: Codes) -> NDArray[np.int8]:
+        for code in set(codes[self._kinds[codes] < 0].tolist()):
+            self._values[code], self._kinds[code] = _typed(self.texts[code])
+        return self._kinds[codes]
+
+    def values(self, codes: Codes, labels: bool = False) -> Floats:
+        """By whichever decimal mark suits. A word is NaN, except that with `labels` "Choice 2" is 2."""
+        are_words = self.kinds(codes) == WORD
+        return self._values[codes] if labels else np.where(are_words, np.nan, self._values[codes])
+
+
+def _typed(text: str) -> tuple[float, int]:
+    if len(text) > _LONGEST_VALUE:
+        return math.nan, WORD
+    if text.isdecimal():
+        return float(text), PADDED if text[1:] and text[0] == "0" else NUMBER
+    if text.lower() in MISSING:
+        return math.nan, BLANK
+    if CLOCK.fullmatch(text):
+        return any_number(text), TIME
+    if is_date(text):
+        return math.nan, DATE
+    if not math.isnan(value := any_number(text)):
+        return value, NUMBER
+    return float(found[1]) if (found := _NUMBERED.fullmatch(text)) else math.nan, WORD
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`texts[codes]` are the cells of the data rows, as typed; code 0 is blank. `lines` count from 1."""
+    """`texts[codes]` are the cells of the data rows, as typed; code 0 is blank. `lines` count from 1.
+
+    `widths` says how many cells each row had, and `beyond` holds, by line, those that did not fit in `codes`.
+    """
 
     names: tuple[str, ...]
     codes: Codes
-    texts: Texts
+    lexicon: Lexicon
     lines: Ints
+    widths: Ints
+    beyond: Mapping[int, Codes] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
@@ -41,14 +85,22 @@ class Table:
         return len(self.codes)
 
     @property
+    def texts(self) -> Texts:
+        return self.lexicon.texts
+
+    @property
     def has_header(self) -> bool:
         return bool(self.options.get("header"))
 
-    def head(self, rows: int = 5, columns: int = 30) -> pd.DataFrame:
+    def to_frame(self, rows: int | None = None, columns: int | None = None) -> pd.DataFrame:
+        """The first so many rows and columns, or all, as text, by line number."""
         return pd.DataFrame(self.texts[self.codes[:rows, :columns]], self.lines[:rows], self.names[:columns])
 
-    def first(self, rows: int) -> "Table":
-        return replace(self, codes=self.codes[:rows], lines=self.lines[:rows])
+    def head(self) -> pd.DataFrame:
+        return self.to_frame(5, 30)
+
+    def take(self, rows: slice | Ints | Bools) -> "Table":
+        return replace(self, codes=self.codes[rows], lines=self.lines[rows], widths=self.widths[rows])
 
     def column(self, name: object) -> int:
         wanted = str(name)
@@ -59,18 +111,21 @@ class Table:
             )
         return index
 
-    def columns(self, names: object) -> list[int]:
+    def columns(self, names: object, least: int = 1) -> list[int]:
         """Of one name or several."""
-        many = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-        if not (indices := list(dict.fromkeys(map(self.column, many)))):
+        if len(indices := list(dict.fromkeys(map(self.column, several(names))))) < least:
             raise InputError("Choose at least one column.")
         return indices
+
+    def given(self, options: Mapping[str, Any], *roles: str) -> list[int]:
+        """The columns that these options name, if they are set."""
+        return [column for role in roles for column in self.columns(options.get(role, []), 0)]
 
     def named(self, columns: Iterable[int]) -> list[str]:
         return [self.names[column] for column in columns]
 
     def line(self, row: int) -> str:
-        return f"{'Row' if self.sheets else 'Line'} {self.lines[row]}"
+        return f"{'Line' if 'delimiter' in self.options else 'Row'} {self.lines[row]}"
 
     def cell(self, row: int, column: int) -> str:
         name = self.names[column]
@@ -83,26 +138,12 @@ class Table:
         """What most of each column's filled cells are."""
         return [self._kind(column[column > 0]) for column in self.codes.T]
 
-    def keys(self, column: int, what: str, fold: bool = True) -> tuple[Ints, list[str]]:
-        """Each row's number among the column's distinct cells, and those cells. None may be blank."""
-        codes = self.codes[:, column]
-        if not codes.all():
-            raise InputError(f"{self.cell(int(codes.argmin()), column)}. Every row needs its {what}.")
-        return distinct(codes, self.texts, fold)
+    def of_kind(self, *kinds: Kind) -> list[int]:
+        return [column for column, kind in enumerate(self.kinds) if kind in kinds]
 
-    def steps(self, columns: Sequence[int], padding: bool | None) -> Codes:
-        """The columns' cells. Marks such as NA that only ever end rows are blank if they are `padding`."""
-        codes = self.codes[:, columns]
-        is_mark = np.array([text.lower() in MISSING for text in self.texts])[codes]
-        trails = np.logical_and.accumulate(is_mark[:, ::-1], axis=1)[:, ::-1]
-        could_pad = len(columns) > 1 and codes.all() and is_mark.any() and (is_mark == trails).all()
-        if padding is None and could_pad:
-            row, place = first_cell(trails).index
-            raise Question(
-                f"{self.cell(row, columns[place])}, which only ever ends a row. Is it padding?",
-                {"It is padding": {"padding": True}, "It is a name": {"padding": False}},
-            )
-        return np.where(trails, 0, codes) if padding else codes
+    def glance(self, columns: int | Sequence[int], rows: slice | Ints = slice(None)) -> Floats:
+        """The numbers, for weighing readings: NaN for anything else, and never a question."""
+        return self.lexicon.values(self.codes[rows][:, columns])
 
     def numbers_and_words(self, columns: Sequence[int]) -> tuple[Floats, Bools]:
         """(rows, columns): the numbers, NaN where there is none, and where a cell holds something else."""
@@ -111,50 +152,40 @@ class Table:
         values, words = to_numbers(texts, self.options.get("decimal"), point_is_usual)
         return np.where(words, np.nan, values)[cells], words[cells]
 
-    def numbers(self, columns: Sequence[int], ways_out: Mapping[str, Any] | None = None) -> Floats:
-        """(rows, columns), NaN where blank. A word is refused, with `ways_out` as a question's answers."""
+    def numbers(self, columns: Sequence[int]) -> Floats:
+        """(rows, columns), NaN where blank. A word is refused."""
         values, words = self.numbers_and_words(columns)
         if words.any():
             row, place = first_cell(words).index
-            message = f"{self.cell(row, columns[place])}, which is not a finite number. Correct or clear it."
-            raise Question(message, ways_out) if ways_out else InputError(message)
+            raise InputError(f"{self.cell(row, columns[place])}, which is not a finite number. Correct it.")
         return values
 
     def moments(self, column: int) -> Floats | None:
-        """(rows,): numbers in the order of the column's dates, numbers or numbered labels, if it has such."""
-        cells, texts = self.keys(column, "date or number", fold=False)
+        """(rows,): numbers in the order of the column's dates, numbers or numbered labels, if it has such.
+
+        NaN where a cell is blank or does not fit the others.
+        """
+        cells, texts = distinct(self.codes[:, column], self.texts)
+        filled = [place for place, text in enumerate(texts) if len(text) > 4 or text.lower() not in MISSING]
+        texts, moments = [texts[place] for place in filled], np.full(len(texts), np.nan)
+        if not texts:
+            return None
         if (periods := period_ranks(texts)) is not None:
-            moments = periods[cells]
-        elif self.kinds[column] == "dates":
-            moments = date_ranks(texts, self.options.get("day_first"))[cells]
-        elif all(map(str.isdecimal, texts)) and max(map(len, texts)) <= _LONGEST_ID:
+            moments[filled] = periods
+        elif self.kinds[column] in ("dates", "clocks"):
+            moments[filled] = date_ranks(texts, self.options.get("day_first"))
+        elif all(map(str.isdecimal, texts)) and max(map(len, texts)) <= _LONGEST_VALUE:
             whole = np.array(list(map(int, texts)), dtype=object)  # A float would merge long ids.
-            moments = pd.factorize(whole, sort=True)[0].astype(np.float64)[cells]
+            moments[filled] = pd.factorize(whole, sort=True)[0]
         elif self.kinds[column] == "numbers":
-            moments = self.numbers_and_words([column])[0][:, 0]
+            return self.numbers_and_words([column])[0][:, 0]
+        elif (ranks := label_numbers(texts)) is None:
+            return None
         else:
-            return None if (ranks := label_numbers(texts)) is None else ranks[cells]
-        if np.isnan(moments).any():
-            raise InputError(
-                f"{self.cell(int(np.isnan(moments).argmax()), column)}, which does not fit the "
-                f"{self.kinds[column]} in the rest of the column. Correct it or remove the row."
-            )
-        return moments
+            moments[filled] = ranks
+        return moments[cells]
 
-    def is_clock(self, column: int) -> bool:
-        """Whether it holds times with no date, which may as well be durations."""
-        return self.kinds[column] == "dates" and bool(CLOCK.fullmatch(self._first_cell(column)))
-
-    def comes_round(self, column: int) -> bool:
-        """Whether its moments start again, as times do at midnight and months in January."""
-        last = _LAST_OF_THE_YEAR.get(folded(self.names[column]))
-        ends_a_year = last is not None and last in self.texts[np.unique(self.codes[:, column])]
-        return ends_a_year or self.is_clock(column) or is_month(self._first_cell(column))
-
-    def _first_cell(self, column: int) -> str:
-        return str(self.texts[self.codes[(self.codes[:, column] > 0).argmax(), column]])
-
-    def left_out(self, used: Iterable[int | None]) -> list[str]:
+    def left_out(self, used: Iterable[int]) -> list[str]:
         """A note that names the other columns."""
         unused = sorted(set(range(len(self.names))).difference(used))
         return [f"Columns not used: {listed(self.named(unused))}."] if unused else []
@@ -165,10 +196,16 @@ class Table:
         return {folded(name): index for name, index in exact.items()} | exact
 
     def _kind(self, filled: Codes) -> Kind:
-        sample = Counter(self.texts[filled[:: len(filled) // _SAMPLE_ROWS + 1]].tolist())
-        votes: Counter[Kind] = Counter({"empty": 0, "numbers": 0, "dates": 0})  # A tie goes to the earlier.
-        for text, count in sample.items():
-            if text.lower() not in MISSING and not is_code(text):
-                votes["dates" if is_date(text) else "numbers" if is_number(text) else "text"] += count
-        kind = max(votes, key=votes.__getitem__)
-        return "numbers" if kind == "empty" and any(map(is_code, sample)) else kind
+        """A few words, such as "DNF", may fill most of a column of numbers."""
+        sample = filled[:: len(filled) // _SAMPLE_ROWS + 1]
+        cells, kinds = (
+            np.bincount(self.lexicon.kinds(each), minlength=6) for each in (sample, np.unique(sample))
+        )
+        if not cells[NUMBER:PADDED].any():
+            return "numbers" if cells[PADDED] else "empty"
+        return _KINDS[1 + int((kinds if kinds[NUMBER] > kinds[WORD] else cells)[NUMBER:PADDED].argmax())]
+
+
+def several(values: object) -> list[Any]:
+    """An option that takes a list also takes one value."""
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]

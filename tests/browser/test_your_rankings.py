@@ -54,7 +54,7 @@ def test_a_file_goes_from_upload_to_result_and_stays_text(visitor, context, tmp_
 def test_pasted_text_gets_a_question_and_survives_a_change_of_page(visitor):
     visitor.open("/your_rankings?learners=leader")
     visitor.type("Or paste it", "2 3 1\n2 3 1")
-    visitor.click("A row lists the items")
+    visitor.click("2 rows list the items")
     assert "Best order: 2, 3, 1" in visitor.text()
     visitor.click("Open in Trials", role="link")
     visitor.page.go_back()

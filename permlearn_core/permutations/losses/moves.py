@@ -24,7 +24,7 @@ def read_move(text: str, items: Sequence[str], motif: Motif = "distance") -> Flo
     >>> read_move("0 1/2; 1 0", ["A", "B"]).tolist()
     [[0.0, 0.5], [1.0, 0.0]]
     """
-    places = re.findall(r"[^\s,;>]+", re.sub(r"\s*=\s*", "=", text))
+    places = re.findall(r"[^\s,;>\[\](){}'\"]+", re.sub(r"\s*=\s*", "=", text))
     if not places:
         raise InputError(f"Type a ranking, such as {' '.join(items)}, or a matrix of losses.")
     if not places[0][0].isalpha():

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import tokenize
 import warnings
 
@@ -50,14 +51,19 @@ def check_stored(size: int) -> None:
 def read_matrix_market(text: str) -> Floats:
     data = "".join(f"{' '.join(line.split())}\n" for line in text.split("\n") if line.strip()).encode()
     try:
-        rows, columns, entries, layout, kind, _ = mminfo(io.BytesIO(data))
+        rows, columns, entries, layout, kind, symmetry = mminfo(io.BytesIO(data))
         check_items(rows), check_items(columns)
-        if rows != columns or kind == "complex":
-            raise InputError(f"The matrix must be square and real, but it is {kind} and {rows}x{columns}.")
-        if layout == "coordinate" and entries > data.count(b"\n"):
-            raise InputError(f"The file announces {entries:,} entries and holds fewer. Is it whole?")
-        _check_entries(text, 1 if layout == "array" else 2 if kind == "pattern" else 3, kind == "integer")
-        matrix = mmread(io.BytesIO(data), spmatrix=False)
+        if kind == "complex":
+            raise InputError("The matrix must be real, but it is complex.")
+        found = _count_entries(
+            text, 1 if layout == "array" else 2 if kind == "pattern" else 3, kind == "integer"
+        )
+        if layout == "array" and symmetry != "general":
+            entries = rows * (rows + (-1 if symmetry == "skew-symmetric" else 1)) // 2
+        if found < entries:
+            raise InputError(f"The file holds {found:,} of {entries:,} values. Is it whole?")
+        # As an integer, SciPy would read 1e2 as 1.
+        matrix = mmread(io.BytesIO(re.sub(rb"(?i) integer ", b" real ", data, count=1)), spmatrix=False)
     except InputError:
         raise
     except (ValueError, OverflowError, RuntimeError) as error:
@@ -65,11 +71,12 @@ def read_matrix_market(text: str) -> Floats:
     return np.asarray(matrix.toarray() if issparse(matrix) else matrix, dtype=np.float64)
 
 
-def _check_entries(text: str, fields: int, whole: bool) -> None:
+def _count_entries(text: str, fields: int, whole: bool) -> int:
     """SciPy stops at the first character that it cannot use, and would read 0,5 as 0."""
     lines = ((number, line.split()) for number, line in enumerate(text.split("\n"), 1))
     entries = ((number, words) for number, words in lines if words and not words[0].startswith("%"))
     next(entries, None)
+    count = 0
     for number, words in entries:
         try:
             is_entry = len(words) == fields and (float(words[-1]).is_integer() or not whole)
@@ -77,3 +84,5 @@ def _check_entries(text: str, fields: int, whole: bool) -> None:
             is_entry = False
         if not is_entry:
             raise InputError(f"Line {number} is not an entry of the kind that the first line announces.")
+        count += 1
+    return count

@@ -1,9 +1,9 @@
 """Loss matrices from a long table or a .npy array."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import permutations
-from typing import Any, Unpack
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, permutations, product
+from typing import Literal, Unpack
 
 import numpy as np
 import pandas as pd
@@ -13,57 +13,60 @@ from permlearn_core.checks import first_cell, number
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.limits import check_size
 from permlearn_core.permutations.losses.streams import Losses
-from permlearn_core.permutations.names import item_names
-from permlearn_core.permutations.readers import trials
+from permlearn_core.permutations.names import ByName, item_names
 from permlearn_core.permutations.readers.arrays import check_stored, read_array
 from permlearn_core.permutations.readers.entries import trial_span
-from permlearn_core.tables import (
-    FileSource,
+from permlearn_core.permutations.readers.trials import scheduled
+from permlearn_core.tables.cells import folded
+from permlearn_core.tables.files import File
+from permlearn_core.tables.headings import hints
+from permlearn_core.tables.keys import Key, complete_rows, key_columns, named_key
+from permlearn_core.tables.loading import TableOptions, TableSource, opened, table_of
+from permlearn_core.tables.reading import (
+    Candidate,
+    Options,
     Question,
     Reading,
-    Table,
-    TableOptions,
-    headings,
-    open_file,
-    roles,
+    asking_once,
+    choose,
+    given,
+    listed,
+    quoted,
+    weighed,
 )
-from permlearn_core.tables.cells import folded
-from permlearn_core.tables.loading import table_of
-from permlearn_core.tables.reading import given, listed, quoted
+from permlearn_core.tables.table import Table
 
-_POSITION = ("position", "slot", "dest", "destination", "to", "column", "col", "task", "place", "pos")
-_LOSS = ("loss", "cost", "penalty", "value", *headings.SCORE)
-_MOST_KEY_CANDIDATES = 8
+_ROLES = ("trial", "item", "position")
+_MOST_KEYS = 8
+_SAMPLE_ROWS = 5_000
 
 
 class LossOptions(TableOptions, total=False):
     """docs/files.md describes each. None leaves an option to be inferred."""
 
     trial: str | Sequence[str] | None
-    item: str | None
+    item: str | Sequence[str] | None
     position: str | None
     value: str | None
     divide_by: str | None
+    gaps: Literal["skip"] | None
     blank: float | None
     gains: bool | None
     rescale: bool | None
+    capacities: ByName | None
+    forbidden: Iterable[tuple[object, object]] | None
     trials: tuple[int, int] | None
-
-
-@dataclass(frozen=True)
-class LossReading(Reading[Losses]):
-    positions: Sequence[str] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class _Raw:
-    """`values` is (T, n, n), as in the file, with NaN for blanks."""
+    """`values` is (T, n, m), as in the file, with NaN for blanks."""
 
     values: Floats
     items: Sequence[str]
     positions: Sequence[str]
     labels: Sequence[str]
-    options: Mapping[str, Any]
+    options: Options
     notes: Sequence[str]
 
     def at(self, index: Sequence[int]) -> str:
@@ -71,8 +74,8 @@ class _Raw:
         return f"{quoted(self.items[item])} at {quoted(self.positions[position])} in trial {self.labels[t]}"
 
 
-def read_losses(source: FileSource, **options: Unpack[LossOptions]) -> Losses:
-    """From a (T, n, n) .npy array, or a table of trial, item, position and loss.
+def read_losses(source: TableSource, **options: Unpack[LossOptions]) -> Losses:
+    """From a (T, n, m) .npy array, or a table of trial, item, position and loss.
 
     >>> import io
     >>> table = "day,item,slot,loss\\n1,A,1,0\\n1,A,2,1\\n1,B,1,0.5"
@@ -82,145 +85,178 @@ def read_losses(source: FileSource, **options: Unpack[LossOptions]) -> Losses:
     return inspect_losses(source, **options).value
 
 
-def inspect_losses(source: FileSource, **options: Unpack[LossOptions]) -> LossReading:
-    """As `read_losses`, with what was inferred and assumed, and the names of the positions."""
-    chosen = given(options, LossOptions.__annotations__)
-    file = open_file(source)
-    raw = _from_array(file.data) if file.is_array else _from_table(table_of(file, chosen), chosen)
+def inspect_losses(source: TableSource, **options: Unpack[LossOptions]) -> Reading[Losses]:
+    """As `read_losses`, with what was inferred and assumed."""
+    chosen = given(options, LossOptions.__annotations__, gaps=["skip"])
+    content = opened(source, chosen)[0]
+    if isinstance(content, File) and content.is_array:
+        raw = _from_array(content.data)
+        return asking_once(lambda settled: _reading(raw, settled), chosen)
+    table = table_of(content, chosen)
+    fault = (
+        f"The columns {listed(table.names)} do not give one row for each trial, item and position, with a "
+        "number beside them. Add what is missing, or name the columns."
+    )
+
+    def build(settled: Options) -> Reading[Losses]:
+        raw = _from_table(replace(table, options={**table.options, **settled}), settled)
+        return replace(_reading(raw, settled), table=table)
+
+    return asking_once(build, choose(_rounds(table, chosen), chosen, fault))
+
+
+def _reading(raw: _Raw, chosen: Options) -> Reading[Losses]:
     values, notes = _as_losses(raw, chosen)
     span = trial_span(chosen.get("trials"), len(values))
-    losses = Losses.from_array(values[span], raw.items, raw.labels[span])
+    shape = {name: chosen.get(name) for name in ("capacities", "forbidden")}
+    losses = Losses.from_array(values[span], raw.items, raw.labels[span], places=raw.positions, **shape)
     first = raw.at((span.start or 0, 0, 0))
     summary = f"{len(losses):,} loss matrices for {losses.n:,} items. {first} costs {losses[0][0, 0]:.3g}."
-    return LossReading(losses, summary, {**raw.options, **chosen}, [*raw.notes, *notes], raw.positions)
+    return Reading(losses, summary, {**raw.options, **chosen}, [*raw.notes, *notes])
 
 
 def holds_losses(table: Table) -> bool:
     """Whether the table has a row for each trial, item and position, rather than rankings."""
-    if len(table.names) < 4 or not roles.of_kind(table, "numbers"):
+    if len(table.names) < 4 or not table.of_kind("numbers"):
         return False
-    keys = _key_columns(table, {})
-    if len(keys) < 3:
-        return False
-    trial, item, position = (keys[role][0] for role in ("trial", "item", "position"))
-    pairs = (trial, item), (trial, position)
-    is_crossed = all(roles.distinct_share(table, *pair) <= 0.7 for pair in pairs)
-    is_square = 0.7 < roles.distinct_share(table, item) / roles.distinct_share(table, position) < 1.5
-    return is_crossed and is_square and roles.distinct_share(table, trial, item, position) > 0.95
+    return any(_is_crossed(*keys) for keys in _key_triples(table, {}, pairs=False))
+
+
+def _is_crossed(trial: Key, item: Key, position: Key) -> bool:
+    """Whether most items meet most positions in most trials, as they do not where a position is a result."""
+    return len(trial.of_row) > max(0.7 * trial.count * item.count * position.count, item.count * trial.count)
+
+
+def _key_triples(table: Table, options: Options, pairs: bool) -> Iterator[tuple[Key, Key, Key]]:
+    """Trial, item and position, such that hardly any row repeats. With `pairs`, a trial has two columns."""
+    taken = [
+        each for role in (*_ROLES, "value", "divide_by") for each in table.columns(options.get(role, []), 0)
+    ]
+    free = [Key.of(table, [column]) for column in key_columns(table) if column not in taken]
+    free = sorted((key for key in free if 2 * key.count <= len(table) + 1), key=lambda key: key.count)[
+        :_MOST_KEYS
+    ]
+    trials = (
+        [Key.of(table, sorted(a.columns + b.columns)) for a, b in combinations(free, 2)] if pairs else free
+    )
+    constant = [Key.of(table, [each]) for each in range(len(table.names[:_MOST_KEYS])) if each not in taken]
+    trials = trials + [key for key in constant if key.count == 1 and not pairs]
+    keys = [
+        [Key.of(table, table.columns(options[role]))]
+        if role in options
+        else trials
+        if role == "trial"
+        else free
+        for role in _ROLES
+    ]
+    for trial, item, position in product(*keys):
+        columns = [*trial.columns, *item.columns, *position.columns]
+        size = trial.count * item.count * position.count
+        if options.keys() >= set(_ROLES):
+            yield trial, item, position
+        elif len(set(columns)) == len(columns) and 0.8 * len(table) <= size:
+            rows = slice(_SAMPLE_ROWS)
+            cells = (trial.of_row[rows] * item.count + item.of_row[rows]) * position.count + position.of_row[
+                rows
+            ]
+            if len(pd.unique(cells)) >= 0.98 * len(cells) - 1:
+                yield trial, item, position
+
+
+def _rounds(table: Table, options: Options) -> Iterator[Iterator[Candidate]]:
+    def candidates(pairs: bool) -> Iterator[Candidate]:
+        for trial, item, position in _key_triples(table, options, pairs):
+            evidence = [
+                (8 * min(1, len(table) / (trial.count * item.count * position.count)), True),
+                (2, item.count == position.count),
+                (3, trial.holds("dates")),
+                (2, item.holds("text") and not position.holds("text")),
+                (1, trial.runs == trial.count),
+                (0.5, trial.columns < item.columns < position.columns),
+                (2, trial.hints("when") or trial.hints("trial")),
+                (2, item.hints("item")),
+                (2, position.hints("slot")),
+                (-4, any(key.hints("loss") or key.hints("score") for key in (trial, item, position))),
+            ]
+            support = weighed(evidence)
+            roles = {"trial": trial.option, "item": item.option, "position": position.option}
+            label = f"{trial.counted('trial')} of {item.counted('item')} at {position.counted('position')}"
+            for value, words, more in _values(table, [trial, item, position], options):
+                outcome = (trial.grouping, item.grouping, position.grouping, words)
+                yield Candidate({**roles, **value}, f"{label}, by {words}", support + more, outcome)
+
+    return map(candidates, (False, True))
+
+
+def _values(table: Table, keys: Sequence[Key], options: Options) -> Iterator[tuple[Options, str, float]]:
+    """The columns, and the shares of one in another, that could be the loss; in words; and their support."""
+    if "value" in options:
+        yield {}, quoted(str(options["value"])), 0.0
+        return
+    columns = [each for each in table.of_kind("numbers") if all(each not in key.columns for key in keys)]
+    varied = [each for each in columns if not any(key.determines(table.codes[:, each]) for key in keys)]
+    numbers = {table.names[each]: table.glance(each, slice(_SAMPLE_ROWS)) for each in (varied or columns)[:6]}
+    for part, whole in permutations([] if "divide_by" in options else numbers, 2):
+        if not ((numbers[part] < 0) | (numbers[part] > numbers[whole])).any():
+            yield {"value": part, "divide_by": whole}, f"{quoted(part)} ÷ {quoted(whole)}", 0.0
+    for name in numbers:
+        is_named = hints(name, "loss") or hints(name, "score") or name.lower() == "value"
+        yield {"value": name}, quoted(name), 2.5 if is_named else 0.0
 
 
 def _from_array(data: bytes) -> _Raw:
     values = read_array(data, ("trials", "items", "positions"))
-    count, n, positions = values.shape
-    if n != positions:
-        raise InputError(f"The array has {n:,} items and {positions:,} positions; it needs as many of each.")
-    check_size(n, count)
-    numbers = [str(each + 1) for each in range(max(n, count))]
-    return _Raw(values, item_names(None, n), numbers[:n], numbers[:count], {}, [])
+    count, n, m = values.shape
+    check_size(max(n, m), count)
+    numbers = [str(each + 1) for each in range(max(m, count))]
+    return _Raw(values, item_names(None, n), numbers[:m], numbers[:count], {}, [])
 
 
-def _from_table(table: Table, options: Mapping[str, Any]) -> _Raw:
-    keys = _key_columns(table, options)
-    taken = [column for columns in keys.values() for column in columns]
-    for role in ("trial", "item", "position"):
-        if role not in keys:
-            raise roles.column_question(table, role, f"{role}s", taken)
-    value = table.column(options["value"]) if "value" in options else _value_column(table, taken)
-    order = trials.grouped(table, keys["trial"])
-    item, items = table.keys(keys["item"][0], "item")
-    position, positions = _positions(table, keys["position"][0], items)
-    _check_square(items, positions)
-    n, count = check_size(len(items), len(order.order))
-    check_stored(count * n * n)
-
-    cells = (np.argsort(order.order)[order.of_row] * n + item) * n + position
+def _from_table(table: Table, options: Options) -> _Raw:
+    keys = [table.columns(options[role]) for role in _ROLES]
+    taken, value = [column for columns in keys for column in columns], table.column(options["value"])
+    table = table.take(complete_rows(table, taken, options))
+    trial, item = named_key(table, keys[0]), named_key(table, keys[1])
+    items = item.names().tolist()
+    position, positions = _positions(named_key(table, keys[2]), items)
+    n, m, count = len(items), len(positions), trial.count
+    check_size(max(n, m), count, 2)
+    check_stored(count * n * m)
+    cells = (trial.of_row * n + item.of_row) * m + position
     if (again := pd.Index(cells).duplicated()).any():
         first = int((cells == cells[again.argmax()]).argmax())
         raise InputError(
             f"{table.line(int(again.argmax()))} repeats the trial, item and position of "
             f"{table.line(first).lower()}. Remove one, or check which columns hold them."
         )
-    numbers, used = table.numbers([value])[:, 0], [*taken, *order.columns, value]
+    numbers, used = table.numbers([value])[:, 0], [*keys[1], *keys[2], value]
     if "divide_by" in options:
         used.append(table.column(options["divide_by"]))
         divisors = table.numbers(used[-1:])[:, 0]
         with np.errstate(over="ignore"):
             numbers = numbers / np.where(divisors == 0, np.nan, divisors)
-    values = np.full((count, n, n), np.nan)
+    values = np.full((count, n, m), np.nan)
     values.ravel()[cells] = numbers
-    settled = {role: table.names[columns[0]] for role, columns in {**keys, "value": [value]}.items()}
-    labels = [(order.labels or ())[trial] for trial in order.order]
+    schedule = scheduled(trial, used, {**options, "count": [], "weight": []})
     ratio = f" divided by {quoted(table.names[used[-1]])}" if "divide_by" in options else ""
-    source = f"The values are {quoted(table.names[value])}{ratio}."
-    notes = [*table.notes, order.note, source, *table.left_out(used)]
-    return _Raw(values, items, positions, labels, {**table.options, **settled}, notes)
+    notes = [*table.notes, f"The values are {quoted(table.names[value])}{ratio}.", *schedule.about.notes]
+    labels = np.asarray(schedule.labels)[schedule.order].tolist()
+    return _Raw(values[schedule.order], items, positions, labels, table.options, notes)
 
 
-def _key_columns(table: Table, options: Mapping[str, Any]) -> dict[str, list[int]]:
-    """By the options, then by name, then by the usual order: trial, item, position."""
-    keys = {role: table.columns(options[role]) for role in ("trial", "item", "position") if role in options}
-    values = [table.column(options[role]) for role in ("value", "divide_by") if role in options]
-    values += [column for column, name in enumerate(table.names) if headings.is_exactly(name, _LOSS)]
-
-    def free() -> list[int]:
-        taken = [*values, *(column for columns in keys.values() for column in columns)]
-        return [column for column in roles.of_kind(table, "dates", "text", "numbers") if column not in taken]
-
-    def likely(role: str) -> list[int]:
-        if role == "trial":
-            return [column for column in roles.row_labels(table) if column in free()]
-        return roles.by_name(table, headings.ITEM if role == "item" else _POSITION, free())
-
-    for role in ("position", "item", "trial"):
-        if role not in keys and (named := likely(role)):
-            keys[role] = named[:1]
-    for role in ("trial", "item", "position"):
-        candidates = free()[:_MOST_KEY_CANDIDATES]
-        if role == "item":
-            candidates.sort(key=lambda column: table.kinds[column] != "text")
-        if role not in keys and candidates:
-            keys[role] = candidates[:1]
-    return keys
-
-
-def _value_column(table: Table, taken: Sequence[int]) -> int:
-    columns = [column for column in roles.of_kind(table, "numbers") if column not in taken]
-    if not columns:
-        raise roles.column_question(table, "value", "losses", taken)
-    named = roles.by_name(table, _LOSS, columns)
-    if len(named) == 1 or len(columns) == 1:
-        return (named or columns)[0]
-    numbers = {table.names[column]: table.numbers_and_words([column])[0] for column in columns[:6]}
-    shares = {
-        f"{part} ÷ {whole}": {"value": part, "divide_by": whole}
-        for part, whole in permutations(numbers, 2)
-        if not ((numbers[part] < 0) | (numbers[part] > numbers[whole])).any()
-    }
-    raise Question("Which column holds the loss?", {**shares, **{name: {"value": name} for name in numbers}})
-
-
-def _positions(table: Table, column: int, items: Sequence[str]) -> tuple[Ints, list[str]]:
+def _positions(key: Key, items: Sequence[str]) -> tuple[Ints, list[str]]:
     """In the order of their numbers, or of the items if they have the same names, or else of the file."""
-    cells, names = table.keys(column, "position")
-    as_item = {folded(name): index for index, name in enumerate(items)}
-    if (moments := table.moments(column)) is not None:
-        _, first_rows, cells = np.unique(moments, return_index=True, return_inverse=True)
-        return cells, table.texts[table.codes[first_rows, column]].tolist()
+    names, as_item = key.names(), {folded(name): index for index, name in enumerate(items)}
+    moments = key.table.take(key.first_rows).moments(key.columns[0])
+    if moments is not None and not np.isnan(moments).any() and not key.columns[1:]:
+        _, firsts, numbers = np.unique(moments, return_index=True, return_inverse=True)
+        return numbers[key.of_row], names[firsts].tolist()
     if as_item.keys() == set(map(folded, names)):
-        return np.array([as_item[folded(name)] for name in names])[cells], list(items)
-    return cells, names
+        return np.array([as_item[folded(name)] for name in names])[key.of_row], list(items)
+    return key.of_row, names.tolist()
 
 
-def _check_square(items: Sequence[str], positions: Sequence[str]) -> None:
-    if len(items) != len(positions) or len(items) < 2:
-        raise InputError(
-            f"There are {len(items):,} items and {len(positions):,} positions, but a permutation needs as "
-            f"many of each, and at least two. The items are {listed(items, 12)}; the positions are "
-            f"{listed(positions, 12)}. Check the spelling and the columns, or filter the rows."
-        )
-
-
-def _as_losses(raw: _Raw, options: Mapping[str, Any]) -> tuple[Floats, list[str]]:
+def _as_losses(raw: _Raw, options: Options) -> tuple[Floats, list[str]]:
     values, notes = raw.values, []
     if (infinite := np.isinf(values)).any():
         raise InputError(f"The value for {raw.at(first_cell(infinite).index)} is infinite. Correct it.")
@@ -230,13 +266,13 @@ def _as_losses(raw: _Raw, options: Mapping[str, Any]) -> tuple[Floats, list[str]
         if "blank" not in options:
             raise Question(
                 f"{blank.sum():,} values are blank, missing or divided by 0; the first is for "
-                f"{raw.at(first_cell(blank).index)}. What should a blank count as?",
+                f"{raw.at(first_cell(blank).index)}. If no name is misspelled, what is a blank worth?",
                 {f"{each:g}": {"blank": float(each)} for each in (0, np.nanmax(values))},
             )
         values = np.where(blank, number(options["blank"], "blank", -np.inf), values)
         notes.append(f"{blank.sum():,} blanks count as {options['blank']:g}.")
     least, most = float(values.min()), float(values.max())
-    sounds_like_gains = headings.strength(raw.options.get("value", ""), headings.SCORE)
+    sounds_like_gains = hints(str(options.get("value", "")), "score")
     if (least < 0 or most > 1) and not options.get("rescale"):
         raise Question(
             f"Losses must lie in [0, 1], but the values run from {least:g} to {most:g}; the first outside "
@@ -248,7 +284,7 @@ def _as_losses(raw: _Raw, options: Mapping[str, Any]) -> tuple[Floats, list[str]
         )
     if sounds_like_gains and "gains" not in options:
         raise Question(
-            f"Does the column {quoted(raw.options['value'])} hold losses, or gains, of which more is better?",
+            f"Does the column {quoted(options['value'])} hold losses, or gains, of which more is better?",
             {"Losses": {"gains": False}, "Gains": {"gains": True}},
         )
     if options.get("rescale"):

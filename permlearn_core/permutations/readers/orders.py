@@ -1,48 +1,163 @@
 """Rows that list their items in order, best first."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
 from permlearn_core.arrays import Ints
 from permlearn_core.errors import InputError
-from permlearn_core.permutations.readers.layouts import list_column
-from permlearn_core.tables import Question, Table, roles
-from permlearn_core.tables.cells import Cells, distinct, folded, parts_of
-from permlearn_core.tables.reading import quoted
+from permlearn_core.permutations.limits import MOST_ITEMS
+from permlearn_core.permutations.readers.entries import Entries
+from permlearn_core.permutations.readers.places import is_marked
+from permlearn_core.permutations.readers.trials import ROW_ROLES, one_per_row
+from permlearn_core.tables import headings
+from permlearn_core.tables.cells import Codes, Ragged, distinct, folded, parts_of
+from permlearn_core.tables.keys import MOST_KEYS
+from permlearn_core.tables.reading import Candidate, Options, Question, listed, quoted
+from permlearn_core.tables.steps import span, step_blocks, step_cells
+from permlearn_core.tables.table import BLANK, Table, several
 
 _NUMBERING = re.compile(r"\d+[.)]\s+(?=\S)")
 _CONJUNCTION = re.compile(r"(?:^| )(?:and|&) ", re.IGNORECASE)
+_BALLOT_MARK = re.compile(r"\(?((under|over) ?voted?|skipped|blank|no (vote|selection))\)?", re.IGNORECASE)
+_SAMPLE_ROWS = 100
 
 
-def order_columns(table: Table) -> list[int]:
-    if len(roles.sharing(table, roles.of_kind(table, "text"))) < 2 and (listing := list_column(table)):
-        return [listing[0]]
-    columns = roles.step_columns(table, "rankings")
-    return columns[1:] if len(columns) > 1 and columns[0] == 0 and _starts_with_labels(table) else columns
+def order_candidates(table: Table, options: Options) -> Iterator[Candidate]:
+    """A reading fits if its columns, or the lists in one column, name the same items and none twice."""
+    given, taken = table.given(options, "columns"), table.given(options, *ROW_ROLES)
+    sample = table.take(slice(None, None, len(table) // _SAMPLE_ROWS + 1))
+    for block, support in [(given, 13.0)] if given else step_blocks(table):
+        if len(columns := [column for column in block if column not in taken]) < (1 if given else 2):
+            continue
+        codes = sample.codes[:, columns]
+        codes = np.where(table.lexicon.kinds(codes) == BLANK, 0, codes)
+        repeats, names = _repeats(codes), table.named(columns)
+        support -= 8 * repeats + (
+            6 if len(table) > 2 and len(np.unique(codes[codes > 0])) < 0.7 * len(columns) < 3 else 0
+        )
+        if all(table.kinds[column] != "text" for column in columns) and not headings.name_places(names):
+            support = _as_item_numbers(sample, columns, support)
+        if not given and headings.hints(names[0], "worst") and headings.hints(names[-1], "best"):
+            columns, names = columns[::-1], names[::-1]
+        # Cells such as "Best" or "Top choice" are ranks in words, which give no order by themselves.
+        ranks = [
+            any(headings.hints(text, role) for role in ("best", "worst", "place"))
+            for text in table.texts[codes[0]]
+        ]
+        support -= (
+            11 if table.has_header and 2 * sum(ranks) > len(ranks) and not headings.is_series(names) else 0
+        )
+        label = f"{len(table):,} rows list the items in {span(table, columns)}, best first"
+        yield Candidate({"layout": "orders", "columns": names}, label, support)
+        if (
+            "transpose" not in options
+            and 2 < len(table) <= MOST_ITEMS
+            and (repeats or len(columns) < len(table))
+        ):
+            ordered = np.sort(table.codes[:, columns], axis=0)
+            if (
+                (ordered == ordered[:, :1]).all()
+                and np.diff(ordered, axis=0).all()
+                and table.kinds[columns[0]] == "text"
+            ):
+                yield Candidate({"transpose": True}, "Each column lists the items, best first", 13.0)
+    for column in [] if given else table.of_kind("text")[:MOST_KEYS]:
+        if (found := _list_mark(sample, column))[1] and (table.has_header or found[0] != " "):
+            label = f"{len(table):,} rows list the items within {quoted(table.names[column])}, best first"
+            yield Candidate({"layout": "orders", "columns": [table.names[column]]}, label, found[1])
 
 
-def _starts_with_labels(table: Table) -> bool:
-    """As "Ann:" does, where spaces part the cells."""
-    return all(text.endswith(":") for text in distinct(table.codes[:, 0], table.texts)[1])
+def _repeats(codes: Codes) -> float:
+    """The share of rows that name something twice, but for what fills up many rows' ends."""
+    ordered = np.sort(codes, axis=1)
+    twice = np.where(np.diff(ordered, axis=1) == 0, ordered[:, 1:], 0)
+    filler = np.bincount(twice[twice > 0], minlength=1).argmax()
+    is_filler = (codes[:, 0] == filler).mean() < 0.1 < (codes[:, -1] == filler).mean()
+    return float(((twice > 0) & ~((twice == filler) & is_filler)).any(axis=1).mean())
 
 
-def listed_items(
-    table: Table, columns: Sequence[int], options: Mapping[str, Any]
-) -> tuple[Ints, Ints, Ints, list[str]]:
-    """For each mention of an item, its row, its place and its number among the names; then the names."""
-    if listing := len(columns) == 1 and list_column(table, columns):
-        lists = table.texts[table.codes[:, columns[0]]]
-        cells = Cells.of(enumerate(parts_of(text, listing[1]) for text in lists))
+def _as_item_numbers(table: Table, columns: Sequence[int], support: float) -> float:
+    """Numbers name items only under headings that name none, and then they could as well be ranks."""
+    values, names = table.glance(columns), table.named(columns)
+    if (values % 1 > 0).any() or (np.isnan(values[:, :-1]) & ~np.isnan(values[:, 1:])).any():
+        return 0.0
+    if table.has_header and (not headings.is_series(names) or headings.hints(names[0], "item")):
+        return 0.0
+    could_be_ranks = np.nanmax(values, initial=0) <= len(columns)
+    return min(support, (13.0 if len(columns) > 2 else 10.0) if could_be_ranks else 8.0)
+
+
+def _list_mark(table: Table, column: int) -> tuple[str, float]:
+    """What parts the items within a column's cells, and its support. Ticked boxes never change order."""
+    cells, found = [text for text in table.texts[table.codes[:_SAMPLE_ROWS, column]] if text], [("", 0.0)]
+    for mark in ";>,| ":
+        lists = [[part.strip() for part in parts_of(text, mark) if part.strip()][:30] for text in cells]
+        lists = [parts for parts in lists if len(parts) > 1]
+        if 2 * len(lists) > len(cells):
+            pairs = {pair for parts in lists for pair in combinations(parts, 2)}
+            recur = 1.5 * len(set().union(*lists)) <= sum(map(len, lists))
+            varies = recur and any((b, a) in pairs for a, b in pairs if a != b)
+            is_distinct = sum(len(set(parts)) == len(parts) for parts in lists) > 0.8 * len(lists)
+            found.append(
+                (mark, (13.0 if varies and is_distinct else 5.0) - (0 if mark != " " else 2 if varies else 5))
+            )
+    return max(found, key=lambda each: each[1])
+
+
+def order_entries(table: Table, options: Options) -> Entries:
+    columns = table.columns(options["columns"])
+    if mark := len(columns) == 1 and _list_mark(table, columns[0])[0]:
+        cells = Ragged.of(enumerate(parts_of(text, mark) for text in table.texts[table.codes[:, columns[0]]]))
         codes, texts, rows = cells.codes, cells.texts, np.repeat(cells.lines, cells.lengths)
     else:
-        codes, texts = table.steps(columns, options.get("padding")).ravel(), table.texts
-        rows = np.repeat(np.arange(len(table)), len(columns))
-    places = np.flatnonzero(codes)
-    rows = rows[places]
-    cell, spellings = distinct(codes[places], texts)
+        (rows, codes), texts = step_cells(table, columns, options), table.texts
+    marks = [text for text in texts[np.flatnonzero(np.bincount(codes))] if _BALLOT_MARK.fullmatch(text)]
+    marks = options.get("unranked", marks)
+    kept = np.flatnonzero((codes > 0) & ~is_marked(texts, codes, marks))
+    rows, cell, spellings = rows[kept], *distinct(codes[kept], texts)
+    if "unranked" not in options and "repeats" not in options:
+        _ask_about_fillers(table, rows, cell, spellings, marks)
+    row, place, item, items = _mentions(table, rows, cell, spellings, options)
+    grid = table.codes[:, columns].astype(np.float64) if len(columns) > 1 else None
+    schedule = one_per_row(table, np.bincount(row, minlength=len(table)) > 0, columns, options, grid)
+    are_choices = table.has_header and len(columns) > 1 and headings.is_series(table.named(columns))
+    notes = [f"Taken as blanks: {listed(list(map(str, several(marks))))}."] if marks else []
+    cut_short = True if are_choices or marks else None
+    return Entries(row, item, place.astype(np.float64), table.lines[row], items, schedule, cut_short, notes)
+
+
+def _ask_about_fillers(table: Table, rows: Ints, cell: Ints, spellings: list[str], marks: list[str]) -> None:
+    """What comes twice in many of its rows, and hardly ever first, may be a mark for no choice."""
+    again = (
+        pd.Index(rows * len(spellings) + cell).duplicated()
+        if len(table) < 10**4
+        else np.diff(cell, prepend=-1) == 0
+    )
+    is_first = np.diff(rows, prepend=-1) != 0
+    seen, firsts = (
+        Counter(cell[~again].tolist() if again.any() else []),
+        np.bincount(cell[is_first], minlength=len(spellings)),
+    )
+    twice = np.bincount(cell[again & ~is_first], minlength=len(spellings))
+    fillers = [
+        spellings[each] for each, count in seen.items() if twice[each] > 0.2 * count > 2 * firsts[each]
+    ]
+    if fillers:
+        raise Question(
+            f"Rows list {listed(fillers)} more than once. Does that mark a choice left blank?",
+            {"It marks a blank": {"unranked": [*marks, *fillers]}, "It is an item": {"repeats": "best"}},
+        )
+
+
+def _mentions(
+    table: Table, rows: Ints, cell: Ints, spellings: list[str], options: Options
+) -> tuple[Ints, Ints, Ints, list[str]]:
+    """For each mention of an item, its row, its place and its number among the names; then the names."""
 
     def line_of(spelling: int) -> str:
         return table.line(rows[(cell == spelling).argmax()])
@@ -63,14 +178,14 @@ def listed_items(
             {"The end of the list": {"conjunctions": "split"}, "One name": {"conjunctions": "keep"}},
         )
 
-    tied = Cells.of((number, joined.get(number, names)) for number, names in enumerate(_names_in(spellings)))
+    tied = Ragged.of((number, joined.get(number, names)) for number, names in enumerate(_names_in(spellings)))
     members, items = distinct(tied.codes, tied.texts, fold=True)
     sizes = tied.lengths[cell]
     within = np.arange(sizes.sum()) - np.repeat(sizes.cumsum() - sizes, sizes)
     item = members[np.repeat((tied.lengths.cumsum() - tied.lengths)[cell], sizes) + within]
     # Places are doubled to leave room for the second name of a joined ending.
     in_turn = within * np.repeat(np.isin(cell, list(joined)), sizes)
-    return np.repeat(rows, sizes), 2 * np.repeat(places, sizes) + in_turn, item, items
+    return np.repeat(rows, sizes), 2 * np.repeat(np.arange(len(rows)), sizes) + in_turn, item, items
 
 
 def _joined_endings(spellings: list[str], cell: Ints, rows: Ints) -> dict[int, list[str]]:

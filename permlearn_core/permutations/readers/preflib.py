@@ -4,7 +4,6 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from permlearn_core.checks import whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.limits import MOST_TRIALS
 from permlearn_core.permutations.readers.entries import Entries
+from permlearn_core.permutations.readers.trials import Schedule
 from permlearn_core.tables.delimited import first_lines
 from permlearn_core.tables.files import File
 from permlearn_core.tables.reading import quoted
@@ -28,7 +28,7 @@ def is_preflib(file: File, text: str) -> bool:
     return file.suffix in (".soc", ".soi", ".toc", ".toi") or any(map(_SIGN.match, first_lines(text)))
 
 
-def preflib_entries(text: str, options: Mapping[str, Any]) -> Entries:
+def preflib_entries(text: str) -> Entries:
     fields = {" ".join(key.upper().split()): value.strip() for key, value in _FIELD.findall(text)}
     counts, lines, lengths = [], array("q"), array("q")
     ids, places = array("q"), array("q")
@@ -60,18 +60,9 @@ def preflib_entries(text: str, options: Mapping[str, Any]) -> Entries:
             "rankings. Complete the line, or make the type soi or toi."
         )
 
-    schedule = np.repeat(np.arange(len(counts)), counts)
-    note = (
-        "PrefLib files have no time order, so equal ballots follow one another unless a seed shuffles them."
-    )
-    if "seed" in options:
-        np.random.default_rng(whole_number(options["seed"], "seed")).shuffle(schedule)
-        note = f"PrefLib files have no time order, so the ballots are shuffled by seed {options['seed']}."
+    schedule = Schedule(np.repeat(np.arange(len(counts)), counts), timed=False)
     names = _names(fields, range(first_id, first_id + n))
-    place = np.array(places, np.float64)
-    return Entries(
-        ranking, item - first_id, place, line_of, names, schedule, None, {"layout": "preflib"}, [note]
-    )
+    return Entries(ranking, item - first_id, np.array(places, np.float64), line_of, names, schedule, None)
 
 
 def _order(line: str, number: int) -> tuple[int, list[int], list[int]]:

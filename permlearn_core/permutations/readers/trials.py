@@ -1,115 +1,111 @@
-"""The trials of a table: which rows belong together, and in what order they happened."""
+"""The trials of a table: in what order they happened, how often, and what else is known of them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations
-from typing import Any
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-import pandas as pd
 
-from permlearn_core.arrays import Ints
+from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.checks import whole_number
-from permlearn_core.errors import InputError
 from permlearn_core.permutations.limits import MOST_TRIALS
-from permlearn_core.tables import Table, headings, roles, timing
-from permlearn_core.tables.reading import listed, quoted
+from permlearn_core.tables.cells import Texts
+from permlearn_core.tables.headings import means
+from permlearn_core.tables.keys import MOST_KEYS, Description, Key, describe, joined
+from permlearn_core.tables.reading import Options, listed
+from permlearn_core.tables.table import Table
+from permlearn_core.tables.time.order import calendar, order_of, says_when
 
-_MOST_CANDIDATES = 20
+ROW_ROLES = ("trial", "count", "weight")
+"""The options that name columns beside a row's ranking."""
+
+_SAMPLE_ROWS = 500
 
 
 @dataclass(frozen=True, eq=False)
-class Trials:
-    """Row r belongs to trial `of_row[r]`; `order` lists the trials in time. `columns` were used for this."""
+class Schedule:
+    """Trial t shows the ranking `order[t]`. `labels` and `about` have an entry for each ranking."""
 
-    of_row: Ints
     order: Ints
-    labels: Sequence[str] | None
-    columns: Sequence[int]
-    note: str
+    labels: Texts | None = None
+    timed: bool = True
+    about: Description = field(default_factory=Description)
 
 
-def one_per_row(table: Table, options: Mapping[str, Any], taken: Sequence[int]) -> Trials:
-    rows = np.arange(len(table))
-    if "trial" in options:
-        columns = table.columns(options["trial"])
-    else:
-        labels = [column for column in roles.row_labels(table) if column not in taken]
-        lead = next((column for column in labels if _can_time(table, column)), None)
-        others = [column for column in range(len(table.names)) if column not in taken]
-        columns = [] if lead is None else timing.calendar(table, lead, others)
-    found = _in_order(table, rows, columns, columns)
-    counted = [table.column(options["count"])] if "count" in options else count_columns(table)
-    counted = [column for column in counted if column not in taken]
-    return _repeated(table, found, counted[0]) if counted else found
-
-
-def _can_time(table: Table, column: int) -> bool:
-    if table.kinds[column] in ("dates", "numbers"):
-        return table.kinds[column] == "numbers" or timing.says_when(table, column)
-    is_named = headings.strength(table.names[column], headings.CALENDAR) and table.codes[:, column].all()
-    return bool(is_named) and table.moments(column) is not None
-
-
-def count_columns(table: Table) -> list[int]:
-    """Those that say how many times each row's ranking was given."""
-    names = {column: table.names[column] for column in roles.of_kind(table, "numbers")}
-    return [column for column, name in names.items() if name.lower() in headings.COUNT]
-
-
-def _repeated(table: Table, trials: Trials, column: int) -> Trials:
-    counts = table.numbers([column])[:, 0]
-    if (faulty := ~((counts >= 0) & (counts <= MOST_TRIALS) & (counts % 1 == 0))).any():
-        where = table.cell(int(faulty.argmax()), column)
-        raise InputError(f"{where}, but a count is a whole number up to {MOST_TRIALS:,}.")
-    whole_number(int(counts.sum()), f"The total of {quoted(table.names[column])}", 1, MOST_TRIALS)
-    order = np.repeat(trials.order, counts[trials.order].astype(np.intp))
-    note = f"{trials.note} Each row counts as often as {quoted(table.names[column])} says."
-    return replace(trials, order=order, columns=[*trials.columns, column], note=note)
-
-
-def grouped(table: Table, columns: Sequence[int]) -> Trials:
-    """Trials with names or ids follow a column of dates, if the table has one."""
-    keys = np.zeros(len(table), np.intp)
-    for column in columns:
-        cells, _ = table.keys(column, "trial")
-        moments = table.moments(column)
-        parts = cells if moments is None else pd.factorize(moments)[0]  # 1/2/2026 is 01/02/2026.
-        keys = pd.factorize(keys * len(table) + parts)[0]
-    size = roles.distinct_share(table, *columns)
-
-    def is_about_the_trial(column: int) -> bool:
-        is_stamp = timing.is_dated(table, column) and (
-            headings.says_when(table.names[column]) or not table.has_header
-        )
-        return is_stamp or roles.distinct_share(table, *columns, column) == size
-
-    steady = list(filter(is_about_the_trial, dict.fromkeys([*columns, *roles.row_labels(table)])))
-    dates = [column for column in steady if table.kinds[column] == "dates" and table.codes[:, column].all()]
-    if table.kinds[columns[0]] == "numbers":  # A bare clock says less than a trial's own number does.
-        dates = [column for column in dates if timing.is_dated(table, column)]
-    leads = [column for column in dates if column in columns or timing.says_when(table, column)]
-    lead = [*leads, *roles.by_name(table, headings.CALENDAR, columns), *columns][0]
-    return _in_order(table, keys, columns, [*timing.calendar(table, lead, steady), *columns])
-
-
-def trial_columns(table: Table, others: Sequence[int], item: int) -> list[int]:
-    """The one or two of `others` that best make groups of rows in which no item repeats."""
-    named = roles.by_name(table, headings.UNIT + headings.TIME, others)
-    likely = dict.fromkeys([*named, *roles.of_kind(table, "dates"), *others])
-    singles = [(column,) for column in likely if column in others][:_MOST_CANDIDATES]
-    pairs = combinations(sorted(named[:4]), 2)
-    groupings = [columns for columns in (*singles, *pairs) if roles.distinct_share(table, *columns) < 1]
-    shares = {columns: roles.distinct_share(table, *columns, item) for columns in groupings}
-    return next(
-        (list(columns) for columns in groupings if shares[columns] >= 0.98 * max(shares.values())), []
+def one_per_row(
+    table: Table, ranks: Bools, used: Sequence[int], options: Options, rankings: Floats | None
+) -> Schedule:
+    """Only the rows that `ranks` marks hold a ranking. `rankings` tells whether any two are alike."""
+    rows = np.flatnonzero(ranks) if ranks.any() else np.arange(len(table))
+    variety = 0.0
+    if (
+        rankings is not None
+        and len(rows) <= _SAMPLE_ROWS
+        and len(np.unique(np.nan_to_num(rankings[rows]), axis=0)) == len(rows)
+    ):
+        variety = math.comb(len(rows), 2) / math.factorial(min(len(used), 20))
+    found = scheduled(Key(table.take(rows), (), np.arange(len(rows))), used, options, variety)
+    at = np.minimum(np.searchsorted(rows, np.arange(len(table))), len(rows) - 1)
+    skipped = (
+        [f"Rows that rank nothing were skipped: {len(table) - len(rows):,}."]
+        if len(rows) < len(table)
+        else []
     )
+    about = replace(found.about.take(at), notes=[*found.about.notes, *skipped])
+    return Schedule(rows[found.order], None if found.labels is None else found.labels[at], found.timed, about)
 
 
-def _in_order(table: Table, of_row: Ints, naming: Sequence[int], times: Sequence[int]) -> Trials:
-    first_rows = np.unique(of_row, return_index=True)[1]
-    order, used = timing.order_of(table, list(dict.fromkeys(times)), first_rows, np.zeros_like(first_rows))
-    cells = table.texts[table.codes[first_rows][:, naming]].tolist()
-    labels = [" ".join(row) for row in cells] if naming else None
-    basis = listed(table.named(used)) or "the file"
-    return Trials(of_row, order, labels, [*naming, *times], f"Trials follow the order of {basis}.")
+def scheduled(trials: Key, used: Sequence[int], options: Options, variety: float = 0.0) -> Schedule:
+    """Trials follow a column that surely tells the time, or else their own numbers, or else the file."""
+    table, rows = trials.table, trials.first_rows
+    naming = list(trials.columns) or table.columns(options.get("trial", []), 0)
+    others = [column for column in range(len(table.names)) if column not in used][: 5 * MOST_KEYS]
+    steady = [
+        column
+        for column in others
+        if trials.determines(table.codes[:, column])
+        or (table.kinds[column] == "dates" and means(table.names[column], "when"))  # Each row's own stamp.
+    ]
+    timing = [each for each in steady if says_when(table, each) and _is_in_time(table, each, rows, naming)]
+    timing.sort(key=lambda column: (table.kinds[column] != "dates", column not in naming))
+    if "trial" in options and not trials.columns:
+        times = naming
+    else:
+        numbered = [
+            each for each in naming if _is_in_time(table, each, rows, []) and _counts_trials(trials, each)
+        ]
+        times = list(dict.fromkeys([*(calendar(table, timing[0], steady) if timing else []), *numbered]))
+    order, times = order_of(table, times, rows, np.zeros_like(rows), options)
+    dates = [column for column in times if table.kinds[column] in ("dates", "clocks")]
+    labelling = dates or naming or times
+    about = describe(trials, [*used, *naming, *labelling], options, variety)
+    notes = [f"Trials follow the order of {listed(table.named(times)) or 'the file'}."]
+    notes += (
+        [f"Trials with no time were skipped: {len(rows) - len(order):,}."] if len(order) < len(rows) else []
+    )
+    if about.counts is not None:
+        whole_number(int(about.counts.sum()), "The total of the counts", 1, MOST_TRIALS)
+        order, notes = np.repeat(order, about.counts[order]), notes if times else []
+    settled = {"trial": table.named(times), **about.options} if times and not naming else about.options
+    about = replace(about, notes=[*notes, *about.notes], options=settled)
+    labels = joined(table, labelling, rows) if labelling else None
+    return Schedule(order, labels, bool(times) or about.counts is None, about)
+
+
+def _is_in_time(table: Table, column: int, rows: Ints, naming: Sequence[int]) -> bool:
+    """Whether most cells can be put in order. A bare clock says less than a trial's own name does."""
+    kind, cells = table.kinds[column], table.codes[rows, column]
+    if kind == "dates" or kind == "empty" or (kind == "clocks" and naming and column not in naming):
+        return kind == "dates" and 2 * int(np.count_nonzero(cells)) > len(cells)
+    moments = table.take(rows).moments(column)
+    return moments is not None and not np.isnan(moments[cells > 0]).any()
+
+
+def _counts_trials(trials: Key, column: int) -> bool:
+    """Ids that skip about are no order, where the file has one of its own."""
+    numbers = np.unique(
+        trials.table.lexicon.values(trials.table.codes[trials.first_rows[:_SAMPLE_ROWS], column], labels=True)
+    )
+    return (
+        trials.runs > trials.count or says_when(trials.table, column) or bool((np.diff(numbers) == 1).all())
+    )

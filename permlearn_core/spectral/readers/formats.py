@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from permlearn_core.errors import InputError
-from permlearn_core.tables import File, Question
+from permlearn_core.tables import Question
 from permlearn_core.tables.delimited import first_lines
 from permlearn_core.tables.reading import quoted
 
@@ -20,15 +20,17 @@ _CONLLU_WIDTH = 10
 _NOT_COUNTED = {"The first numbers are symbols too": {"layout": "lines"}}
 
 
-def marked_format(file: File, text: str) -> str | None:
+def marked_format(suffix: str, text: str) -> str | None:
     """The format, if the text has the marks of one."""
     lines = first_lines(text)
     first = next((line for line in lines if not line.startswith(("#", ";"))), "")
     is_token = first.startswith(("1\t", "1-")) and first.count("\t") == _CONLLU_WIDTH - 1
-    if file.suffix == ".conllu" or (is_token and "\t_" in "".join(lines)) or text.startswith("# sent_id"):
+    if suffix == ".conllu" or (is_token and "\t_" in "".join(lines)) or text.startswith("# sent_id"):
         return "conllu"
-    if first.startswith(">") and any(re.fullmatch(r"[A-Za-z*.-]+", line) for line in lines):
+    if first.startswith(">") and any(re.fullmatch(r"[A-Za-z*.-][A-Za-z*. -]*", line) for line in lines):
         return "fasta"
+    if all(re.fullmatch(r"(?:\d+ +)+-1 .*-2", line.strip()) for line in lines if not line.startswith("@")):
+        return "spmf"
     if lines[1:] and (counts := _COUNTS.fullmatch(lines[0])):
         rows = [line.split() for line in lines[1:]]
         announced = sum(row[0] == str(len(row) - 1) for row in rows)
@@ -103,7 +105,18 @@ def conllu(text: str, field: str) -> Rows:
         yield first, symbols
 
 
+def spmf(text: str) -> Rows:
+    """-1 ends an event and -2 a sequence. The items of one event make one symbol."""
+    for number, line in numbered_lines(text):
+        if not line.startswith("@"):
+            yield (
+                number,
+                [event for part in line.removesuffix("-2").split("-1") if (event := "+".join(part.split()))],
+            )
+
+
 def fasta(text: str) -> Rows:
+    """Lower case only marks repeats, so it is read as upper case."""
     first, parts = 0, list[str]()
     for number, line in numbered_lines(text):
         if line.startswith(">"):
@@ -113,6 +126,6 @@ def fasta(text: str) -> Rows:
         elif not line.startswith(("#", ";")):
             if not first:
                 raise InputError(f"Line {number} comes before any name. A FASTA record starts with “>name”.")
-            parts.extend(line.split())
+            parts.extend(line.upper().split())
     if first:
         yield first, "".join(parts)

@@ -1,45 +1,59 @@
 """Sequences from text, from the formats of the field, or from a table."""
 
+import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Literal, Unpack
+from typing import Literal, Unpack
 
+import numpy as np
+
+from permlearn_core.checks import whole_number
 from permlearn_core.errors import InputError
-from permlearn_core.spectral.readers import formats, tabular
-from permlearn_core.spectral.readers.tabular import Found
-from permlearn_core.spectral.sample import MOST_DISTINCT, MOST_SYMBOLS, RARE, Sample
-from permlearn_core.tables import File, FileSource, Question, Reading, TableOptions, headings, open_file
-from permlearn_core.tables.cells import Cells, distinct, is_listed, look_of, parts_of, plain_arrows
-from permlearn_core.tables.delimited import (
-    DELIMITERS,
-    LINE_LABEL,
-    find_delimiter,
-    first_lines,
-    line_label_note,
+from permlearn_core.spectral.readers import formats
+from permlearn_core.spectral.readers.events import event_candidates, events
+from permlearn_core.spectral.readers.found import MARKS, Found, gathered, split_lines, words_or_characters
+from permlearn_core.spectral.readers.wide import wide, wide_candidates
+from permlearn_core.spectral.sample import MOST_DISTINCT, RARE, Sample, check_size
+from permlearn_core.tables import delimited, headings
+from permlearn_core.tables.cells import distinct, is_listed, look_of, plain_arrows
+from permlearn_core.tables.delimited import DELIMITERS, LINE_LABEL, first_lines
+from permlearn_core.tables.loading import Content, TableOptions, TableSource, opened, table_of
+from permlearn_core.tables.names import renamed
+from permlearn_core.tables.reading import (
+    Candidate,
+    Options,
+    Question,
+    Reading,
+    asking_once,
+    choose,
+    given,
+    listed,
 )
-from permlearn_core.tables.loading import table_of
-from permlearn_core.tables.reading import given, listed
+from permlearn_core.tables.steps import step_blocks
+from permlearn_core.tables.table import Table
 
 LAYOUTS = {
     "lines": "A sequence on each line",
     "events": "A table with a row for each event",
     "wide": "A table with a row for each sequence",
     "counted": "PAutomaC or SPiCe",
+    "spmf": "SPMF",
     "conllu": "CoNLL-U",
     "fasta": "FASTA",
 }
+SPLITS = ("words", "characters", *MARKS)
 TABLE_LAYOUTS = ("events", "wide")
-SPLITS = ("words", "characters", ",", ";", "|", "-", ">")
 
-_TABLE_OPTIONS = {"delimiter", "header", "transpose", "columns", "id", "time", "symbol", "where"}
+_TABLE_OPTIONS = {"delimiter", "header", "transpose", "columns", "id", "time", "symbol", "count", "where"}
+_LEGEND = re.compile(r"(?:\s*^%.*\n)+(?P<names>(?:[^%\n].*\n|\n){1,5})(?=%)", re.MULTILINE)
 
 
 class SequenceOptions(TableOptions, total=False):
     """docs/files.md describes each. None leaves an option to be inferred."""
 
-    layout: Literal["lines", "events", "wide", "counted", "conllu", "fasta"] | None
+    layout: Literal["lines", "events", "wide", "counted", "spmf", "conllu", "fasta"] | None
     split: str | None
     columns: Sequence[str] | None
     padding: bool | None
@@ -47,12 +61,17 @@ class SequenceOptions(TableOptions, total=False):
     id: str | Sequence[str] | None
     time: str | Sequence[str] | None
     symbol: str | None
+    until: str | None
+    count: str | None
+    weight: str | None
+    rename: Mapping[str, str] | None
+    leave_out: Sequence[str] | None
     field: Literal["form", "lemma", "upos", "xpos", "deprel"] | None
     keep: Sequence[str] | None
 
 
-def read_sequences(source: FileSource, **options: Unpack[SequenceOptions]) -> Sample:
-    """From a path or a file object. Options override what is inferred; an ambiguity is an `InputError`.
+def read_sequences(source: TableSource, **options: Unpack[SequenceOptions]) -> Sample:
+    """From a path, a file object or a DataFrame. Options override what is inferred; a doubt is a `Question`.
 
     >>> import io
     >>> list(read_sequences(io.StringIO("home cart\\nNA 007")))
@@ -61,23 +80,32 @@ def read_sequences(source: FileSource, **options: Unpack[SequenceOptions]) -> Sa
     return inspect_sequences(source, **options).value
 
 
-def inspect_sequences(source: FileSource, **options: Unpack[SequenceOptions]) -> Reading[Sample]:
+def inspect_sequences(source: TableSource, **options: Unpack[SequenceOptions]) -> Reading[Sample]:
     """As `read_sequences`, with what was inferred and assumed."""
     known = SequenceOptions.__annotations__
     chosen = given(options, known, layout=LAYOUTS, split=SPLITS, gaps=["skip"], field=formats.CONLLU_FIELDS)
-    file = open_file(source)
-    text = "" if file.is_workbook else file.text(chosen.get("encoding"))
-    if not file.is_workbook and not text.strip():
+    content, file = opened(source, chosen)
+    if not isinstance(content, str):
+        return _from_table(content, chosen)
+    if not content.strip():
         raise InputError("The file holds no sequences.")
-    layout = chosen.get("layout") or formats.marked_format(file, text)
-    if file.is_workbook or layout in TABLE_LAYOUTS or (not layout and _is_table(file, text, chosen)):
-        found = _from_table(file, text, chosen)
-    else:
-        found = _from_text(text, layout or "lines", chosen)
-    sample = _as_sample(found.cells, chosen.get("keep", ()))
-    first = f"The first is {listed(sample[0], 6)}." if found.cells.lengths[0] else "The first is empty."
-    summary = f"{len(sample):,} sequences of {len(found.cells.codes):,} symbols in all. {first}"
-    notes = list(found.notes)
+    layout = chosen.get("layout") or formats.marked_format(file.suffix, content)
+    if layout in (None, *TABLE_LAYOUTS):
+        text = delimited.without_comments(content)
+        if file.suffix in (".csv", ".tsv") and "delimiter" not in chosen and _is_one_named_column(text):
+            return _from_table(
+                text, {"delimiter": ",", "header": len(text) - len(text.lstrip("\n")) + 1, **chosen}
+            )
+        if layout or _is_table(file.suffix, text, chosen):
+            return _from_table(text, chosen)
+    return _reading(_from_text(content, layout or "lines", chosen), chosen)
+
+
+def _reading(found: Found, options: Options) -> Reading[Sample]:
+    sample = _as_sample(found, options)
+    first = f"The first is {listed(sample[0], 6)}." if sample.lengths[0] else "The first is empty."
+    summary = f"{len(sample):,} sequences of {len(sample.codes):,} symbols in all. {first}"
+    notes = [*found.notes, *found.about.notes]
     if sample.pooled:
         notes.append(
             f"The {len(sample.pooled):,} rarest symbols are pooled as {RARE}, to leave {MOST_DISTINCT:,}."
@@ -85,26 +113,48 @@ def inspect_sequences(source: FileSource, **options: Unpack[SequenceOptions]) ->
     looks = Counter(map(look_of, sample.alphabet))
     if alike := sorted((symbol for symbol in sample.alphabet if looks[look_of(symbol)] > 1), key=look_of):
         notes.append(f"Symbols that look alike stay different: {listed(alike, 4)}.")
-    return Reading(sample, summary, {**found.options, **chosen}, notes)
+    return Reading(sample, summary, {**found.options, **found.about.options, **options}, notes)
 
 
-def _is_table(file: File, text: str, options: Mapping[str, Any]) -> bool:
+def _is_one_named_column(text: str) -> bool:
+    """A name is a word for its column, or shares none with lines that share theirs."""
+    name, *lines = [line.strip('"').split() for line in first_lines(text)]
+    words = [word for line in lines for word in line]
+    is_apart = set(name).isdisjoint(words) and len(words) > max(2 * len(set(words)), len(lines))
+    is_named = headings.means(" ".join(name), "path") or headings.means(" ".join(name), "symbol")
+    return (
+        (is_apart or (is_named and set(name).isdisjoint(words)))
+        and len(name) < 3
+        and not re.search(r"[,;\t|]", text.lstrip().partition("\n")[0])
+        and delimited.find_delimiter(text) in " >"
+    )
+
+
+def _is_table(suffix: str, text: str, options: Options) -> bool:
     if options.keys() & _TABLE_OPTIONS or "split" in options:
         return bool(options.keys() & _TABLE_OPTIONS)
     lines = [plain_arrows(line) for line in first_lines(text)]
     if all(map(is_listed, lines)):
         return False
-    is_named_table = file.suffix in (".csv", ".tsv")
-    if (delimiter := find_delimiter(text)) == " ":
+    if (delimiter := delimited.find_delimiter(text)) == " ":
+        # A table's columns hold different things, under names of their own.
         names, *rows = (line.split() for line in lines)
-        is_even = all(len(row) == len(names) and set(row).isdisjoint(names) for row in rows)
-        is_headed = len(rows) > 1 and is_even and headings.sound_like_headings(names) and len(names) > 1
-        return is_headed or (is_named_table and _names_whole_sequences(lines[0]))
+        if len(names) < 2 or len(rows) < 2 or any(len(row) != len(names) for row in rows):
+            return False
+        columns = [set(column) for column in zip(*rows, strict=True)]
+        are_apart = (
+            len(set().union(*columns)) == sum(map(len, columns)) < len(rows) * len(names) and len(rows) > 5
+        )
+        return set(names).isdisjoint(set().union(*columns)) and (
+            are_apart or headings.sound_like_headings(names)
+        )
     cells = [[cell.strip() for cell in line.split(delimiter)] for line in lines]
-    if is_named_table or any(_is_header(row) for row in cells[:5]):
+    if suffix in (".csv", ".tsv") or any(_is_header(row) for row in cells[:5]):
         return True
     has_spaces = any(" " in cell for row in cells for cell in row)
-    widths = [len(row) for row in cells[len(cells) // 4 :]]  # The first lines may be titles.
+    widths = [
+        len(row) for row in csv.reader(lines[len(cells) // 4 :], delimiter=delimiter)
+    ]  # After any titles.
     is_even = min(widths) == max(widths) > 1 and (len(widths) > 2 or delimiter == "\t")
     if delimiter in ",;" and f" {delimiter} " in text:  # As in tokenised text, where it is a symbol.
         if has_spaces or 1 in widths:
@@ -119,35 +169,42 @@ def _is_table(file: File, text: str, options: Mapping[str, Any]) -> bool:
     )
 
 
-def _names_whole_sequences(line: str) -> bool:
-    return line.strip('"').lower() in tabular.WHOLE_SEQUENCE
-
-
 def _is_header(cells: Sequence[str]) -> bool:
-    names = [cell.strip('"') for cell in cells if cell]
+    names = [cell.strip('"') for cell in cells[:50] if cell]
     are_short = len(names) > 1 and all(len(name.split()) <= 2 for name in names)
-    return are_short and (headings.sound_like_headings(names) or len(headings.numbered_series(names)) > 2)
+    return are_short and (
+        headings.sound_like_headings(names) or any(each[2:] for each in headings.series(names))
+    )
 
 
-def _from_text(text: str, layout: str, options: Mapping[str, Any]) -> Found:
+def _from_text(text: str, layout: str, options: Options) -> Found:
     if layout == "lines":
         found = _from_lines(text, options.get("split"))
     elif layout == "conllu":
         field = options.get("field", "upos")
         note = f"The symbols are the words' {field.upper()} field."
-        found = Found(_gathered(formats.conllu(text, field)), {"field": field}, [note])
+        found = Found(gathered(formats.conllu(text, field)), {"field": field}, [note])
     else:
-        found = Found(_gathered(formats.counted(text) if layout == "counted" else formats.fasta(text)))
+        found = Found(
+            gathered({"counted": formats.counted, "spmf": formats.spmf, "fasta": formats.fasta}[layout](text))
+        )
     return replace(found, options={"layout": layout, **found.options})
 
 
 def _from_lines(text: str, split: str | None) -> Found:
-    first, lines = first_lines(text), formats.numbered_lines(text)
     notes = []
+    if (legend := _LEGEND.match(text)) and set(legend["names"].split()).isdisjoint(
+        text[legend.end() :].split()
+    ):
+        text = "\n" * legend[0].count("\n") + text[legend.end() :]  # It says what the symbols stand for.
+    if (bare := delimited.without_comments(text)) != text:
+        text, notes = bare, ["Comment lines are skipped."]
+    first, lines = first_lines(text), formats.numbered_lines(text)
     if _are_labelled(first):
         lines = ((number, LINE_LABEL.sub("", line)) for number, line in lines)
-        notes, text = [line_label_note(first[0])], "\n".join(LINE_LABEL.sub("", line) for line in first)
-    found = _split(lines, split or ("," if all(map(is_listed, first)) else _words_or_characters(text)))
+        notes.append(delimited.line_label_note(first[0]))
+        text = "\n".join(LINE_LABEL.sub("", line) for line in first)
+    found = split_lines(lines, split or ("," if all(map(is_listed, first)) else words_or_characters(text)))
     return replace(found, notes=[*found.notes, *notes])
 
 
@@ -160,64 +217,47 @@ def _are_labelled(lines: Sequence[str]) -> bool:
     )
 
 
-def _from_table(file: File, text: str, options: Mapping[str, Any]) -> Found:
-    is_one_column = not file.is_workbook and "delimiter" not in options and find_delimiter(text) == " "
-    if is_one_column and _names_whole_sequences(first_lines(text)[0]):
-        options = {**options, "delimiter": ","}
-    table = table_of(file, options, text)
-    layout = options.get("layout") or tabular.table_layout(table, options)
-    if layout not in TABLE_LAYOUTS:
-        raise InputError(f"A workbook is a table, so its layout is events or wide, not {layout}.")
-    if layout == "events":
-        found = tabular.events(table, options)
-    else:
-        columns = tabular.sequence_columns(table, options)
-        found = tabular.wide(table, columns, options)
-        if len(columns) == 1:
-            cells = table.texts[found.cells.codes].tolist()
-            mark = options.get("split") or _mark_in(cells) or _words_or_characters("\n".join(cells))
-            split = _split(zip(found.cells.lines.tolist(), cells, strict=True), mark)
-            found = Found(split.cells, {**found.options, **split.options}, [*found.notes, *split.notes])
-    return Found(
-        found.cells, {**table.options, "layout": layout, **found.options}, [*table.notes, *found.notes]
+def _from_table(content: Content, options: Options) -> Reading[Sample]:
+    table = table_of(content, options)
+
+    def build(settled: Options) -> Reading[Sample]:
+        read = replace(table, options={**table.options, **settled})
+        found = (events if settled["layout"] == "events" else wide)(read, settled)
+        reading = _reading(found, {**table.options, **settled})
+        return replace(reading, notes=[*table.notes, *reading.notes], table=table)
+
+    fault = f"None of the columns {listed(table.names)} seems to hold symbols. Choose some."
+    return asking_once(build, choose([_candidates(table, options)], options, fault))
+
+
+def _candidates(table: Table, options: Options) -> list[Candidate]:
+    layout = options.get("layout") or (
+        "wide" if "columns" in options else "events" if options.keys() & {"id", "time", "symbol"} else None
     )
+    if layout not in (None, *TABLE_LAYOUTS):
+        raise InputError(f"This is a table, so its layout is events or wide, not {layout}.")
+    blocks = [] if layout == "events" or "columns" in options else list(step_blocks(table))
+    steps = {column for block, support in blocks for column in block if support >= 13}
+    found = [] if layout == "events" else list(wide_candidates(table, blocks, options))
+    return found if layout == "wide" else [*found, *event_candidates(table, steps, options)]
 
 
-def _mark_in(cells: Sequence[str]) -> str | None:
-    """The mark that joins the symbols in most cells of a column, as in "home > cart"."""
-    cells = [plain_arrows(cell) for cell in cells]
-    return next((mark for mark in SPLITS[2:] if 2 * sum(mark in cell for cell in cells) > len(cells)), None)
-
-
-def _words_or_characters(text: str) -> str:
-    return "words" if re.search(r"\S[^\S\n]+\S", text) else "characters"
-
-
-def _split(lines: Iterable[tuple[int, str]], split: str) -> Found:
-    if split == "characters":
-        rows: formats.Rows = ((number, re.sub(r"\s", "␣", line)) for number, line in lines)
-    elif split == "words":
-        rows = ((number, line.split()) for number, line in lines)
-    else:
-        rows = ((number, [part for part in parts_of(line, split) if part.strip()]) for number, line in lines)
-    note = f"The symbols are {split}." if split in SPLITS[:2] else f"The symbols are separated by “{split}”."
-    return Found(_gathered(rows), {"split": split}, [note])
-
-
-def _gathered(rows: Iterable[tuple[int, Sequence[str]]]) -> Cells:
-    def within_limit() -> formats.Rows:
-        total = 0
-        for number, symbols in rows:
-            total += len(symbols)
-            if total > MOST_SYMBOLS:
-                raise InputError(f"Line {number} passes the limit of {MOST_SYMBOLS:,} symbols. Keep fewer.")
-            yield number, symbols
-
-    return Cells.of(within_limit())
-
-
-def _as_sample(cells: Cells, keep: Iterable[str]) -> Sample:
-    if not len(cells.lengths):
+def _as_sample(found: Found, options: Options) -> Sample:
+    lengths, about, rows = found.cells.lengths, found.about, found.rows
+    if not len(lengths):
         raise InputError("The file holds no sequences.")
-    codes, alphabet = distinct(cells.codes, cells.texts)
-    return Sample.from_codes(codes, cells.lengths, alphabet, keep)
+    codes, alphabet = distinct(found.cells.codes, found.cells.texts)
+    if "rename" in options or "leave_out" in options:
+        number, alphabet = renamed(alphabet, options)
+        kept = number[codes] >= 0
+        lengths = np.bincount(np.arange(len(lengths)).repeat(lengths)[kept], minlength=len(lengths))
+        codes, rows = number[codes][kept], None if rows is None else rows[kept]
+    sample = Sample.from_codes(codes, lengths, alphabet, options.get("keep", ()), rows=rows)
+    sample = sample.described(ids=about.ids, weights=about.weights, columns=about.columns)
+    if about.counts is None:
+        return sample
+    check_size(
+        int(about.counts @ lengths.astype(float)),
+        whole_number(int(about.counts.sum()), "The total of the counts", 1),
+    )
+    return sample.take(np.arange(len(lengths)).repeat(about.counts))

@@ -7,6 +7,7 @@ import pytest
 
 from permlearn_core import InputError
 from permlearn_core.tables import MOST_BYTES, File, Question, read_table
+from permlearn_core.tables.time.order import order_of
 from tests.core.tables.saved import AWKWARD_NAMES, as_text, saved_somehow, typed, workbook
 
 CLEAN = "day,drink,score\n1,Tea,8\n1,Café,6\n2,Tea,7\n2,Café,9\n"
@@ -166,7 +167,7 @@ def test_day_or_month_first_is_a_question_when_the_order_depends_on_it():
 @pytest.mark.parametrize("odd", ["01/25/2026", "31/02/2026", "soon"])
 def test_a_date_that_does_not_fit_is_named(odd):
     with pytest.raises(InputError, match="Line 4"):
-        column_of(["13/01/2026", "14/01/2026", odd]).moments(1)
+        order_of(column_of(["13/01/2026", "14/01/2026", odd]), [1], np.arange(3), np.zeros(3), {})
 
 
 def test_the_fullest_sheet_is_read_unless_one_is_named():
@@ -196,9 +197,13 @@ def bomb():
         (lambda: typed('a,b\n"x\ny",1\n\n1,"2"3'), "Line 5 cannot be split"),
         (lambda: typed("item,rank\nTea,1\nTea, green,2\nMilk,3"), "Line 3 has more cells than line 1"),
         (lambda: File(b'{"a": [1, 2]}', "data.json"), ".json files are not read"),
-        (lambda: typed("a,b\n1,\0"), "Line 2 holds a NUL"),
+        (lambda: typed("a,b\n1,2\n" * 500 + "\0"), "Line 1001 holds a NUL"),
         (lambda: io.BytesIO(bytes(MOST_BYTES + 1)), "limit of 50 MB"),
-        (lambda: typed("," * 10_000 + "\na" * 10_000), "Line 1 has 10,001 cells"),
+        (lambda: typed("<!DOCTYPE html>\n<p>Log in</p>"), "a web page"),
+        (
+            lambda: workbook({"S": [["a"]]}, '<row><c r="B2"><f>1+1</f><v/></c></row>'),
+            "Cell B2 has a formula",
+        ),
         (lambda: io.BytesIO(b"PK\x03\x04 and no more"), "not a readable .xlsx"),
         (bomb, "unpacks to over 200 MB"),
         (

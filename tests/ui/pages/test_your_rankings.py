@@ -22,8 +22,8 @@ def order(page):
     [
         (None, None, []),
         ('it\'s "x") + (1.csv', TEMPLATE, []),
-        ("votes.soi", "# NUMBER ALTERNATIVES: 3\n9: 1,2\n7: 3,1", []),
-        ("twice.csv", "A,B,A\nB,A,C\nC,A,B", ["Keep its best place"]),
+        ("votes.soi", "# NUMBER ALTERNATIVES: 3\n9: 1,2\n7: 3,1\n4: 2", []),
+        ("twice.csv", "A,B,A\nB,A,C\nC,A,B", ["Keep its best place; They came after those listed"]),
         ("gains.csv", GAINS, ["Rescale: they are gains"]),
     ],
 )
@@ -40,8 +40,10 @@ def test_the_snippet_reproduces_the_tables(page, tmp_path, name, data, answers):
 
 def test_columns_direction_and_trials_can_be_corrected(page):
     page.upload("results.csv", RESULTS)
+    page.click("They came after those listed")
     assert "In trial 1, “A” came first" in page.text
     page.set("selectbox", "Rank or score", "points")
+    page.set("selectbox", "Direction", "higher")
     assert "In trial 1, “B” came first" in page.text
     page.set("selectbox", "Direction", "lower")
     page.set("number_input", "From trial", 2)
@@ -54,6 +56,7 @@ def test_columns_direction_and_trials_can_be_corrected(page):
 
 def test_a_bad_file_leaves_the_data_and_its_corrections(page):
     page.upload("results.csv", RESULTS)
+    page.click("They came after those listed")
     page.set("selectbox", "Direction", "higher")
     before = order(page)
     page.upload("bad.csv", 'a,"b')
@@ -65,5 +68,5 @@ def test_a_bad_file_leaves_the_data_and_its_corrections(page):
 
 
 def test_preflib_is_shuffled_and_says_so(page):
-    page.upload("votes.soi", "# NUMBER ALTERNATIVES: 3\n9: 1,2\n7: 3,1")
+    page.upload("votes.soi", "# NUMBER ALTERNATIVES: 3\n9: 1,2\n7: 3,1\n4: 2")
     assert "shuffled by seed 3" in page.text

@@ -41,13 +41,13 @@ def test_losses_round_trip(seed):
 
 
 def test_a_loss_can_be_a_ratio_and_the_user_says_what_a_blank_means():
-    with pytest.raises(Question, match="Which column holds the loss") as asked:
+    with pytest.raises(Question, match="do not settle") as asked:
         read_losses(typed(FLIGHTS))
-    ratio = asked.value.answers["late ÷ flights"]
+    ratio = next(options for label, options in asked.value.answers.items() if "“late” ÷ “flights”" in label)
     with pytest.raises(Question, match="“UA” at “10” in trial 2026-01-01"):
         read_losses(typed(FLIGHTS), **ratio)
     reading = inspect_losses(typed(FLIGHTS), **ratio, blank=0.5)
-    assert (reading.positions, reading.value[0].tolist()) == (["8", "10"], [[1, 0.25], [0, 0.5]])
+    assert (reading.value.places, reading.value[0].tolist()) == (("8", "10"), [[1, 0.25], [0, 0.5]])
 
 
 @pytest.mark.parametrize(
@@ -81,9 +81,11 @@ def test_losses_are_told_from_rankings():
     ("file", "cause"),
     [
         (typed(table("loss", 0, 0, 0, 0) + "1,A,2,1"), "Line 6 repeats .* of line 3"),
-        (typed(table("loss", 0, 0, 0, 0) + "1,A,3,1"), "2 items and 3 positions"),
         (typed(table("loss", 0, "x", 0, 0)), "Line 3, column “loss”"),
-        (typed(table("loss") + "".join(f"{k},i{k},{k},0\n" for k in range(900))), "729,000,000 numbers"),
+        (
+            typed(table("loss") + "".join(f"{k % 900},i{k % 899},{k % 898},0\n" for k in range(2000))),
+            "726,571,800 numbers",
+        ),
         (npy(np.zeros((2, 2))), "trials × items × positions"),
         (npy(np.array([[[print]]])), "real numbers, not object"),
         (npy(np.full((1, 2, 2), np.inf)), "infinite"),

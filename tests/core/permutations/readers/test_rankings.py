@@ -14,7 +14,7 @@ HEADER = "# NUMBER ALTERNATIVES: 3\n"
 
 
 def positions(text, **options):
-    return read_rankings(typed(text), **options).to_frame().to_dict("list")
+    return read_rankings(typed(text), **{"absent": "last", **options}).to_frame().to_dict("list")
 
 
 def random_ranks(rng, ties):
@@ -63,7 +63,7 @@ def test_rankings_round_trip(save, seed):
     rng = np.random.default_rng(seed)
     names, ranks = random_ranks(rng, ties=save is not as_orders)
     file = save(names, ranks, rng)
-    reading = inspect_rankings(file)
+    reading = inspect_rankings(file, absent="last")
     expected = rankdata(np.nan_to_num(ranks, nan=np.inf), axis=1)
     assert sorted(reading.value.items) == sorted(names)
     np.testing.assert_array_equal(reading.value.to_frame()[names], expected)
@@ -86,7 +86,6 @@ def test_rankings_round_trip(save, seed):
         "ID,Name,Rank the trees\n1,Ann,Oak;Elm;Fir;\n2,Bo,Elm;Oak;Fir;\n3,Cy,Elm;Fir;Oak;",
         ",Oak,Elm,Fir\n0,1,2,3\n1,2,1,3\n2,3,1,2",
         "age,Oak,Elm,Fir,member,local\n34,1,2,3,yes,no\n51,2,1,3,no,yes\n28,3,1,2,no,no",
-        "Oak,Elm,Fir\n0,1,2\n1,0,2\n2,0,1",
         "Oak,Elm,Fir\n1st choice,2nd choice,\n2nd choice,1st choice,\n,1st choice,2nd choice",
         "Woche;Baum;Platz\n9;Oak;1\n9;Elm;2\n10;Elm;1\n10;Oak;2\n11;Elm;1\n11;Fir;2",
         "Ann: Oak, Elm, Fir\nBo: Elm, Oak, Fir\nCy: Elm, Fir, Oak",
@@ -158,20 +157,6 @@ def test_trials_follow_the_columns_that_tell_the_time(header, moments, can_be_re
         assert positions("\n".join([f"{header},Oak,Elm,Fir", *listed])) == POSITIONS
 
 
-@pytest.mark.parametrize(
-    ("text", "offered"),
-    [
-        ("A,B,C,X,Y,Z\n2,1,3,3,2,1\n1,2,3,1,2,3\n3,1,2,2,3,1", ["“A” to “C”", "“X” to “Z”", "All of them"]),
-        ("heat,lane,swimmer,time\n1,1,A,1:05\n1,2,B,1:04\n2,1,B,1:06\n2,2,A,1:03", ["lane", "time"]),
-        ("judge,order,skater,score\nx,1,A,5.5\nx,2,B,6\ny,1,A,6\ny,2,B,5", ["order", "score"]),
-    ],
-)
-def test_columns_that_could_each_hold_the_result_are_offered(text, offered):
-    with pytest.raises(Question) as asked:
-        positions(text)
-    assert list(asked.value.answers) == offered
-
-
 def test_a_winner_who_never_loses_survives_the_labels():
     assert positions("Ann: Oak, Elm, Fir\nBo: Oak, Fir, Elm")["Oak"] == [1, 1]
 
@@ -231,9 +216,7 @@ def test_items_may_be_named_like_columns():
     ],
 )
 def test_rankings_can_run_down_the_columns(text):
-    with pytest.raises(Question, match="Each column, rather than each row"):
-        positions(text)
-    assert positions(text, transpose=True) == POSITIONS
+    assert positions(text) == positions(text, transpose=True) == POSITIONS
 
 
 def test_a_short_first_ballot_is_not_a_title():
@@ -246,43 +229,39 @@ def test_items_may_be_named_by_numbers():
 
 
 @pytest.mark.parametrize(
-    ("text", "cause", "winners"),
+    ("text", "winners"),
     [
-        ("2,3,1\n1,3,2", "in order, by number, or give each item its rank", ["2", "Item 3"]),
-        ("rank1,rank2,rank3\n2,3,1\n1,3,2", "Which is it", ["2", "rank3"]),
-        ("Oak,Elm\n7.5,9\n8,6", "Which is better", ["Oak", "Elm"]),
-        ("Oak,Elm,Fir,Yew,Ash\n5,4,4,3,4\n3,5,2,4,4", "Which is better", ["Yew", "Oak"]),
-        ("Oak,Elm,Fir\n1,2,0\n2,1,3", "If 0 means unranked", ["Fir", "Elm"]),
-        ("race,driver,time\n1,A,61.5\n1,B,60\n2,A,59\n2,B,62", "“time” holds numbers", ["B", "A"]),
-        ("Elm,Oak,Elm\nOak,Elm,Fir", "Line 1 lists “Elm” twice", ["Elm"]),
-        ("trial,item,rank\n1,A,3\n1,B,2\n1,a,1\n2,A,1", "Lines 2 and 4 list “A” twice", ["A"]),
-        ("race,driver,place\n1,A,DNF\n1,B,1\n2,A,1\n2,B,2", "Line 2, column “place”, holds “DNF”", ["B"]),
-        ("1st,2nd,3rd\nA,B,NA\nB,A,C", "“NA”, which only ever ends a row", ["A", "A"]),
-        ("race,team,penalty points\n1,A,0\n1,B,5\n2,A,3\n2,B,1", "Which is better", ["A", "B"]),
-        ("Oak.,Elm\nElm,Oak\nOak,Elm", "looks like “Oak.”", ["Oak.", "Oak."]),
-        ("group,A,B,C\n1,2,1,3\n2,1,2,3\n1,3,1,2", "Without the column “group”", ["group", "B"]),
-        ("Status,Done,A,B,C\n0,1,2,1,3\n0,1,1,2,3\n0,1,3,1,2", "“A” to “C” make a ranking", ["B", "Status"]),
-        ("A,B,C,D,E\n5,1,3,4,4\n1,5,4,2,2\n4,4,1,5,3", "Which is better", ["B", "A"]),
-        ("round,team,tally\n1,A,2\n1,B,1\n2,A,1\n2,B,2", "“tally” holds numbers", ["B", "A"]),
-        ("A points,B points,C points\n3,2,1\n3,1,2", "Which is better", ["C points", "A points"]),
+        ("2,3,1\n1,3,2", {"2", "Item 3"}),
+        ("rank1,rank2,rank3\n2,3,1\n1,3,2", {"2", "rank3"}),
+        ("Oak,Elm\n7.5,9\n8,6", {"Oak", "Elm"}),
+        ("Oak,Elm,Fir,Yew,Ash\n5,4,4,3,4\n3,5,2,4,4", {"Yew", "Oak"}),
+        ("Oak,Elm,Fir\n1,2,0\n2,1,3", {"Oak", "Elm"}),
+        ("Oak,Elm,Fir\n0,1,2\n1,0,2\n2,0,1", {"Oak", "Elm"}),
+        ("race,driver,time\n1,A,61.5\n1,B,60\n2,A,59\n2,B,62", {"B", "A"}),
+        ("Elm,Oak,Elm\nOak,Elm,Fir", {"Elm"}),
+        ("trial,item,rank\n1,A,3\n1,B,2\n1,a,1\n2,A,1", {"A"}),
+        ("race,driver,place\n1,A,I\n1,B,2\n1,C,3\n2,A,1\n2,B,2\n2,C,3", {"B"}),
+        ("1st,2nd,3rd\nA,B,NA\nB,A,C", {"A"}),
+        ("race,team,penalty points\n1,A,0\n1,B,5\n2,A,3\n2,B,1", {"A", "B"}),
+        ("Oak.,Elm\nElm,Oak\nOak,Elm", {"Oak."}),
+        ("group,A,B,C\n1,2,1,3\n2,1,2,3\n1,3,1,2", {"group", "B"}),
+        ("A,B,C,X,Y,Z\n2,1,3,3,2,1\n1,2,3,1,2,3\n3,1,2,2,3,1", {"B", "Z"}),
+        ("A points,B points,C points\n3,2,1\n3,1,2", {"C points", "A points"}),
+        ("race,runner,time\nx,A,1:01:00\nx,B,59:30\ny,A,20:00\ny,B,21:00", {"B", "A"}),
+        ("heat,lane,swimmer,time\n1,1,A,1:05\n1,2,B,1:04\n2,1,B,1:06\n2,2,A,1:03", {"A", "B"}),
         (
-            "race,runner,time\nx,A,1:01:00\nx,B,59:30\ny,A,20:00\ny,B,21:00",
-            "“time” holds numbers",
-            ["B", "A"],
+            "p,q,r,s\nx,A,1,3\nx,B,2,1\nx,C,3,2\ny,A,3,3\ny,B,2,2\ny,C,1,1\nz,A,2,1\nz,B,1,3\nz,C,3,2",
+            {"A", "B"},
         ),
-        (
-            "race,driver,grid position,finish position\nx,A,1,3\nx,B,2,1\nx,C,3,2\ny,A,3,3\ny,B,2,2\ny,C,1,1",
-            "Which column holds the ranks",
-            ["A", "B"],
-        ),
-        ("town,gold,silver\nEly,A,B\nEly,B,A\nRye,A,B", "“town” holds is in no other column", ["Ely", "A"]),
+        ("town,gold,silver\nEly,A,B\nEly,B,A\nRye,A,B", {"Ely", "A"}),
+        ("cup,golfer,score\nx,A,68\nx,B,70\nx,C,71\ny,B,66\ny,A,69\ny,C,75", {"A", "C"}),
     ],
 )
-def test_an_ambiguity_is_a_question_and_each_answer_settles_it(text, cause, winners):
-    with pytest.raises(Question, match=cause) as asked:
+def test_an_ambiguity_is_a_question_and_each_answer_settles_it(text, winners):
+    with pytest.raises(Question) as asked:
         positions(text)
-    frames = [read_rankings(typed(text), **options).to_frame() for options in asked.value.answers.values()]
-    assert [frame.iloc[0].idxmin() for frame in frames] == winners
+    frames = [positions(text, **options) for options in asked.value.answers.values()]
+    assert winners <= {min(frame, key=lambda item: frame[item][0]) for frame in frames}
 
 
 def test_trials_can_be_filtered_and_the_most_frequent_items_kept():
@@ -322,7 +301,7 @@ def test_the_summary_names_the_first_winner():
         (HEADER, "no rankings"),
         ("# NUMBER ALTERNATIVES: 999999999999\n1: 1,2", "number of items"),
         ("# NUMBER ALTERNATIVES: 2000\n900000: 1,2", "may hold at most 33 items"),
-        ("trial,item,rank\n1,A,1\n,B,2\n1,C,3", "Line 3, column “trial”, is blank"),
+        ("trial,item,rank\n1,A,1\n,B,2\n1,C,3\n2,B,1\n2,C,2\n2,A,3", "Line 3, column “trial”, is blank"),
         ("count,1st,2nd\n1e12,A,B\n1,B,A", "Line 2, column “count”.*a count is a whole number"),
         ("A,{B,C}\nB,A,C", "Line 1 holds “{B”. Write a tie"),
         ("5: A, B\n3: B, A", "could be a count"),

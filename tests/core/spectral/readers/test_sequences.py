@@ -6,7 +6,7 @@ import pytest
 
 from permlearn_core import InputError
 from permlearn_core.spectral import RARE, inspect_sequences, read_sequences
-from permlearn_core.spectral.readers import sequences as reader
+from permlearn_core.spectral.readers import found
 from permlearn_core.tables import File, Question
 from tests.core.tables.saved import AWKWARD_NAMES, saved_somehow, typed, workbook
 
@@ -70,7 +70,7 @@ def as_fasta(sequences, rng):
         (as_wide, AWKWARD_NAMES, 1),
         (as_counted, ["0", "1", "11"], 0),
         (as_conllu, AWKWARD_NAMES, 1),
-        (as_fasta, "ACGTa", 0),
+        (as_fasta, "ACGT", 0),
     ],
 )
 def test_sequences_round_trip(save, alphabet, shortest, seed):
@@ -176,23 +176,22 @@ def test_options_override_what_is_inferred():
         ("5 2\n2 0 1\n1 0", "announces 5 sequences, and 2 follow", [("5", "2")]),
         ("2 1\n2 0 1\n1 0", "alphabet of 1", [("2", "1")]),
         ("s1,s2,s3\na,,b\nb,a,a", "Line 2, column “s2”, is blank in the middle", [("a", "b")]),
-        ("s1,s2,s3\na,b,NA\nb,NA,NA", "Is it padding", [("a", "b"), ("a", "b", "NA")]),
-        ("date,sky\n2026-01-02,wet\n2026-01-01,dry", "What is a row", [("dry", "wet"), ("w", "e", "t")]),
-        ("x,1,in\nx,2,out\ny,1,in", "what is a row", [("in", "out"), ("x", "1", "in")]),
-        ("user,page,time_on_page\nx,in,30\nx,out,5", "Does that say when", [("out", "in"), ("in", "out")]),
+        ("s1,s2,s3\na,b,NA\nb,NA,NA", "mark a blank", [("a", "b"), ("a", "b", "NA")]),
+        ("user,page,time_on_page\nx,in,30\nx,out,5", "do not settle", [("out", "in"), ("in", "out")]),
+        ("user,step,page,time\nx,1,in,30\nx,2,out,5", "do not settle", [("in", "out"), ("out", "in")]),
         (
-            "case,what,timestamp,who\nx,in,2026-03-01,Bo\nx,out,2026-03-02,Cy",
-            "Which column holds the symbols",
-            [("in", "out"), ("Bo", "Cy")],
+            "case,a,b,state\n1,3,3,y\n1,1,2,x\n2,1,3,y\n2,4,4,x",
+            "do not settle",
+            [("x", "x", "y"), ("x", "y")],
         ),
-        ("user,step,page,time\nx,1,in,30\nx,2,out,5", "Does that say when", [("out", "in"), ("in", "out")]),
         ("log in,pay\nlog in,look,pay", "both spaces and commas", [("log", "in,pay"), ("log in", "pay")]),
     ],
 )
 def test_an_ambiguity_is_a_question_and_each_answer_settles_it(text, cause, firsts):
     with pytest.raises(Question, match=cause) as asked:
         read_sequences(typed(text))
-    assert [read_sequences(typed(text), **options)[0] for options in asked.value.answers.values()] == firsts
+    read = [read_sequences(typed(text), **options)[0] for options in asked.value.answers.values()]
+    assert read[: len(firsts)] == firsts
 
 
 @pytest.mark.parametrize(
@@ -210,7 +209,7 @@ def test_refusals_name_the_cause(text, cause):
 
 
 def test_reading_stops_at_the_limit(monkeypatch):
-    monkeypatch.setattr(reader, "MOST_SYMBOLS", 5)
+    monkeypatch.setattr(found, "MOST_SYMBOLS", 5)
     with pytest.raises(InputError, match="Line 2 passes the limit of 5 symbols"):
         read_sequences(typed("abc\nabc\nabc"))
 

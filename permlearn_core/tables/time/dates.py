@@ -1,4 +1,4 @@
-"""Putting dates, times and numbered labels in order."""
+"""Putting dates and times in order."""
 
 import re
 import warnings
@@ -14,14 +14,16 @@ MONTH = (
     "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     "|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
-CLOCK = re.compile(r"\d{1,2}(?::\d\d){1,2}(?:[.,]\d+)?(?: ?[ap]m)?", re.IGNORECASE)
+CLOCK = re.compile(r"\d{1,4}(?::\d\d){1,2}(?:[.,]\d+)?(?: ?[ap]m)?", re.IGNORECASE)
 
 _YEAR_LAST = re.compile(r"(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d{2})(?!\d),?(.*)", re.DOTALL)
 _DATE = re.compile(
-    r"\(?(?:\d{1,4}([/.-])\d{1,2}\1\d{1,4}(?![\d.])|\d{4}-(?:0\d|1[0-2])$|\d{1,2}:\d\d"
+    r"[(\[]?(?:\d{4}[年년]|\d{1,4}([/.-])\d{1,2}\1\d{1,4}(?![\d.])|\d{4}-(?:0\d|1[0-2])$|\d{1,2}:\d\d"
     rf"|(?:[a-z]+day,? |[a-z]{{3}},? )?(?:\d{{1,2}}(?:st|nd|rd|th)?[ ./-]*)?{MONTH}[ ,./-]+\d)",
     re.IGNORECASE,
 )
+_SERVER_LOG = re.compile(r"^(\d\d)/([A-Za-z]{3})/(\d{4}):")
+_EAST_ASIAN = re.compile(r"^(\d{4})[年년] ?(\d+)[月월] ?(\d+)[日일]")
 _FIRST_YEAR_OF_1900S = 69  # Where POSIX puts the break between centuries.
 
 
@@ -31,7 +33,7 @@ def is_date(text: str) -> bool:
 
 def date_ranks(texts: Sequence[str], day_first: bool | None) -> Floats:
     """Each text's rank in time, NaN if it is no date. Day or month first is a `Question` if it matters."""
-    texts = [text.strip("()") for text in texts]
+    texts = [text.strip("()[]") for text in texts]
     parts = [_YEAR_LAST.fullmatch(text) for text in texts]
     matches = [match for match in parts if match]
     if day_first is None:
@@ -66,10 +68,14 @@ def _ranks(texts: list[str]) -> Floats:
     moments = pd.to_datetime(spelled, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
     if (others := moments.isna()).any():
         # "GMT+1" would be read the POSIX way, as an hour behind.
-        plain = [
-            re.sub(r"(?:GMT|UTC)(?=[+-])", "", text) if is_date(text) else "" for text in spelled[others]
-        ]
+        plain = (
+            spelled[others]
+            .where(spelled[others].map(is_date), "")
+            .str.replace(r"(?:GMT|UTC)(?=[+-])", "", regex=True)
+        )
+        plain = plain.str.replace(_SERVER_LOG, r"\1 \2 \3 ", regex=True)
+        plain = plain.str.replace(_EAST_ASIAN, r"\1-\2-\3 ", regex=True)
         with warnings.catch_warnings(action="ignore"):
             parsed = pd.to_datetime(plain, format="mixed", errors="coerce", utc=True)
-        moments[others] = parsed.as_unit("us")
+        moments[others] = parsed.dt.as_unit("us")
     return np.asarray(moments.rank(method="dense"), dtype=np.float64)

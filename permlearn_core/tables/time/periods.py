@@ -8,7 +8,7 @@ import numpy as np
 from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.errors import InputError
 from permlearn_core.tables.reading import quoted
-from permlearn_core.tables.times import MONTH
+from permlearn_core.tables.time.dates import MONTH
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 

@@ -1,22 +1,22 @@
 """Telling a table's data from what surrounds it: titles, the header, rows of units, totals."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from permlearn_core.arrays import Bools, Ints
+from permlearn_core.arrays import Bools
 from permlearn_core.checks import whole_number
 from permlearn_core.errors import InputError
-from permlearn_core.tables.cells import Codes, Texts, distinct
+from permlearn_core.tables.cells import Codes, Texts, distinct, is_listed
 from permlearn_core.tables.headings import sound_like_headings
-from permlearn_core.tables.numbers import MISSING, is_code, is_number, to_number
-from permlearn_core.tables.times import is_date
+from permlearn_core.tables.numbers import counts_up
+from permlearn_core.tables.table import DATE, NUMBER, WORD, Lexicon, Table
 
 _MOST_ROWS_ABOVE = 20
 _MOST_ROWS_BELOW = 5
 _SAMPLE_CELLS = 20_000
+_SAMPLE_ROWS = 500
 _SAMPLE_WIDTH = 200
 _FOOTNOTE = re.compile(r"(sources?|notes?):|(generated|exported) (on|by|at) |\* ", re.IGNORECASE)
 TOTAL = re.compile(
@@ -30,7 +30,7 @@ _QUESTION_CODE = re.compile(r"Q\d+(_\d+)+")
 
 
 @dataclass(frozen=True)
-class Frame:
+class Outline:
     """`header` is the row of column names, if any, and `headings` their codes; `is_data` marks the data."""
 
     header: int | None
@@ -38,12 +38,13 @@ class Frame:
     is_data: Bools
 
 
-def find_frame(grid: Codes, texts: Texts, lines: Ints, header_line: int | None) -> Frame:
+def find_outline(whole: Table, header_line: int | None) -> Outline:
     """`header_line` is the line of the column names, 0 if there are none, and None to infer it."""
+    grid, texts, lines = whole.codes, whole.texts, whole.lines
     is_data = np.ones(len(grid), dtype=bool)
     if header_line is not None and not whole_number(header_line, "header"):
-        return Frame(None, np.zeros_like(grid[0]), is_data)
-    top = _Top(grid, texts)
+        return Outline(None, np.zeros_like(grid[0]), is_data)
+    top = _Top(grid, whole.lexicon)
     if header_line is None:
         header, first = top.header_and_first_row()
     elif header_line in lines:
@@ -55,11 +56,11 @@ def find_frame(grid: Codes, texts: Texts, lines: Ints, header_line: int | None) 
     if header is not None and top.is_labels(header):
         is_data &= (grid != grid[header]).any(axis=1)  # Files joined end to end repeat their header.
     for end in range(len(grid), max(first, len(grid) - _MOST_ROWS_BELOW), -1):
-        if not _ends_in_a_summary(grid[:end], texts, first):
+        if not _ends_in_a_summary(grid[:end], whole.lexicon, first):
             break
         is_data[end - 1] = False
     headings = np.zeros_like(grid[0]) if header is None else _headings(grid[header:first], texts)
-    return Frame(header, headings, is_data)
+    return Outline(header, headings, is_data)
 
 
 def _headings(labels: Codes, texts: Texts) -> Codes:
@@ -72,53 +73,42 @@ def _headings(labels: Codes, texts: Texts) -> Codes:
     return merged
 
 
-def _ends_in_a_summary(grid: Codes, texts: Texts, first: int) -> bool:
+def _ends_in_a_summary(grid: Codes, lexicon: Lexicon, first: int) -> bool:
     columns = np.flatnonzero(grid[-1])
     if len(columns) == 1:
-        return grid.shape[1] > 1 and bool(_FOOTNOTE.match(texts[grid[-1, columns[0]]]))
+        return grid.shape[1] > 1 and bool(_FOOTNOTE.match(lexicon.texts[grid[-1, columns[0]]]))
 
     def adds_up(cells: Codes) -> bool:
-        codes, counts = np.unique(cells[:-1][cells[:-1] > 0], return_counts=True)
-        above, total = counts @ list(map(to_number, texts[codes])), to_number(texts[cells[-1]])
-        return bool(counts.sum() > 2 and total > 0 and np.isclose(above, total))
+        values = lexicon.values(cells[cells > 0])
+        return bool(len(values) > 3 and values[-1] > 0 and np.isclose(values[:-1].sum(), values[-1]))
 
-    are_numbers = all(map(is_number, texts[grid[-1, columns]]))
-    return ends_in_totals(grid, texts) or (are_numbers and all(map(adds_up, grid[first:, columns].T)))
+    are_numbers = (lexicon.kinds(grid[-1, columns]) == NUMBER).all() and len(grid) < _SAMPLE_CELLS
+    return ends_in_totals(grid, lexicon) or bool(are_numbers and all(map(adds_up, grid[first:, columns].T)))
 
 
-def ends_in_totals(grid: Codes, texts: Texts) -> bool:
+def ends_in_totals(grid: Codes, lexicon: Lexicon) -> bool:
     last = grid[-1][grid[-1] > 0]
-    labels = [code for code in last[[0, -1]] if _BELOW_THE_DATA.fullmatch(texts[code])]
+    labels = [code for code in last[[0, -1]] if _BELOW_THE_DATA.fullmatch(lexicon.texts[code])]
     # The same word may also head a last column of totals.
     labels = [code for code in labels if (grid == code).sum() <= 1 + (code in grid[:-1, -1])]
-    return bool(labels) and len(last) > 1 and all(code in labels or is_number(texts[code]) for code in last)
-
-
-def counts_up(cells: Iterable[str]) -> bool:
-    """Whether these are the numbers that pandas, R or a person gives to rows and columns."""
-    numbers = list(map(to_number, cells))
-    return len(numbers) > 1 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+    return bool(labels and len(last) > 1 and (np.isin(last, labels) | (lexicon.kinds(last) == NUMBER)).all())
 
 
 class _Top:
     """The first rows of a table. Labels differ from data in that they do not recur, or sit over numbers."""
 
-    def __init__(self, grid: Codes, texts: Texts) -> None:
-        self.grid, self.texts = grid, texts
-        sample = grid[: _SAMPLE_CELLS // min(grid.shape[1], _SAMPLE_WIDTH)]
+    def __init__(self, grid: Codes, lexicon: Lexicon) -> None:
+        self.grid, self.lexicon, self.texts = grid, lexicon, lexicon.texts
+        sample = grid[: min(_SAMPLE_CELLS // min(grid.shape[1], _SAMPLE_WIDTH), _SAMPLE_ROWS)]
         self.counts = (sample > 0).sum(axis=1)
         self.usual_count = int(np.median(self.counts[len(sample) // 2 :]))
         self.filled = sample[:, :_SAMPLE_WIDTH] > 0
-        cells, self.spellings = distinct(sample, texts, fold=True)
+        cells, self.spellings = distinct(sample, self.texts, fold=True)
         self.last_row = np.zeros(len(self.spellings), np.intp)
         np.maximum.at(self.last_row, cells, np.arange(len(sample))[:, None])
         self.cells = cells[:, :_SAMPLE_WIDTH]
-        kinds = np.zeros(len(self.spellings), np.intp)
-        for cell in np.unique(self.cells):
-            text = self.spellings[cell]
-            is_neither = text.lower() in MISSING or is_code(text)
-            kinds[cell] = 0 if is_neither else 1 if is_number(text) or is_date(text) else 2
-        self.is_value, self.is_word = kinds[self.cells] == 1, kinds[self.cells] == 2
+        kinds = lexicon.kinds(sample[:, :_SAMPLE_WIDTH])
+        self.is_value, self.is_word = (kinds >= NUMBER) & (kinds <= DATE), kinds == WORD
 
     def header_and_first_row(self) -> tuple[int | None, int]:
         rows = range(min(_MOST_ROWS_ABOVE, len(self.cells) - 1))
@@ -141,8 +131,7 @@ class _Top:
 
     def is_labels(self, row: int) -> bool:
         if row + 1 >= len(self.cells):
-            names = self._names(row) if row < len(self.cells) else []
-            return sound_like_headings(names) or any(name.lower() in ("id", "timestamp") for name in names)
+            return row < len(self.cells) and sound_like_headings(self._names(row), share=0.3)
         if not self.filled[row, 0] and self.filled[row, 1:].all() and self._numbers_the_rows_below(row):
             return True  # As pandas and R save a table.
         words_over_values = self.is_word[row] & self._value_columns(row)
@@ -161,14 +150,14 @@ class _Top:
         return not set(below.split()).issuperset(" ".join(self._names(row)).split())
 
     def _numbers_the_rows_below(self, row: int) -> bool:
-        return counts_up(self.texts[self.grid[row + 1 : row + 1 + _MOST_ROWS_ABOVE, 0]])
+        return counts_up(self.lexicon.values(self.grid[row + 1 : row + 1 + _MOST_ROWS_ABOVE, 0]))
 
     def _is_more_labels(self, row: int) -> bool:
         values = self._value_columns(row)
         if not self._is_new(row) or (self.is_value[row] & values).any():
             return False
         names = self._names(row)
-        are_units = all(re.fullmatch(r"\(.*\)|\[.*\]|[-: ]+", name) for name in names)
+        are_units = all(re.fullmatch(r"\(.*\)|\[.*\]|[-: ]+", name) and not is_listed(name) for name in names)
         is_wider = self.counts[row] > self.counts[row - 1] and sound_like_headings(names)
         return bool((self.is_word[row] & values).any() or are_units or is_wider)
 

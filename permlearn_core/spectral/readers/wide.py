@@ -1,0 +1,102 @@
+"""Tables with a row for each sequence: a column for each step, or the whole sequence in one cell."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from permlearn_core.spectral.readers.found import MARKS, Found, split_lines, words_or_characters
+from permlearn_core.tables.cells import Ragged, parts_of, plain_arrows
+from permlearn_core.tables.headings import hints
+from permlearn_core.tables.keys import MOST_KEYS, Key, describe
+from permlearn_core.tables.reading import Candidate, Options, Question, quoted
+from permlearn_core.tables.steps import span, step_cells
+from permlearn_core.tables.table import Table
+
+_SAMPLE_ROWS = 200
+
+
+def wide_candidates(
+    table: Table, blocks: Sequence[tuple[list[int], float]], options: Options
+) -> Iterator[Candidate]:
+    if "columns" in options:
+        blocks = [(table.columns(options["columns"]), 13.0)]
+    for columns, support in blocks:
+        # Of several blocks, the longest is the likeliest, and answers of yes or no are the least.
+        is_binary = len(np.unique(table.codes[:_SAMPLE_ROWS, columns])) <= 2
+        support -= 3 * (1 - len(columns) / max(len(block) for block, _ in blocks)) + is_binary
+        support += 3 if not table.has_header and len(set(table.widths[:_SAMPLE_ROWS].tolist())) > 1 else 0
+        label = f"{len(table):,} sequences, a row each, in {span(table, columns)}"
+        yield Candidate({"layout": "wide", "columns": table.named(columns)}, label, support)
+    for column in [] if "columns" in options else table.of_kind("text", "numbers")[:MOST_KEYS]:
+        name = table.names[column]
+        label = f"{len(table):,} sequences, a row each, within {quoted(name)}"
+        if (
+            support := _as_whole_sequences(table, column)
+            + (4 if hints(name, "path") else 0)
+            + 6 * (len(table.names) == 1)
+        ):
+            yield Candidate({"layout": "wide", "columns": [name]}, label, support)
+
+
+def _as_whole_sequences(table: Table, column: int) -> float:
+    """A few symbols are joined in many ways, where names of several words repeat whole."""
+    cells = sorted({text[:2000] for text in table.texts[table.codes[:_SAMPLE_ROWS, column]] if text})
+    if not cells or table.kinds[column] != "text":
+        return 0.0
+    split = _split_of(cells)
+    lists = [
+        [*text] if split == "characters" else text.split() if split == "words" else parts_of(text, split)
+        for text in cells
+    ]
+    symbols = [symbol.strip() for parts in lists for symbol in parts]
+    recur = len(symbols) >= 1.5 * len(set(symbols))
+    if split == "characters":
+        return 9.0 if recur and all(re.fullmatch(r"[A-Z*-]{5,}", text) for text in cells) else 0.0
+    moves = len(
+        {(place, symbol.strip()) for parts in lists for place, symbol in enumerate(parts)}
+    ) >= 1.3 * len(set(symbols))
+    return (4.0 if recur else 2.0) + (5 if moves else 0) + (2 if split == ">" else 0)
+
+
+def _split_of(cells: Sequence[str]) -> str:
+    """The mark that joins the symbols in most cells, as in "home > cart"; a hyphen only among no spaces."""
+    cells = [plain_arrows(cell) for cell in cells[: 10 * _SAMPLE_ROWS]]
+    plain = words_or_characters("\n".join(cells))
+    marks = [mark for mark in MARKS if mark != "-" or plain != "words" or " - " in "".join(cells)]
+    return next(
+        (
+            mark
+            for mark in marks
+            if (4 if mark == ">" else 2) * sum(mark in cell for cell in cells) > len(cells)
+        ),
+        plain,
+    )
+
+
+def wide(table: Table, options: Options) -> Found:
+    columns = table.columns(options["columns"])
+    rows, codes = step_cells(table, columns, options)
+    filled = np.flatnonzero(codes)
+    gaps = (np.diff(filled) > 1) & (np.diff(rows[filled]) == 0)
+    if gaps.any() and "gaps" not in options:
+        at = filled[gaps.argmax()] + 1
+        place = min(at - np.searchsorted(rows, rows[at]), len(columns) - 1)
+        raise Question(
+            f"{table.cell(rows[at], columns[place])} in the middle of a sequence. Fill or skip such gaps.",
+            {"Skip the gaps": {"gaps": "skip"}},
+        )
+    lengths = np.bincount(rows[filled], minlength=len(table))
+    table = table.take(lengths > 0) if lengths.any() else table
+    found = Found(Ragged(table.texts, codes[filled], lengths[lengths > 0], table.lines))
+    if len(columns) == 1:
+        cells = table.texts[found.cells.codes].tolist()
+        split = options.get("split") or _split_of(cells)
+        found = split_lines(zip(table.lines.tolist(), cells, strict=False), split)
+    are_unlike = len(set(map(bytes, np.ascontiguousarray(table.codes[:_SAMPLE_ROWS, columns])))) == min(
+        len(table), _SAMPLE_ROWS
+    )
+    variety = (np.inf if len(table.names) == 2 else 1.0) if are_unlike else 0.0
+    about = describe(Key(table, (), np.arange(len(table))), columns, options, variety)
+    return replace(found, about=about)

@@ -1,0 +1,1 @@
+"""Dates, periods, and the order in time of a table's rows."""
