@@ -44,31 +44,28 @@ def step_blocks(table: Table) -> Iterator[tuple[list[int], float]]:
         # Headings such as Q1 to Q9 may number columns that hold quite different things.
         names, held = table.named(family), {block_of.get(each) for each in family if is_varied[each]}
         is_telling = headings.name_places(names) or headings.name_trials(names) or names[0].isdecimal()
-        is_one_stock = (
-            len(held) == 1 and None not in held and len({kinds[each] for each in family} - {"empty"}) == 1
-        )
-        if is_one_stock or (is_telling and kinds[family[0]] != "dates"):
+        is_alike = len({kinds[each] for each in family} - {"empty"}) == 1 and held != {None}
+        if (is_alike and len(held) == 1) or (is_telling and kinds[family[0]] != "dates"):
             lacks_first = block_of.get(family[0] - 1, -1) in held and re.search(
                 r"(?<!\d)2\D*$|econd", names[0]
             )
             yield family, _support(family) + (0 if lacks_first else 3) - (4 if held == {None} else 0)
+        elif is_alike:
+            yield family, _support(family) - 1
     if not blocks and len(words := table.of_kind("text")) > 1:
         yield words, _support(words) - 7.5
     for block in blocks:
         yield block, _support(block)
-        # What always comes first or last, or is rare, is found in no other column.
-        spare = {each for each in table.of_kind(kinds[block[0]], "empty") if each not in block_of}
-        before = takewhile(spare.__contains__, range(block[0] - 1, -1, -1))
-        extra = [
-            *before,
-            *spare.intersection(range(block[0], block[-1])),
-            *takewhile(spare.__contains__, count(block[-1] + 1)),
-        ]
-        if extra := [each for each in extra if not _names_the_rows(sample, each)]:
-            yield (
-                sorted(block + extra),
-                _support(block) - (min(3, len(table) / 2) if is_varied[extra].all() else 1),
-            )
+        # Items that keep to their own places, or that are rare, are found in none of the block's columns.
+        others = {each for each in table.of_kind(kinds[block[0]], "empty") if each not in block}
+        steady = {each for each in others if each in block_of or not is_varied[each]}
+        for spare in (others.intersection(block_of), steady, others):
+            before = takewhile(spare.__contains__, range(block[0] - 1, -1, -1))
+            after = takewhile(spare.__contains__, count(block[-1] + 1))
+            extra = [*before, *spare.intersection(range(block[0], block[-1])), *after]
+            if extra := [each for each in extra if each in steady or not _names_the_rows(sample, each)]:
+                wider = sorted(block + extra)
+                yield wider, _support(wider) - (1 if steady.issuperset(extra) else min(3, len(table) / 2))
 
 
 def _unnamed_steps(table: Table, share: bool) -> Iterator[tuple[list[int], float]]:
