@@ -116,10 +116,13 @@ class Axes:
     def frame(self, matrix: ArrayLike) -> "pd.DataFrame":
         return data_frame(matrix, self.items, self.places)
 
-    def assignments(self, places: Ints) -> "pd.DataFrame":
-        """A row for each assignment in `places` (q, n) and a column for each item, holding its place."""
+    def assignments(self, places: Ints, **first: ArrayLike) -> "pd.DataFrame":
+        """A row for each assignment in `places` (q, n): any `first` columns, then each item's place."""
         labels = np.fromiter(self.places, dtype=object)
-        return data_frame(labels[places], range(len(places)), self.items)
+        frame = data_frame(labels[places], range(len(places)), self.items)
+        for position, (name, values) in enumerate(first.items()):
+            frame.insert(position, name, np.asarray(values), allow_duplicates=True)
+        return frame
 
     def lines(self, axis: int, indices: Iterable[int]) -> str | Positions:
         """Some rows (`axis` 0) or columns, for a message: by label if they have any."""

@@ -18,7 +18,7 @@ from permlearn_core.permutations.matrices import imbalance, loss_matrix, mixture
 MOST_EPS = 1 / 3
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ApproximatePrediction:
     """The `permutations` (q, n), drawn by `weights` (q,), of a `matrix` whose sums are within 1 +- `eps`.
 
@@ -31,6 +31,10 @@ class ApproximatePrediction:
     weights: Floats
     permutations: Ints
     residual: float
+
+    def __repr__(self) -> str:
+        extra = f"extra loss {self.extra_loss():.2g} of at most {self.bound:.2g}"
+        return f"<ApproximatePrediction: {len(self.weights):,} terms, eps {self.eps:.2g}, {extra}>"
 
     @property
     def expected(self) -> Floats:
@@ -67,7 +71,7 @@ def approximate_prediction(matrix: ArrayLike) -> ApproximatePrediction:
     return ApproximatePrediction(weights, eps, peeled / total, permutations, max(0.0, 1 - total))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class EarlyStop:
     """The `prediction` after `steps` plain half-steps, beside the `limit` (n, n) of full balancing.
 
@@ -78,6 +82,9 @@ class EarlyStop:
     reached: bool
     prediction: ApproximatePrediction
     limit: Floats
+
+    def __repr__(self) -> str:
+        return f"<EarlyStop: {self.steps:,} steps, eps {self.prediction.eps:.2g}>"
 
 
 def stop_early(matrix: ArrayLike, eps: float, log: bool = False, most_steps: int = 2_000) -> EarlyStop:

@@ -89,9 +89,7 @@ class Decomposition(Labelled):
 
     def to_frame(self) -> "pd.DataFrame":
         """The lottery: a row for each term, with its weight and then each item's place."""
-        frame = self.axes.assignments(self.permutations)
-        frame.insert(0, "weight", self.weights, allow_duplicates=True)
-        return frame
+        return self.axes.assignments(self.permutations, weight=self.weights)
 
 
 def decompose(

@@ -1,6 +1,7 @@
 """A flat picture of the doubly stochastic 3x3 matrices."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,20 +11,31 @@ from permlearn_core.checks import finite_array
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.game.runs import Run
 from permlearn_core.permutations.matrices import permutation_matrix
+from permlearn_core.permutations.names import data_frame
 from permlearn_core.progress import Report, reported
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Neighbours differ by a swap of adjacent positions.
 _ROUND_THE_HEXAGON = ((0, 1, 2), (0, 2, 1), (1, 2, 0), (2, 1, 0), (2, 0, 1), (1, 0, 2))
 _PLANE = np.array([[-1, 2, -1], [-np.sqrt(3), 0, np.sqrt(3)]]).T / (2 * np.sqrt(3))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class PolytopePath:
     """The six `permutations` (6, 3) at `corners` (6, 2), round the hexagon, and a `path` (T + 1, 2)."""
 
     permutations: Ints
     corners: Floats
     path: Floats
+
+    def __repr__(self) -> str:
+        return f"<PolytopePath: {len(self.path) - 1:,} trials>"
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The point after each number of trials."""
+        return data_frame(self.path, range(len(self.path)), ["x", "y"]).rename_axis("trials")
 
 
 def polytope_point(matrix: ArrayLike) -> Floats:

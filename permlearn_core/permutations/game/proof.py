@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,10 +11,14 @@ from permlearn_core.arrays import Floats
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.game.runs import Run
 from permlearn_core.permutations.matrices import check_permutation, cost_of
+from permlearn_core.permutations.names import data_frame
 from permlearn_core.progress import Report, reported
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class EntropyProgress:
     """How W closes in on a comparator U, in D(U, W) = sum(U ln(U / W) + W - U).
 
@@ -26,6 +31,15 @@ class EntropyProgress:
     multiplication: Floats
     balancing: Floats
     lower_bound: Floats
+
+    def __repr__(self) -> str:
+        start, end = self.divergence[[0, -1]]
+        return f"<EntropyProgress: {len(self.balancing):,} trials, divergence from {start:.4g} to {end:.4g}>"
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The progress in each trial from 1, and the divergence after it."""
+        columns = {**vars(self), "divergence": self.divergence[1:]}
+        return data_frame(columns, range(1, len(self.divergence))).rename_axis("trial")
 
     @property
     def total(self) -> Floats:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import permutations
+from typing import TYPE_CHECKING
 
 import numpy as np
 import scipy
@@ -11,16 +12,28 @@ from permlearn_core.arrays import Floats, Ints
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.balancing.support import require_perfect_matching
 from permlearn_core.permutations.matrices import log_weights, square
+from permlearn_core.permutations.names import Axes, Labelled
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_ITEMS_LISTED = 8
 
 
-@dataclass(frozen=True, eq=False)
-class Products:
+@dataclass(frozen=True, eq=False, repr=False)
+class Products(Labelled):
     """All `permutations` (n!, n), heaviest first, and their `log_products` (n!,)."""
 
     permutations: Ints
     log_products: Floats
+    axes: Axes
+
+    def __repr__(self) -> str:
+        return f"<Products: {len(self.permutations):,} permutations, the heaviest at {self.chances[0]:.3g}>"
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each permutation, with its chance and then each item's position."""
+        return self.axes.assignments(self.permutations, chance=self.chances)
 
     @property
     def log_permanent(self) -> float:
@@ -54,4 +67,4 @@ def permutation_products(matrix: ArrayLike, log: bool = False) -> Products:
     every = np.array(list(permutations(range(n))))
     log_products = logs[np.arange(n), every].sum(axis=1)
     order = np.argsort(-log_products, kind="stable")
-    return Products(every[order], log_products[order])
+    return Products(every[order], log_products[order], Axes.of(matrix, logs.shape))

@@ -16,6 +16,7 @@ from permlearn_core.permutations import (
     compare_bounds,
     entropy_progress,
     paper_eta,
+    permutation_products,
     play,
     polytope_path,
     race,
@@ -160,4 +161,8 @@ def test_results_show_themselves_and_come_out_as_frames():
     assert standing.to_frame().loc[2].to_dict() == {"regret": 1, "least": 1, "most": 1}
     assert curve.to_frame().loc[1, "regret"] == pytest.approx(run.final_regret)
     assert repr(standing) == "<Standing: 2 seeds, 2 trials, mean regret 1>"
-    assert all(len(repr(result)) < 80 for result in (run, curve, run.trial(0), run.trial(0).update))
+    proof, products = entropy_progress(run), permutation_products(run.to_frame(2))
+    assert proof.to_frame().loc[2, "divergence"] == proof.divergence[-1]
+    assert products.to_frame().loc[0].tolist() == [products.chances[0], "Y", "X"]
+    results = (run, curve, run.trial(0), run.trial(0).update, proof, products)
+    assert all(len(repr(result)) < 80 for result in results)
