@@ -13,6 +13,9 @@ Any other option goes on to `streamlit run`, for example:
   --server.headless true    do not open a browser
 """
 
+LESSONS_VARIABLE = "PERMLEARN_LESSONS"
+"""The environment variable that names the folder of a teacher's own lessons."""
+
 COMMANDS: dict[str, Callable[[Sequence[str]], None]] = {}
 """What a first word does instead of serving. Each reads the remaining words with a parser of its own."""
 

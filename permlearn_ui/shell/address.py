@@ -10,6 +10,7 @@ PRESENTER = "present"
 OWN = "own"
 """As a name or a value, says that the page showed a visitor's own data, which a link cannot bring back."""
 _LONGEST_IN_URL = 4_000
+_MOST_LAG = 10
 
 
 @dataclass
@@ -27,6 +28,8 @@ class Address:
     unread: dict[str, str] = field(default_factory=dict)
     """What the arrival link held that no run could use. It is reported until something is changed."""
     _published: dict[str, str] = field(default_factory=dict)
+    _since_arrival: list[dict[str, str]] = field(default_factory=list)
+    """The last few URLs that a lagging browser may still have. Any other is a link that was just followed."""
     _private: set[str] = field(default_factory=set)
 
     @classmethod
@@ -36,13 +39,14 @@ class Address:
         address: Address = st.session_state.setdefault("addresses", {}).setdefault(page, new)
         link = st.query_params.to_dict()
         arrived = st.session_state.get("current_page") != page
-        navigated = link != address._published and not address.ahead_of_browser
+        lagging = address.ahead_of_browser and link in address._since_arrival
+        navigated = link != address._published and not lagging
         if (arrived and link) or (navigated and not arrived):
             address.texts.clear()
             address.update({**address._meaning(link), OWN: None})
-            address.unread = link
+            address.unread, address._since_arrival = link, [dict(link)]
         elif arrived:
-            address.unread = {}
+            address.unread, address._since_arrival = {}, [{}]
         if arrived and PRESENTER not in link:
             address.write(PRESENTER, "1" if st.session_state.get("presenting") else None)
         st.session_state["current_page"] = page
@@ -85,6 +89,8 @@ class Address:
         if shown != self._meaning(st.query_params.to_dict()):
             st.query_params.from_dict(shown)
         self._published, self.ahead_of_browser = st.query_params.to_dict(), False
+        if self._published not in self._since_arrival:
+            self._since_arrival = [*self._since_arrival[-_MOST_LAG:], self._published]
 
     def _meaning(self, link: Mapping[str, str]) -> dict[str, str]:
         return {**self.opening, **link} if _is_bare(link) else dict(link)

@@ -11,6 +11,8 @@ from permlearn_plots.pages import MENU, PAGES
 from permlearn_plots.text import for_markdown, shortened
 from permlearn_plots.views import Page
 from permlearn_ui.lessons import guide
+from permlearn_ui.lessons.card import show_card
+from permlearn_ui.lessons.place import Place
 from permlearn_ui.shell import parts
 from permlearn_ui.shell.address import OWN, PRESENTER, Address
 from permlearn_ui.shell.progress import Stopped
@@ -64,7 +66,7 @@ def show_page(
                 _show_heading(widgets, page, place)
             if place:
                 with notices:
-                    guide.show_card(widgets, place)
+                    show_card(widgets, place)
             before(widgets)
             if page.lead:
                 parts.show(widgets, page, page.lead(widgets))
@@ -89,10 +91,10 @@ def show_page(
     widgets.visit.tidy()
 
 
-def _show_heading(widgets: Widgets, page: Page, place: guide.Place | None) -> None:
+def _show_heading(widgets: Widgets, page: Page, place: Place | None) -> None:
     st.title(page.title, anchor=False, width="content")
     if place:
-        st.markdown(f"**{place.title}**", width="stretch")
+        st.markdown(f"**{for_markdown(place.lesson.heading)}**", width="stretch")
     elif suggestion := page.view_in(widgets.texts).suggestion:
         st.markdown(f"**Try:** {suggestion}", width="stretch")
     presenting = widgets.flag(PRESENTER, "Present", help=explain("Presenter mode"), place="here")

@@ -1,6 +1,9 @@
 from playwright.sync_api import expect
 
-from permlearn_ui.lessons.guide import Place
+from permlearn_plots.lessons import Course
+from permlearn_ui.lessons.place import Place
+
+LESSONS = Course.read().lessons
 
 
 def test_a_lesson_is_walked_across_pages_in_presenter_mode(visitor):
@@ -10,18 +13,31 @@ def test_a_lesson_is_walked_across_pages_in_presenter_mode(visitor):
     visitor.expect_frame("Step", 1)
     assert "/balancing?" in visitor.page.url
 
-    visitor.click("Just as often")
+    visitor.click("Just as often", role="link")
     expect(card).to_contain_text("You said “Just as often”, but it is “More often”")
     visitor.settle()
     assert "/regret?" in visitor.page.url
-    assert visitor.link() == Place(3, 2, guess=2).texts | {"present": "1"}
+    assert visitor.link() == Place(LESSONS["3"], 2, {1: 2}).texts | {"present": "1"}
     assert card.bounding_box()["height"] < 140
 
-    visitor.page.go_back()
-    expect(card).to_contain_text("Step 1 of")
+
+def test_back_retraces_a_lesson_step_by_step_after_a_reload(visitor):
+    card = visitor.page.locator(".st-key-lesson")
+    visitor.open("/?lesson=1")
+    for label, part in (("Next", 2), ("Over 100", 3)):
+        card.get_by_role("link", name=label).click()
+        expect(card).to_contain_text(f"Step {part} of", timeout=30_000)
+        visitor.settle()
+    visitor.page.reload()
     visitor.settle()
-    assert visitor.link() == Place(3).texts | {"present": "1"}
-    assert "dropped" not in visitor.text()
+    expect(card).to_contain_text("You said “Over 100”")
+
+    for part in (2, 1):
+        visitor.page.go_back()
+        expect(card).to_contain_text(f"Step {part} of", timeout=30_000)
+        visitor.settle()
+        assert visitor.link() == Place(LESSONS["1"], part).texts
+        assert "dropped" not in visitor.text()
 
 
 def test_a_lesson_on_the_projector_keeps_its_pictures_on_screen(visitor):

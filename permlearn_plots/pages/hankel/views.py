@@ -126,8 +126,10 @@ def rank(settings: Settings) -> Shown:
         f"allows no rank above {basis.most_rank}. Learned states are combinations of the true ones, so the "
         "operators differ from the model's matrices even when every probability agrees."
     )
-    parts: list[Part] = [Player(movie, "rank", _RANK_CODE.format(size=size)), Words(caption, "caption")]
-    return Shown(parts, made.code, {"Probabilities": lambda: _probabilities(recovery, learned, "rank")})
+    player = Player(movie, "rank", _RANK_CODE.format(size=size))
+    readouts = {"Lowest value": f"{learned[settings.frame(player)].values.min():.3g}"}
+    tables = {"Probabilities": lambda: _probabilities(recovery, learned, "rank")}
+    return Shown([player, Words(caption, "caption")], made.code, tables, readouts)
 
 
 def _learn_each_rank(recovery: engine.Recovery, size: int) -> list[Learned]:
