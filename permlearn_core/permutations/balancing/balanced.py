@@ -77,9 +77,9 @@ def balance(
     """The matrix nearest to `matrix` (n, m) in relative entropy that has the sums `rows` and `columns`.
 
     Each is one number, a number for each line, or a mapping by label. A side left out shares the other's
-    total evenly, and with neither, each row sums to 1. With `log`, the entries are log weights, and -inf is
-    a weight of 0. The error in `.convergence` is the largest distance of a sum from its target, as a share
-    of the target. If zeros make the sums impossible, the error names the rows or columns at fault.
+    total evenly; with neither, the matrix must be square and all sums are 1. With `log`, the entries are log
+    weights, and -inf is a weight of 0. The error in `.convergence` is the largest distance of a sum from its
+    target, as a share of the target. If zeros make the sums impossible, the error names the lines at fault.
 
     >>> balance([[1 / 2, 1 / 2], [1 / 2, 1]]).matrix.round(4).tolist()
     [[0.5858, 0.4142], [0.4142, 0.5858]]

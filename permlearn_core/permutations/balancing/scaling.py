@@ -95,6 +95,7 @@ def _exponentiate(logs: Floats) -> tuple[Floats, Floats, bool]:
     peaks = logs.max(axis=1)
     logs -= peaks[:, None]
     floored = bool(logs.min() < LOG_FLOOR)
+    pulse()
     kernel = np.maximum(logs, LOG_FLOOR) if floored else logs
     return peaks, np.exp(kernel, out=kernel), floored
 

@@ -50,10 +50,18 @@ class Targets:
 def requested_targets(axes: Axes, rows: ByName | None, columns: ByName | None) -> Targets:
     """Check what a caller asked for. A side left as None shares the other's total evenly."""
     n, m = axes.size
+    if rows is None and columns is None:
+        if n != m:  # A line may be missing by mistake, so no other sums are assumed.
+            raise InputError(
+                f"The matrix is {n}x{m}, not square, so its rows and columns cannot all sum to 1. Give the "
+                "sums that the rows or the columns are to have."
+            )
+        return Targets.ones(n)
     row_sums = None if rows is None else _sums(axes.in_order(rows, 0, "rows"), n, "rows")
     column_sums = None if columns is None else _sums(axes.in_order(columns, 1, "columns"), m, "columns")
     if row_sums is None:
-        row_sums = np.ones(n) if column_sums is None else np.full(n, column_sums.sum() / n)
+        assert column_sums is not None
+        row_sums = np.full(n, column_sums.sum() / n)
     if column_sums is None:
         column_sums = np.full(m, row_sums.sum() / m)
     ratio = row_sums.sum() / column_sums.sum()

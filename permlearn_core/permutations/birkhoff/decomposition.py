@@ -103,8 +103,8 @@ def decompose(
 ) -> Decomposition:
     """Write `matrix` (n, m), each item's chance of each place or a multiple of that, as a sum of assignments.
 
-    A square matrix is taken to be doubly stochastic, and any other to have the fewest seats that hold its
-    column sums, unless `capacities` says otherwise. No term uses an entry that is 0. Peeling stops when
+    A square matrix is taken to be doubly stochastic, and any other to have column sums that are its
+    places' seats, unless `capacities` says otherwise. No term uses an entry that is 0. Peeling stops when
     `tolerance` of the weight is left, or at `most_terms`. A matrix of whole numbers is peeled to nothing.
     Sums that rounding has disturbed are repaired first; others are refused. `progress` is called with the
     terms so far and the most that there can be.

@@ -56,6 +56,7 @@ def equal_sums(matrix: ArrayLike, tolerance: float, capacities: ByName | None = 
         weights, given = np.hstack([weights, rest]), np.hstack([given, rest])
         axes = Axes(weights.shape, (axes.items, (*axes.places, LEFT_OUT)))
         seats = np.append(seats, n - seats.sum())
+    pulse()
     filled, filled_seats = fill_empty_seats(weights, seats, scale)
     # Row sums, and column sums a seat. A column with no seat is judged by how far it is from empty.
     column_sums = filled.sum(axis=0)
@@ -76,15 +77,19 @@ def equal_sums(matrix: ArrayLike, tolerance: float, capacities: ByName | None = 
 
 
 def _evident_seats(weights: Floats) -> Ints:
-    """A seat a place if the matrix is square; otherwise the fewest seats that hold each column's sum."""
+    """A seat a place if the matrix is square; otherwise each column's sum, which must be whole."""
     n, m = weights.shape
     if n == m:
         return np.ones(m, dtype=np.intp)
     rows, columns = weights.sum(axis=1), weights.sum(axis=0)
     is_list = rows.max() <= 1 + _SLACK and 0 < np.rint(columns).sum() < n and _nearly_whole(columns)
     used = columns if is_list else columns / rows.mean()
-    exact = is_list or (_nearly_whole(used) and np.rint(used).sum() == n)
-    return np.asarray(np.rint(used) if exact else np.ceil(used - 1e-9), dtype=np.intp)
+    if not is_list and not (_nearly_whole(used) and np.rint(used).sum() == n):
+        raise InputError(
+            f"The matrix is {n}x{m}, not square, and its columns do not each hold a whole number of items. "
+            "Give each place's capacity, or balance it to whole numbers first."
+        )
+    return np.asarray(np.rint(used), dtype=np.intp)
 
 
 def _nearly_whole(sums: Floats) -> bool:

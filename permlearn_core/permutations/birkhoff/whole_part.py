@@ -37,6 +37,7 @@ def whole_part(matrix: Floats, scale: float, rng: np.random.Generator) -> WholeP
             return None
         pulse()
         counts = _thinned(room, total, rng)
+        pulse()
         if _settle_in_pairs(counts, room, total, rng) or _settle_by_flow(counts, room, total):
             return WholePart(counts, bits, unit)
     return None
@@ -107,6 +108,7 @@ def _settle_by_flow(counts: Counts, room: Counts, total: int) -> bool:
     heads = np.concatenate([columns, rows, every_row, np.full(n, sink, np.int32)])
     capacity = np.concatenate([held, room.take(cells) - held, excess.clip(min=0), (-excess).clip(min=0)])
     network = scipy.sparse.csr_array((capacity, (tails, heads)), shape=(sink + 1, sink + 1))
+    pulse()
     flow = scipy.sparse.csgraph.maximum_flow(network, source, sink).flow
     counts -= np.asarray(flow[:n, n : 2 * n].toarray(), dtype=np.int32)
     return bool((counts.sum(axis=1, dtype=np.int32) == total).all())

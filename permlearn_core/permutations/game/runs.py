@@ -244,6 +244,7 @@ def play(
             f"The learner is for {shape}, but the losses are for {source.shape}. Make it from `losses.shape`."
         )
     trials, turns = len(source), Turns(learner, source, seed).copy()
+    pulse()
     learner = turns.learner
     spacing = max(_LEAST_SPACING, math.ceil(trials * turns.bytes / _CHECKPOINT_BYTES))
     checkpoints, total = [], np.zeros(shape.size)
@@ -255,6 +256,7 @@ def play(
         for t in range(trials):
             if t % spacing == 0:
                 checkpoints.append(turns.copy())
+                pulse()
             if rates is not None:
                 rates[t] = learner.eta
             loss, expected_loss[t], _ = turns.step()

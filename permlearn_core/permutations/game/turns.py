@@ -40,6 +40,7 @@ class Turns:
         """Predict, reveal as much of the loss as the learner is due, and update."""
         learner, shape = self.learner, self.source.shape
         expected = checked_prediction(learner, shape, self.t)
+        pulse()
         if isinstance(self.source, Losses):
             loss = self.source[self.t]
         else:

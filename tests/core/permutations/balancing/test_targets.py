@@ -81,7 +81,7 @@ def test_refuses_and_vanishes_as_linear_programs_say(rng):
 
 @pytest.mark.parametrize(
     ("given", "rows", "columns"),
-    [({}, [1] * 4, [2, 2]), ({"columns": [6, 2]}, [2] * 4, [6, 2]), ({"rows": 0.5}, [0.5] * 4, [1, 1])],
+    [({"columns": [6, 2]}, [2] * 4, [6, 2]), ({"rows": 0.5}, [0.5] * 4, [1, 1])],
 )
 def test_a_side_left_out_shares_the_total_evenly(rng, given, rows, columns):
     found = sums_of(balance(rng.random((4, 2)), **given).matrix)
@@ -101,6 +101,7 @@ SHIFTS = pd.DataFrame([[1, 0], [2, 0], [1, 1]], index=["Ann", "Bo", "Cy"], colum
         ),
         ([[1, 0, 0], [1, 1, 1]], {"rows": [2, 1]}, "row 1 reaches only column 1, with room for 1 of the 2"),
         (SHIFTS, {"rows": 1, "columns": [2, 2]}, "to sum to 3 in all, and the columns to 4"),
+        (SHIFTS, {}, "3x2, not square"),
         (SHIFTS, {"rows": [1, 1]}, "one sum for each of the 3 rows"),
         (SHIFTS, {"rows": [1, -1, 3]}, "at least 0"),
         (SHIFTS, {"rows": "many"}, "real numbers"),

@@ -39,10 +39,12 @@ def test_draws_are_valid_and_match_the_matrix(rng, capacities):
     truth.assert_frequencies_match(drawn, matrix)
 
 
-@pytest.mark.parametrize(("size", "columns"), [((9, 3), [4, 3, 2]), ((9, 4), None), ((3, 7), None)])
-def test_what_balance_gives_needs_no_capacities(rng, size, columns):
-    matrix = balance(rng.random(size), columns=columns).matrix
-    result = decompose(matrix)
+@pytest.mark.parametrize(
+    ("size", "columns", "capacities"), [((9, 3), [4, 3, 2], None), ((9, 4), None, 9), ((3, 7), None, 2)]
+)
+def test_no_place_takes_more_than_its_sum_rounded_up(rng, size, columns, capacities):
+    matrix = balance(rng.random(size), rows=1, columns=columns).matrix
+    result = decompose(matrix, capacities=capacities)
     assert result.residual < 1e-8
     assert (np.eye(size[1])[result.permutations].sum(axis=1) <= np.ceil(matrix.sum(axis=0) - 1e-6)).all()
 
