@@ -90,10 +90,15 @@ def in_background(call: Callable[[], Result]) -> Result:
     future = pool.submit(lambda: (call(), time.thread_time()))
     pool.shutdown(wait=False)
     result, seconds = awaited(future)
-    _waited_for.seconds = getattr(_waited_for, "seconds", 0.0) + seconds
+    count_seconds(seconds)
     return result
 
 
+def count_seconds(seconds: float) -> None:
+    """Count processor time that another thread or process spent for this thread."""
+    _waited_for.seconds = getattr(_waited_for, "seconds", 0.0) + seconds
+
+
 def cpu_seconds() -> float:
-    """This thread's processor time, with that of the calls that it made `in_background`."""
+    """This thread's processor time, with what others have spent for it."""
     return time.thread_time() + getattr(_waited_for, "seconds", 0.0)

@@ -49,7 +49,19 @@ def serve(words: Sequence[str]) -> None:
         help="also serve a class, who will type this: the machine's name, such as lectern.example.edu, or "
         "a proxy's full address, such as https://example.edu/permlearn. There is no login",
     )
+    parser.add_argument(
+        "--learners",
+        type=existing_folder,
+        metavar="FOLDER",
+        help="put the learner in each Python file of this folder on Trials, Regret and the leaderboard. "
+        "The files run with your rights",
+    )
     given, for_streamlit = parser.parse_known_args(words)
+    if given.learners:
+        from permlearn_plots.inputs.learners import enrol
+
+        for verdict in enrol(given.learners):
+            print(f"  {verdict}", flush=True)
 
     from streamlit.web.cli import main as streamlit
 

@@ -19,6 +19,8 @@ from permlearn_core.permutations.birkhoff.decomposition import Decomposition, Te
 from permlearn_core.permutations.birkhoff.matchings import RULES, Rule
 from permlearn_core.permutations.birkhoff.prediction import Draw
 from permlearn_core.permutations.birkhoff.sampling import Draws, RepairWarning, sample, sample_many
+from permlearn_core.permutations.classroom.files import load_learner
+from permlearn_core.permutations.classroom.ranking import Leaderboard, leaderboard
 from permlearn_core.permutations.game.contract import check_learner
 from permlearn_core.permutations.game.guarantees import compare_bounds
 from permlearn_core.permutations.game.polytope import PolytopePath, polytope_path
@@ -105,6 +107,7 @@ __all__ = [
     "Hedge",
     "KnockOut",
     "LeaderTrap",
+    "Leaderboard",
     "Learner",
     "LearnerEntry",
     "Losses",
@@ -147,6 +150,8 @@ __all__ = [
     "inspect_losses",
     "inspect_matrix",
     "inspect_rankings",
+    "leaderboard",
+    "load_learner",
     "motif",
     "noisy_rankings",
     "paper_eta",

@@ -13,6 +13,7 @@ from permlearn_core.permutations.losses.motifs import Motif
 from permlearn_core.permutations.losses.streams import Source
 from permlearn_core.progress import Report
 from permlearn_plots.glossary import explain
+from permlearn_plots.inputs.learners import OFFERED, entry_code
 from permlearn_plots.inputs.matrices import read_typed
 from permlearn_plots.views import Derived, Settings, Words, derive
 from permlearn_plots.views.shown import Tables
@@ -53,7 +54,7 @@ class LearnerChoice:
 
     def code(self, source: str = "losses") -> str:
         arguments = "".join(f", {name}={value!r}" for name, value in self.settings.items())
-        return f"learner = permutations.LEARNERS[{self.name!r}].make({source}{arguments})"
+        return f"learner = {entry_code(self.name)}.make({source}{arguments})"
 
 
 def choose_source(
@@ -162,7 +163,7 @@ def _typed_motif(settings: Settings, n: int) -> Motif:
 
 
 def choose_learner(settings: Settings) -> LearnerChoice:
-    options = {name: entry.label for name, entry in LEARNERS.items()}
+    options = {name: entry.label for name, entry in OFFERED.items()}
     return choose_rates(
         settings, settings.choice("learner", "Learner", options, "permelearn", help=LEARNER_HELP)
     )
@@ -171,12 +172,12 @@ def choose_learner(settings: Settings) -> LearnerChoice:
 def choose_rates(settings: Settings, name: str) -> LearnerChoice:
     """The settings that the learner `name` reads."""
     rates = {}
-    if "eta" in LEARNERS[name].uses:
+    if "eta" in OFFERED[name].uses:
         meaning = explain("Learning rate", "Left blank, it is tuned to the losses as in the paper.")
         rates["eta"] = settings.number(
             "eta", "Learning rate, eta", 0, _MOST_ETA, placeholder="tuned", help=meaning
         )
-    if "share" in LEARNERS[name].uses:
+    if "share" in OFFERED[name].uses:
         meaning = explain("Fixed share", "The share is how much, from 0 to 1.")
         rates["share"] = settings.number("share", "Share", 0, 1, 0.01, placeholder="tuned", help=meaning)
     return LearnerChoice(name, {rate: value for rate, value in rates.items() if value is not None})
@@ -194,7 +195,7 @@ def _play(losses: Source, learner: LearnerChoice, seed: int, regret: bool, progr
     def after(earlier: int) -> Report | None:
         return progress and (lambda done, total: progress(earlier * total + done, passes * total))
 
-    run = permutations.play(LEARNERS[learner.name].make(losses, **learner.settings), losses, seed, after(0))
+    run = permutations.play(OFFERED[learner.name].make(losses, **learner.settings), losses, seed, after(0))
     return run.with_regret(after(1)) if regret else run
 
 

@@ -5,24 +5,26 @@ from typing import Any
 
 import numpy as np
 
-from permlearn_core.permutations import LEARNERS, RateCurve, Standing
+from permlearn_core.permutations import RateCurve, Standing
 from permlearn_plots.drawing.regret import regret_range, trial_axis
 from permlearn_plots.drawing.style import GREY, axis, band, colour_of, figure, line, thinned
+from permlearn_plots.inputs.learners import OFFERED
 from permlearn_plots.player import Panel
+from permlearn_plots.text import for_plotly
 
 _SHAPES = ("circle", "square", "triangle-up", "x", "diamond", "star", "triangle-down", "cross")
-_SYMBOLS = {name: _SHAPES[place % len(_SHAPES)] for place, name in enumerate(LEARNERS)}
 
 
 def learner_label(name: str, standing: Standing) -> str:
     notes = ["Monte Carlo estimate"] * standing.estimated
     notes += [f"against the best {standing.comparator}"] * (standing.comparator != "permutation")
-    return LEARNERS[name].label + "".join(f" ({note})" for note in notes)
+    return OFFERED[name].label + "".join(f" ({note})" for note in notes)
 
 
 def _marked(name: str, most: int = 0) -> dict[str, Any]:
     """Dashes stand for bounds, so it is the markers that tell learners apart without colour."""
-    return {"mode": "lines+markers", "marker": {"symbol": _SYMBOLS[name], "size": 9, "maxdisplayed": most}}
+    symbol = _SHAPES[list(OFFERED).index(name) % len(_SHAPES)]
+    return {"mode": "lines+markers", "marker": {"symbol": symbol, "size": 9, "maxdisplayed": most}}
 
 
 def race_panel(standings: Mapping[str, Standing]) -> Panel:
@@ -39,14 +41,14 @@ def race_panel(standings: Mapping[str, Standing]) -> Panel:
         colour, group = colour_of(name), {"legendgroup": name}
         least, most = (edge[shown] for edge in standing.regret_range)
         bands.append(band(x, least, most, colour, **group))
-        label = learner_label(name, standing)
+        label = for_plotly(learner_label(name, standing))
         lines.append(line(x, standing.mean_regret[shown], label, colour, **_marked(name, 10), **group))
         if name in bounds and bounds[name].min() < high:
             lines.append(
                 line(
                     x,
                     bounds[name][shown],
-                    f"Bound on {LEARNERS[name].label}",
+                    f"Bound on {for_plotly(OFFERED[name].label)}",
                     colour,
                     "dash",
                     showlegend=False,
@@ -74,13 +76,13 @@ def rate_panel(curve: RateCurve, name: str, self_tuned: float) -> Panel:
     bounded = curve.bound[np.isfinite(curve.bound)]
     lowest = [np.array([1.3 * bounded.min()])] if bounded.size else []
     low, high = regret_range([curve.regret, np.array([self_tuned])], lowest)
-    label = LEARNERS[name].label + " (Monte Carlo estimate)" * (name == "perturbed_leader")
+    label = OFFERED[name].label + " (Monte Carlo estimate)" * (name == "perturbed_leader")
     traces = [line(curve.etas, curve.regret, label, colour, **_marked(name))]
     if bounded.size:
         label = "Its bound" + f" (off the chart, {bounded.min():,.4g} at least)" * bool(bounded.min() > high)
         traces.append(line(curve.etas, curve.bound, label, colour, "dash"))
     level = [self_tuned] * len(curve.etas)
-    traces.append(line(curve.etas, level, LEARNERS["self_tuning"].label, colour_of("self_tuning"), "dot"))
+    traces.append(line(curve.etas, level, OFFERED["self_tuning"].label, colour_of("self_tuning"), "dot"))
     quiet: dict[str, Any] = {"showlegend": False, "hoverinfo": "skip"}
     words = {"text": ["", f" tuned: eta = {curve.tuned_eta:.3g}"], "textposition": "bottom right"}
     traces.append(line([curve.tuned_eta] * 2, [low, high], "Tuned", GREY, mode="lines+text", **quiet) | words)

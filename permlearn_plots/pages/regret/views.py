@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from permlearn_core import permutations
+from permlearn_core import InputError, permutations
 from permlearn_core.permutations import LEARNERS, Heat, Standing
 from permlearn_core.permutations.game.races import RateCurve
 from permlearn_core.permutations.learners.bounds import initial_divergence
@@ -16,10 +16,13 @@ from permlearn_core.progress import Report
 from permlearn_plots.drawing.spelling import spell_log, spell_permutation
 from permlearn_plots.glossary import explain
 from permlearn_plots.inputs import games
+from permlearn_plots.inputs.learners import ENROLLED, OFFERED, entries_code
 from permlearn_plots.inputs.matrices import TO_BALANCE, balancing_of, choose_matrix, matrix_table
+from permlearn_plots.pages.regret import leaderboard
 from permlearn_plots.pages.regret.hedge import hedge_panels
 from permlearn_plots.pages.regret.proof import proof_movie
 from permlearn_plots.pages.regret.races import learner_label, race_panel, rate_panel
+from permlearn_plots.text import for_markdown
 from permlearn_plots.views import (
     Figures,
     Listing,
@@ -63,24 +66,26 @@ print(f"Hedge {permutations.hedge_marginals(matrix)[0, 0]:.4g}")
 
 def race(settings: Settings) -> Shown:
     stream = games.choose_source(settings)
-    labels = {name: entry.label for name, entry in LEARNERS.items()}
+    labels = {name: entry.label for name, entry in OFFERED.items()}
     chosen = settings.choices("learners", "Learners", labels, _RACERS, help=games.LEARNER_HELP)
     seeds, n = _choose_seeds(settings) if stream.seeded else range(1), stream.n
-    names = [name for name in chosen if n <= LEARNERS[name].most_items]
+    names = [name for name in chosen if n <= OFFERED[name].most_items]
     parts: list[Part] = [
         Words(
             f"{entry.label} sits this race out: it takes at most {entry.most_items:,} items, not {n:,}.",
             "warning",
         )
-        for entry in (LEARNERS[name] for name in chosen if name not in names)
+        for entry in (OFFERED[name] for name in chosen if name not in names)
     ]
     if not names:
         return Shown([*parts, Words("No learner is racing. Choose one or more under Learners.", "info")])
 
     losses = stream.losses(seeds[0]).value
-    heats = finished(
-        [derive(_heat, stream.losses(seed), name, seed) for seed in seeds for name in names], "Runs"
-    )
+    heats, failures = _heats(stream, names, seeds)
+    parts += [Words(for_markdown(why), "warning") for why in failures.values()]
+    if not heats:
+        return Shown(parts)
+    names = [name for name in names if name not in failures]
     # Learners are compared on the same losses, so a seed counts only once all have played it.
     heats = heats[: max(len(names), len(heats) - len(heats) % len(names))]
     by_learner = {name: [heat for heat in heats if heat.name == name] for name in names}
@@ -102,11 +107,15 @@ def race(settings: Settings) -> Shown:
     parts += [Figures("race", [[race_panel(standings)]]), Listing(_standings_table(standings), brief=True)]
     parts.append(Words(caption, "caption"))
     parts += [
-        Words(f"In at least one trial of {LEARNERS[name].label}, balancing did not converge.", "warning")
+        Words(
+            f"In at least one trial of {for_markdown(OFFERED[name].label)}, balancing did not converge.",
+            "warning",
+        )
         for name, standing in standings.items()
         if not standing.converged
     ]
-    code = _RACE_CODE.format(names=list(standings), source=stream.expression, seeds=played)
+    racers = entries_code(list(standings), ".make") if ENROLLED.keys() & standings else list(standings)
+    code = _RACE_CODE.format(names=racers, source=stream.expression, seeds=played)
     tables = {"Runs": lambda: _heats_table(heats), "Mean regret": lambda: _curves_table(standings)}
     readouts = _race_readouts(standings, losses)
     return Shown(parts, stream.data.code + code if stream.data else code, tables, readouts)
@@ -131,8 +140,19 @@ def _choose_seeds(settings: Settings) -> range:
     return range(first, first + count)
 
 
-def _heat(losses: Source, name: str, seed: int, progress: Report | None) -> Heat:
-    return Heat.play(name, LEARNERS[name].make(losses), losses, seed, progress)
+def _heats(stream: games.Stream, names: Sequence[str], seeds: range) -> tuple[list[Heat], dict[str, str]]:
+    """A learner that fails on any seed leaves the race, with the reason, and the others go on."""
+    games_due = [(name, seed) for seed in seeds for name in names]
+    ends = finished([derive(_heat, stream.losses(seed), name, seed) for name, seed in games_due], "Runs")
+    failures = {name: end for (name, _), end in zip(games_due, ends, strict=False) if isinstance(end, str)}
+    return [end for end in ends if isinstance(end, Heat) and end.name not in failures], failures
+
+
+def _heat(losses: Source, name: str, seed: int, progress: Report | None) -> Heat | str:
+    try:
+        return Heat.play(name, OFFERED[name].make(losses), losses, seed, progress)
+    except InputError as error:
+        return f"{OFFERED[name].label} is out of this race. {error.on_screen}"
 
 
 def _standings_table(standings: Mapping[str, Standing]) -> pd.DataFrame:
@@ -285,5 +305,6 @@ PAGE = Page(
             hedge,
             "point at a cell of each matrix, to see how the same weights give two answers.",
         ),
+        "leaderboard": leaderboard.VIEW,
     },
 )

@@ -6,12 +6,13 @@ from functools import partial
 import numpy as np
 
 from permlearn_core import permutations
-from permlearn_core.permutations import LEARNERS, Losses, Run, read_move
+from permlearn_core.permutations import Losses, Run, read_move
 from permlearn_core.permutations.losses.motifs import Motif
 from permlearn_plots.drawing.matrices import MOST_DRAWN, MOST_ROW_NAMES
 from permlearn_plots.drawing.style import colour_of
 from permlearn_plots.glossary import explain
 from permlearn_plots.inputs import games
+from permlearn_plots.inputs.learners import OFFERED
 from permlearn_plots.pages.trials.board import TrialBoard
 from permlearn_plots.pages.trials.movies import run_movie, slow_motion
 from permlearn_plots.views import Derived, Page, Part, Player, Settings, Shown, View, Words, derive
@@ -89,7 +90,7 @@ def _play_moves(
 ) -> Run:
     losses = Losses.from_array(np.array([read_move(move, items, motif) for move in moves]), items)
     # Tuning to these very losses would be cheating, so the learner is tuned as against any adversary.
-    tuned = LEARNERS[learner.name].make(permutations.Spoiler(len(items), horizon), **learner.settings)
+    tuned = OFFERED[learner.name].make(permutations.Spoiler(len(items), horizon), **learner.settings)
     return permutations.play(tuned, losses, seed)
 
 
