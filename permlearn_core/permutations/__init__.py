@@ -40,6 +40,7 @@ from permlearn_core.permutations.learners.mapelearn import MapELearn
 from permlearn_core.permutations.learners.permelearn import PermELearn
 from permlearn_core.permutations.learners.perturbed_leader import PerturbedLeader
 from permlearn_core.permutations.learners.products import Products, permutation_products
+from permlearn_core.permutations.learners.tracking import Tracking
 from permlearn_core.permutations.learners.uniform import Uniform
 from permlearn_core.permutations.learners.update import Update
 from permlearn_core.permutations.losses.adversaries import CoinFlips, KnockOut, LeaderTrap, Spoiler
@@ -131,6 +132,7 @@ __all__ = [
     "Term",
     "ThompsonSampling",
     "Tides",
+    "Tracking",
     "Trial",
     "Uniform",
     "Update",

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from permlearn_core.arrays import Ints
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart, and two of Paul Tol's.
+# Okabe and Ito's palette, which colour-blind readers can tell apart, and three after Paul Tol's.
 BLUE = "#0072b2"
 SKY = "#56b4e9"
 GREEN = "#009e73"
@@ -18,6 +18,7 @@ RED = "#d55e00"
 PINK = "#cc79a7"
 PURPLE = "#8a5fc4"
 OLIVE = "#999933"
+WINE = "#b5446e"
 GREY = "#868b94"
 FAINT = "rgba(134,139,148,0.22)"
 
@@ -25,6 +26,7 @@ _METHOD_COLOURS = {
     "permelearn": BLUE,
     "self_tuning": GREEN,
     "fixed_share": SKY,
+    "tracking": WINE,
     "leader": RED,
     "perturbed_leader": ORANGE,
     "hedge": PINK,

@@ -15,6 +15,7 @@ from permlearn_core.permutations.learners.leader import FollowTheLeader
 from permlearn_core.permutations.learners.mapelearn import MapELearn
 from permlearn_core.permutations.learners.permelearn import PermELearn
 from permlearn_core.permutations.learners.perturbed_leader import PerturbedLeader
+from permlearn_core.permutations.learners.tracking import Tracking
 from permlearn_core.permutations.learners.uniform import Uniform
 from permlearn_core.permutations.limits import MOST_ITEMS
 from permlearn_core.permutations.losses.streams import Source, as_source
@@ -96,6 +97,12 @@ LEARNERS: Mapping[str, LearnerEntry] = {
         "Mixes in a little of the uniform matrix, so that it can follow a target that moves.",
         PermELearn,
         {"eta": _tracking_eta, "share": _tracking_share},
+    ),
+    "tracking": LearnerEntry(
+        "Tracking",
+        "Hedges among leaders of long and short memory, so it tunes both its rate and how fast it forgets.",
+        Tracking,
+        {},
     ),
     "leader": LearnerEntry(
         "Follow the leader", "Predicts the permutation with the least loss so far.", FollowTheLeader, {}

@@ -37,7 +37,7 @@ from permlearn_plots.views import (
     finished,
 )
 
-_RACERS = ("permelearn", "self_tuning", "leader", "perturbed_leader")
+_RACERS = ("permelearn", "self_tuning", "tracking", "leader", "perturbed_leader")
 _MOST_SEEDS = 50
 _MOST_PERMUTATIONS_SHOWN = 6
 
