@@ -9,6 +9,7 @@ GLOSSARY = {
         "Birkhoff polytope": "The set of all doubly stochastic matrices. Its corners are the permutations.",
         "Bottleneck": "The smallest entry on a matching, and so the most of it that can be peeled off.",
         "Bound": "The most regret that a learner's theorem allows on these losses.",
+        "Camp": "A group of trials, such as voters, that holds an order of its own.",
         "Decomposition": "A doubly stochastic matrix written as a weighted sum of permutations, its terms.",
         "Doubly stochastic": "Having no negative entry, with every row and every column summing to 1.",
         "Fixed share": "Mixing a little of the uniform matrix into W after each trial, so as to follow a "
@@ -18,6 +19,7 @@ GLOSSARY = {
         "Hedge": "Keeping a weight for each of the n! permutations, and drawing in proportion to it.",
         "Item": "One of the n things to be put in order. Items are the rows of a matrix, and positions its "
         "columns.",
+        "Kemeny order": "The order that goes against the fewest of the trials' pairwise preferences.",
         "Learner": "A rule for predicting a permutation from the losses so far.",
         "Learning rate": "Eta: how hard a loss pushes the weights. Each is multiplied by exp(−eta × loss).",
         "Loss matrix": "What each item would cost in each position in one trial, from 0 to 1. A permutation "
@@ -28,8 +30,12 @@ GLOSSARY = {
         "Noise": "How far each ranking strays from the hidden one: 0 repeats it, and 1 is pure chance.",
         "PermELearn": "The learner that multiplies W by exp(−eta × loss), cell by cell, and balances it.",
         "Permutation": "An order of the items, written as the position of each in turn, counted from 1.",
+        "Plackett-Luce": "A model that picks the winner with a chance in proportion to exp(strength), then "
+        "the runner-up from the rest, and so on.",
         "Regret": "The learner's total expected loss, less that of the best fixed permutation in hindsight.",
         "Relative entropy": "D(U, W): how far W is from U. It is 0 when they are equal, and never negative.",
+        "Tracking": "Mixing leaders of long and short memory with PermELearn, each trusted by how little it "
+        "has lost.",
         "Trial": "One round: the learner draws a permutation, sees the loss matrix, pays and updates.",
         "Weight matrix": "An n × n matrix with no negative entry. Once balanced it is W, the chance of each "
         "item in each position.",

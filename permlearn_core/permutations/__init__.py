@@ -56,8 +56,12 @@ from permlearn_core.permutations.losses.synthetic import (
     switching_rankings,
 )
 from permlearn_core.permutations.matrices import permutation_matrix
-from permlearn_core.permutations.rankings.drift import Drift, drift
-from permlearn_core.permutations.rankings.order import Consensus, Outcome, consensus
+from permlearn_core.permutations.rankings.camps.groups import Groups, compare_groups
+from permlearn_core.permutations.rankings.camps.search import Camps, find_camps
+from permlearn_core.permutations.rankings.changes.periods import Changes, find_changes
+from permlearn_core.permutations.rankings.contests import Contest, contest
+from permlearn_core.permutations.rankings.forecasts.chances import Forecast, forecast
+from permlearn_core.permutations.rankings.order.recommended import Consensus, consensus
 from permlearn_core.permutations.rankings.series import Rankings
 from permlearn_core.permutations.shapes import Shape
 
@@ -92,18 +96,22 @@ __all__ = [
     "BalancingHistory",
     "BalancingStep",
     "Bandit",
+    "Camps",
     "CellCoins",
+    "Changes",
     "ChosenOnly",
     "CoinFlips",
     "CombUCB1",
     "Consensus",
+    "Contest",
     "Decomposition",
     "Draw",
     "Draws",
-    "Drift",
     "EarlyStop",
     "EntropyProgress",
     "FollowTheLeader",
+    "Forecast",
+    "Groups",
     "Heat",
     "Hedge",
     "KnockOut",
@@ -114,7 +122,6 @@ __all__ = [
     "Losses",
     "MapELearn",
     "Motif",
-    "Outcome",
     "PermELearn",
     "PerturbedLeader",
     "PolytopePath",
@@ -142,11 +149,15 @@ __all__ = [
     "balancing_steps",
     "check_learner",
     "compare_bounds",
+    "compare_groups",
     "consensus",
+    "contest",
     "decompose",
-    "drift",
     "drifting_rankings",
     "entropy_progress",
+    "find_camps",
+    "find_changes",
+    "forecast",
     "hedge_marginals",
     "holds_losses",
     "inspect_losses",

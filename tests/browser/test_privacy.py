@@ -15,7 +15,7 @@ pytestmark = pytest.mark.skipif(not hasattr(signal, "SIGUSR1"), reason="The serv
 ORDERS = "".join(
     ",".join(name * 500 for name in order) + "\n" for order in ["ABC", "ACB", "BAC"] * 300
 ).encode()
-LINK = "/your_rankings?learners=leader"
+LINK = "/your_rankings?view=learners&learners=leader"
 
 
 @pytest.fixture(scope="module")

@@ -12,22 +12,17 @@ FILE = "\n".join(",".join(np.random.default_rng(t % 5).permutation(NAMES)) for t
 
 def test_a_file_goes_from_upload_to_result_and_stays_text(visitor, context, tmp_path):
     page = visitor.page
-    visitor.open("/your_rankings?learners=permelearn")
-    assert page.locator('[data-panel="weights"]').bounding_box()["y"] < 300
+    visitor.open("/your_rankings?motif=mismatch")
+    assert page.locator('[data-panel="ranges"]').bounding_box()["y"] < 400
     upload(page, "![f](g).csv", FILE.encode())
 
     found = permutations.consensus(permutations.read_rankings(io.StringIO(FILE)))
-    outcome = found.outcome("permelearn")
-    best_order = f"Best order: {', '.join(found.order)}"
+    best_order = found.summary
     assert best_order in visitor.text()
-    np.testing.assert_allclose(
-        visitor.plotted("weights", 0, "z"), outcome.weights[found.best.argsort()], atol=1e-6
-    )
-    excess = found.standings({"permelearn": outcome})["above best order"][1:]
-    np.testing.assert_allclose(visitor.plotted("standings", 0, "x"), excess, atol=1e-5)
-    assert page.locator('[data-panel="weights"] .ytick text').all_text_contents() == found.order
+    np.testing.assert_allclose(visitor.plotted("shares", 0, "z"), found.place_shares(), atol=1e-6)
+    assert page.locator('[data-panel="ranges"] .ytick text').all_text_contents() == found.order
     assert page.get_by_test_id("stMain").locator("img, svg a, p a").count() == 0
-    assert visitor.link() == {"learners": "permelearn", "own": "1"}
+    assert visitor.link() == {"motif": "mismatch", "own": "1"}
 
     upload(page, "bad.csv", b"A,B,A\nB,A,C")
     assert "Line 1 lists “A” twice" in visitor.text()
@@ -47,17 +42,19 @@ def test_a_file_goes_from_upload_to_result_and_stays_text(visitor, context, tmp_
     assert [url for url in requests if not url.startswith("data:")] == [report.url]
     report.close()
 
+    visitor.click("Learners", role="radio")
     visitor.click("Open in Trials", role="link")
+    assert visitor.link()["motif"] == "mismatch"
     assert set(page.locator(".ytick text").all_text_contents()) >= set(NAMES)
 
 
 def test_pasted_text_gets_a_question_and_survives_a_change_of_page(visitor):
-    visitor.open("/your_rankings?learners=leader")
+    visitor.open("/your_rankings?view=learners&learners=leader")
     visitor.type("Or paste it", "2 3 1\n2 3 1")
     visitor.click("2 rows list the items")
-    assert "Best order: 2, 3, 1" in visitor.text()
+    assert "2 comes first" in visitor.text()
     visitor.click("Open in Trials", role="link")
     visitor.page.go_back()
     visitor.settle()
-    assert "Best order: 2, 3, 1" in visitor.text()
+    assert "2 comes first" in visitor.text()
     assert visitor.page.get_by_label("Or paste it").input_value() == "2 3 1\n2 3 1"

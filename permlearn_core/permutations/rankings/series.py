@@ -59,9 +59,9 @@ class Rankings(Series):
         super().__init__(start.shape[1], trials, items, labels)
         self.start, self.stop, self.timed = read_only(start), read_only(stop), bool(timed)
         self.weights = np.broadcast_to(1.0, trials) if weights is None else _weights(weights, trials)
-        self.ids = None if ids is None else _texts(ids, trials, "ids")
+        self.ids = None if ids is None else texts(ids, trials, "ids")
         self.columns = {
-            str(name): _texts(values, trials, f"The column {name!r}")
+            str(name): texts(values, trials, f"The column {name!r}")
             for name, values in ({} if columns is None else columns).items()
         }
 
@@ -120,6 +120,19 @@ class Rankings(Series):
             columns={name: values[rows] for name, values in self.columns.items()},
         )
 
+    def among(self, items: Ints) -> "Rankings":
+        """The same trials with only these items, given by their numbers from 0."""
+        return Rankings.from_positions(
+            np.where(self.stop[:, items] > self.start[:, items], self.start[:, items], np.nan),
+            [self.items[item] for item in items.tolist()],
+            self.labels,
+            "away",
+            timed=self.timed,
+            weights=self.weights,
+            ids=self.ids,
+            columns=self.columns,
+        )
+
     def to_frame(self) -> "pd.DataFrame":
         """Trials by items: the position from 1, averaged over those shared; NaN where it took no part."""
         import pandas as pd  # Slow to import, so only where it is needed.
@@ -169,6 +182,12 @@ def chunks(trials: int, n: int) -> Iterator[slice]:
         pulse()
 
 
+def upside_down(start: Places, stop: Places) -> tuple[Places, Places]:
+    """The same trials with the worst first."""
+    field, away = stop.max(axis=1, keepdims=True), stop == start
+    return np.where(away, field, field - stop), np.where(away, field, field - start)
+
+
 def _unpack(frame: "pd.DataFrame") -> tuple[NDArray[Any], Iterable[object], Iterable[object] | None]:
     """A frame's cells, column names and row labels. Row numbers that pandas supplied are no labels."""
     import pandas as pd
@@ -194,7 +213,7 @@ def _weights(weights: ArrayLike, trials: int) -> Floats:
     return read_only(values.copy())
 
 
-def _texts(values: ArrayLike, trials: int, name: str) -> Texts:
+def texts(values: ArrayLike, trials: int, name: str) -> Texts:
     """Equal texts share one string, and a missing one is empty."""
     import pandas as pd
 

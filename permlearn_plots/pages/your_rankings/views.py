@@ -1,19 +1,21 @@
-"""What a visitor's rankings or losses show."""
+"""What a visitor's rankings or losses show: a few sentences, and then a tab for each question."""
 
-from functools import partial
+from collections.abc import Callable
 
-from permlearn_core import permutations
-from permlearn_core.permutations import LEARNERS, Consensus, Rankings
-from permlearn_plots.glossary import explain
-from permlearn_plots.inputs import games
-from permlearn_plots.pages.your_rankings import words
-from permlearn_plots.pages.your_rankings.figures import drift_panel, standings_panel, weights_panel
+import pandas as pd
+
+from permlearn_core.permutations import Losses
+from permlearn_plots.pages.your_rankings import figures, inputs
+from permlearn_plots.pages.your_rankings.camps import camps
+from permlearn_plots.pages.your_rankings.changes import changes
+from permlearn_plots.pages.your_rankings.learners import learners
+from permlearn_plots.pages.your_rankings.order import order
+from permlearn_plots.pages.your_rankings.upcoming import upcoming
 from permlearn_plots.text import for_markdown
 from permlearn_plots.views import (
     Columns,
     Derived,
     Figures,
-    Link,
     Listing,
     Page,
     Part,
@@ -24,77 +26,94 @@ from permlearn_plots.views import (
     derive,
     finished,
 )
-from permlearn_plots.views.shown import Tables
 
-
-def _consensus(settings: Settings) -> Derived[Consensus]:
-    data = settings.data.get("rankings") or games.example("airlines")
-    motif = games.choose_motif(settings, data.value.n) if isinstance(data.value, Rankings) else "distance"
-    code, memory = (
-        f"found = permutations.consensus(data, {motif!r})",
-        games.memory_to_play(data.value.n, len(data.value)),
-    )
-    return derive(
-        permutations.consensus, data, motif, code=code, label="Finding the best order", memory=memory
-    )
+_QUESTIONS: dict[str, Callable[[Settings], Derived[inputs.Finding]]] = {
+    "Order": inputs.order,
+    "Camps": inputs.camps,
+    "Changes": inputs.changes,
+    "Next": inputs.forecast,
+}
+_MOST_NAMED = 6
 
 
 def findings(settings: Settings) -> Shown:
-    found = _consensus(settings)
-    parts: list[Part] = [Words(f"**Best order:** {for_markdown(words.order_in_words(found.value))}")]
-    if found.private:
-        parts.append(
-            Columns(
-                [[Link(f"Open in {name.title()}", name, {"data": "own"})] for name in ("trials", "regret")]
-            )
-        )
+    data = inputs.data_of(settings)
+    if isinstance(data.value, Losses):
+        sentences = {
+            "Order": derive(_best_in_words, data),
+            "Changes": inputs.sentence(inputs.changes(settings)),
+        }
     else:
-        parts.insert(0, Words(f"Example. {found.origin}", "caption"))
-    return Shown(parts)
+        sentences = {question: inputs.sentence(find(settings)) for question, find in _QUESTIONS.items()}
+    known = dict(zip(sentences, finished(list(sentences.values()), "Findings"), strict=False))
+    # A finding on its way keeps its line, so that the tabs below stay where they are.
+    lines = [f"**{question}.** {known.get(question, '…')}" for question in sentences]
+    example: list[Part] = [] if data.private else [Words(f"Example. {data.origin}", "caption")]
+    return Shown([*example, Words("  \n".join(lines))])
 
 
-def order(settings: Settings) -> Shown:
-    best, seed = _consensus(settings), settings.seed()
-    found = best.value
-    able = {name: entry.label for name, entry in LEARNERS.items() if found.losses.n <= entry.most_items}
-    usual = found.affordable_learners()
-    meaning = "On large data, only the quick ones are chosen at first. The weights shown are the first's."
-    learners = (
-        settings.choices("learners", "Learners", able, usual, help=explain("Learner", meaning)) or usual[:1]
+def _best_assignment(losses: Losses) -> pd.DataFrame:
+    best = losses.best_permutation()
+    table = pd.DataFrame({"item": losses.items, "place": [losses.places[place] for place in best]})
+    table["mean loss"] = losses.total()[range(losses.n), best] / len(losses)
+    return table.iloc[best.argsort(kind="stable")]
+
+
+def _best_in_words(losses: Losses) -> str:
+    table = _best_assignment(losses)
+    pairs = ", ".join(
+        f"{item} at {place}" for item, place in zip(table["item"][:_MOST_NAMED], table["place"], strict=False)
     )
-    timed = found.rankings.timed
-    drift = derive(_drift, best, seed).value if timed else None
-    played = finished([derive(Consensus.outcome, best, name, seed) for name in learners], "Learners")
-    outcomes = dict(zip(learners, played, strict=False))
-    standings, weights = found.standings(outcomes), weights_panel(found, played[0].weights, able[learners[0]])
-    contest: list[Part] = [
-        Figures("standings", [[standings_panel(standings, list(outcomes))]]),
-        Listing(standings),
-        Words(words.learners_in_words(outcomes), "caption"),
-    ]
-    changes: list[Part] = [Figures("drift", [[drift_panel(drift)]])] if drift else []
-    changes.append(Words(for_markdown(words.drift_in_words(drift, timed))))
-    code = f"""{best.code}
-outcomes = {{name: found.outcome(name, seed={seed}) for name in {list(outcomes)!r}}}
-print(found.to_frame())
-print(found.standings(outcomes))"""
-    tables: Tables = {
-        "Best order": found.to_frame,
-        "Learners": lambda: standings,
-        "Final weights": partial(words.weights_table, found, played[0]),
-        **({"Drift": drift.to_frame} if drift else {}),
-    }
-    top = Columns([[Listing(found.to_frame())], [Figures("weights", [[weights]])]], (4, 5))
-    return Shown([top, Columns([contest, changes])], code, tables)
+    rest = f", and {len(table) - _MOST_NAMED:,} more" if len(table) > _MOST_NAMED else ""
+    return for_markdown(f"The least total loss, {losses.best_loss():,.2f}, comes from {pairs}{rest}.")
 
 
-def _drift(found: Consensus, seed: int) -> permutations.Drift | None:
-    return permutations.drift(found.rankings, seed)
+def _order_of_losses(settings: Settings) -> Shown:
+    data = inputs.data_of(settings)
+    table, means = derive(_best_assignment, data).value, derive(_mean_losses, data).value
+    panel = figures.losses_panel(means.loc[table["item"]], inputs.items_shown(settings, len(table)))
+    return Shown(
+        [Columns([[Figures("losses", [[panel]])], [Listing(table, digits=3)]])],
+        f"{data.code}\nprint(data.shape.named(data.best_permutation()), round(data.best_loss(), 2))",
+        {"Order": table.copy, "Mean losses": lambda: means.reset_index(allow_duplicates=True)},
+        caption="These are loss matrices, so the best order is the assignment with the least total loss.",
+    )
+
+
+def _mean_losses(losses: Losses) -> pd.DataFrame:
+    return pd.DataFrame(
+        losses.total() / len(losses), pd.Index(losses.items, name="item"), list(losses.places)
+    )
+
+
+def _not_for_losses(settings: Settings) -> Shown:
+    return Shown([Words("This tab needs rankings, and your file holds loss matrices.", "info")])
+
+
+def _by_kind(
+    of_rankings: Callable[[Settings], Shown], of_losses: Callable[[Settings], Shown] = _not_for_losses
+) -> Callable[[Settings], Shown]:
+    def show(settings: Settings) -> Shown:
+        return (of_losses if isinstance(inputs.data_of(settings).value, Losses) else of_rankings)(settings)
+
+    return show
 
 
 PAGE = Page(
     "Your rankings",
-    {"order": View("Order", order, "drop a file of your own into the box, or paste a few rankings.")},
+    {
+        "order": View(
+            "Order",
+            _by_kind(order, _order_of_losses),
+            "drop a file of your own into the box, or paste a few rankings.",
+        ),
+        "camps": View(
+            "Camps", _by_kind(camps), "upload a survey, and compare the groups of one of its columns."
+        ),
+        "changes": View("Changes", changes, "follow other items, and see who moves at each dotted line."),
+        "next": View("Next", _by_kind(upcoming), "pick three entrants, and see their likeliest orders."),
+        "learners": View("Learners", learners, "change the motif, and open the same game in Trials."),
+    },
     lead=findings,
     reads=["rankings"],
 )

@@ -1,0 +1,1 @@
+"""Who disagrees: camps found in the rankings, and groups known beforehand."""

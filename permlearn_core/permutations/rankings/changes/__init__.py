@@ -1,0 +1,1 @@
+"""When the order changed."""

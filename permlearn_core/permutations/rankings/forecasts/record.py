@@ -1,0 +1,126 @@
+"""Forecasting every trial from those before it, and keeping the score."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from permlearn_core.arrays import Bools, Floats, Ints
+from permlearn_core.permutations.rankings.ballots import leads, shuffled
+from permlearn_core.permutations.rankings.choices import Choices
+from permlearn_core.permutations.rankings.forecasts.ratings import DRIFTS, Ratings
+from permlearn_core.permutations.rankings.order.strengths import End, telling_end
+from permlearn_core.permutations.rankings.series import Places, Rankings, chunks, upside_down
+from permlearn_core.progress import Report
+
+BINS = 10
+
+_TRIALS_PER_STEP = {True: 500, False: 20}
+_MOST_PAIRS_AT_ONCE = 2**19
+_RECENT_CELLS = 200_000
+_EQUAL_WITHIN = 1e-9
+
+
+class Record:
+    """How the forecasts fared, and the `strengths` (n,) for the next trial.
+
+    By trial (T,): the `pairs` that it parted, those that the forecast got `wrong`, and those that the items'
+    latest results did, in `stale`. An even call is half wrong. `calibration` (3, BINS) groups the pairs by
+    the favourite's chance, from a half to 1, and has their weight, their summed chances and their wins.
+    """
+
+    def __init__(self, rankings: Rankings, rng: np.random.Generator, progress: Report | None) -> None:
+        n, trials = rankings.n, len(rankings)
+        self._rankings, self._latest = rankings, np.zeros(n + 1)
+        self.expected_places = np.full((trials, n), np.nan)
+        self.pairs, self.wrong, self.stale = np.zeros((3, trials))
+        self.calibration = np.zeros((3, BINS))
+        turn_order = np.arange(trials) if rankings.timed else shuffled(rankings, rng)
+        weights = rankings.weights[turn_order]
+        weights = weights / np.maximum(weights.cumsum() / np.maximum((weights > 0).cumsum(), 1), 1e-300)
+        ratings = Ratings(n, DRIFTS if rankings.timed else DRIFTS[:1])
+        recent = np.zeros((min(trials, max(_RECENT_CELLS // n, 1)), n + 1))
+        for turns in _batches(trials, n, rankings.timed):
+            rows = turn_order[turns]
+            entrants, places = _line_up(rankings, rows)
+            strengths = ratings.strengths(entrants)
+            recent[np.arange(turns.start, turns.stop)[:, None] % len(recent), entrants] = strengths
+            present, worths = entrants < n, np.exp(strengths)
+            self._expect(rows, entrants, worths * present)
+            # Only the first entrants beat anyone, which on a short ballot of many items is few.
+            winners = int(
+                (places < places.max(axis=1, where=present, initial=0, keepdims=True)).sum(axis=1).max()
+            )
+            won = (places[:, :winners, None] < places[:, None, :]) & present[:, None, :]
+            chances = worths[:, :winners, None] / (worths[:, :winners, None] + worths[:, None, :])
+            self._score(rows, entrants, won, chances)
+            ratings.learn(entrants, won, chances, weights[turns])
+            if progress:
+                progress(turns.stop, trials)
+        self.strengths = ratings.strengths(np.arange(n))
+        last = np.arange(trials - len(recent), trials)
+        self.end = _likelier_end(rankings, turn_order[last], recent[last % len(recent)])
+
+    def _expect(self, rows: Ints, entrants: Ints, worths: Floats) -> None:
+        """An expected place is 1 plus the chances that each rival comes ahead."""
+        trial, slot = np.nonzero(entrants < self._rankings.n)
+        for run in chunks(len(trial), worths.shape[1]):
+            field = worths[trial[run]]
+            field /= field + worths[trial[run], slot[run], None]
+            self.expected_places[rows[trial[run]], entrants[trial[run], slot[run]]] = 0.5 + field.sum(axis=1)
+
+    def _score(self, rows: Ints, entrants: Ints, won: Bools, chances: Floats) -> None:
+        trial, winner, loser = np.nonzero(won)
+        edges = chances[won] - 0.5
+        right = (1 + np.sign(edges) * (abs(edges) > _EQUAL_WITHIN)) / 2
+        self.pairs[rows], self.wrong[rows] = (
+            np.bincount(trial, each, len(rows)) for each in (None, 1 - right)
+        )
+        bins, weights = (
+            np.minimum(abs(edges) * 2 * BINS, BINS - 1).astype(np.intp),
+            self._rankings.weights[rows][trial],
+        )
+        self.calibration += [np.bincount(bins, weights * each, BINS) for each in (1, 0.5 + abs(edges), right)]
+        latest = self._latest_before(rows)[np.arange(len(rows))[:, None], entrants]
+        self.stale[rows] = (
+            np.bincount(trial, 1 - np.sign(latest[trial, winner] - latest[trial, loser]), len(rows)) / 2
+        )
+
+    def _latest_before(self, rows: Ints) -> Floats:
+        """(b, n + 1): each item's lead over its rivals when it last took part, or 0 if it never has."""
+        start, stop = self._rankings.start[rows], self._rankings.stop[rows]
+        history, since = (
+            np.zeros((len(rows) + 1, len(self._latest))),
+            np.zeros((len(rows) + 1, len(self._latest)), np.intp),
+        )
+        history[0], history[1:, :-1] = self._latest, leads(start, stop)
+        since[1:, :-1] = (stop > start) * np.arange(1, len(rows) + 1)[:, None]
+        history = np.take_along_axis(history, np.maximum.accumulate(since), axis=0)
+        self._latest = history[-1]
+        return history[:-1]
+
+
+def _batches(trials: int, n: int, timed: bool) -> Iterator[slice]:
+    """One trial at a time at first. Late in a long series each tells little, so they go together."""
+    done = 0
+    while done < trials:
+        size = 1 + min(done // _TRIALS_PER_STEP[timed], _MOST_PAIRS_AT_ONCE // n**2)
+        yield slice(done, min(done + size, trials))
+        done += size
+
+
+def _line_up(rankings: Rankings, rows: Ints) -> tuple[Ints, Places]:
+    """(b, M) each: some trials' entrants, best first and with n in the empty slots, and their places."""
+    start, away = rankings.start[rows], rankings.stop[rows] == rankings.start[rows]
+    slots = start.argsort(axis=1, kind="stable")[:, : max(int(rankings.field_sizes[rows].max()), 1)]
+    trials = np.arange(len(rows))[:, None]
+    return np.where(away[trials, slots], rankings.n, slots), start[trials, slots]
+
+
+def _likelier_end(rankings: Rankings, rows: Ints, strengths: Floats) -> End:
+    """Which shape of luck best explains these trials, given the `strengths` (t, n + 1) forecast for them."""
+    start, stop = rankings.start[rows], rankings.stop[rows]
+    fits = []
+    for sign, choices in ((1, Choices(start, stop)), (-1, Choices(*upside_down(start, stop)))):
+        worth = np.exp(sign * strengths[np.arange(len(rows)), choices.entrants])
+        fits.append(choices.judge(worth * (choices.entrants < rankings.n))[0])
+    return telling_end(fits[0] - fits[1], np.ones(len(rows)))
