@@ -2,10 +2,14 @@
 
 import html
 import re
+from collections.abc import Sequence
+from typing import Any
 from xml.etree.ElementTree import tostring
 
 from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 _ACTIVE_ATTRIBUTES = ("href", "style", "class", "id", "xmlns")
@@ -18,6 +22,7 @@ def to_mathml(formula: str, block: bool = False) -> str:
     >>> to_mathml(r"\eta < 1")
     '<math display="inline"><mrow><mi>η</mi><mo>&lt;</mo><mn>1</mn></mrow></math>'
     """
+    formula = formula.replace("{aligned}", "{align*}")  # The library knows only the second.
     try:
         root = convert_to_element(formula, display="block" if block else "inline")
     except Exception as error:  # The library's errors have no class in common.
@@ -27,6 +32,8 @@ def to_mathml(formula: str, block: bool = False) -> str:
             raise ValueError(f"{node.text} is not a known command")
         # The library writes characters as references, and its own serialiser would undo all escaping.
         node.text = html.unescape(node.text or "")
+        if node.tag == "mi" and re.fullmatch("[a-z]{2,}", node.text):  # Or n ln n would be one word.
+            node.tag, node.attrib = "mo", {"lspace": "0.17em", "rspace": "0.17em"}
         for name in _ACTIVE_ATTRIBUTES:
             node.attrib.pop(name, None)
     return tostring(root, encoding="unicode", method="html")
@@ -39,11 +46,16 @@ def _formula(formula: str, looks: dict[str, bool]) -> str:
         return f"<code>{html.escape(formula)}</code>"
 
 
-def with_mathematics() -> MarkdownIt:
-    """Dollars are read as the dashboard reads them."""
-    return MarkdownIt("js-default").use(
-        dollarmath_plugin, allow_labels=False, double_inline=True, renderer=_formula
-    )
+def _open_link(renderer: RendererHTML, tokens: Sequence[Token], place: int, *more: Any) -> str:
+    """A link into the dashboard would lead nowhere, so its words stay plain, and its address is set aside."""
+    attributes = tokens[place].attrs
+    if not str(attributes["href"]).startswith(("http://", "https://", "mailto:")):
+        attributes["data-link"] = attributes.pop("href")
+    return renderer.renderToken(tokens, place, *more)
 
 
-MARKDOWN = with_mathematics()
+# Dollars are read as the dashboard reads them.
+MARKDOWN = MarkdownIt("js-default").use(
+    dollarmath_plugin, allow_labels=False, double_inline=True, renderer=_formula
+)
+MARKDOWN.add_render_rule("link_open", _open_link)

@@ -5,16 +5,17 @@ from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from markdown_it import MarkdownIt
 from plotly.offline import get_plotlyjs
 
 from permlearn_core import InputError
+from permlearn_plots.markdown import MARKDOWN
 from permlearn_plots.player import assets, wire
 from permlearn_plots.text import for_markdown
 from permlearn_plots.views import (
     Columns,
     Figures,
     Folded,
+    Link,
     Listing,
     Page,
     Part,
@@ -28,7 +29,6 @@ MOST_BYTES = 60 * 2**20
 MOST_FRAMES = 10_000
 
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
-_MARKDOWN = MarkdownIt("js-default")
 
 
 def report(page: Page, settings: Settings) -> bytes:
@@ -46,7 +46,7 @@ def report(page: Page, settings: Settings) -> bytes:
 
 def to_html(title: str, sections: Mapping[str, Shown], frame_of: Callable[[Player], int]) -> bytes:
     """`sections` go by their headings, and each player opens at `frame_of` it."""
-    body = "\n".join(_section(heading, shown, frame_of) for heading, shown in sections.items())
+    body = "\n".join(section(heading, shown, frame_of) for heading, shown in sections.items())
     here = Path(__file__)
     return f"""<!doctype html>
 <html lang="en">
@@ -64,16 +64,23 @@ def to_html(title: str, sections: Mapping[str, Shown], frame_of: Callable[[Playe
 """.encode()
 
 
-def _section(heading: str, shown: Shown, frame_of: Callable[[Player], int]) -> str:
+def section(
+    heading: str,
+    shown: Shown,
+    frame_of: Callable[[Player], int],
+    link_of: Callable[[Link], str] = lambda _: "",
+) -> str:
+    """HTML for what a view shows. `link_of` draws a link, where there is somewhere for it to lead."""
+
     def parts_of(parts: Sequence[Part]) -> str:
         return "\n".join(map(part_of, parts))
 
     def part_of(part: Part) -> str:
         match part:
             case Words(tone="heading"):
-                return f"<h3>{_MARKDOWN.renderInline(part.text)}</h3>"
+                return f"<h3>{MARKDOWN.renderInline(part.text)}</h3>"
             case Words():
-                return f'<div class="{part.tone}">{_MARKDOWN.render(part.text)}</div>'
+                return f'<div class="{part.tone}">{MARKDOWN.render(part.text)}</div>'
             case Listing():
                 spell = f"{{:,.{part.digits}f}}".format
                 table = part.table.to_html(index=False, border=0, na_rep="", float_format=spell)
@@ -91,10 +98,12 @@ def _section(heading: str, shown: Shown, frame_of: Callable[[Player], int]) -> s
                 return f'<div class="columns">{columns}</div>'
             case Folded():
                 return _folded(part.label, parts_of(part.parts))
-        return ""  # Links and downloads need the server.
+            case Link():
+                return link_of(part)
+        return ""  # Downloads need the server.
 
     pieces = [f"<h2>{html.escape(heading)}</h2>"] if heading else []
-    pieces += [_MARKDOWN.render(shown.caption), parts_of(shown.parts)]
+    pieces += [MARKDOWN.render(shown.caption), parts_of(shown.parts)]
     if shown.code:
         code = html.escape(shown.snippet(frame_of))
         pieces.append(_folded("The code that reproduces this", f"<pre>{code}</pre>"))
@@ -102,7 +111,7 @@ def _section(heading: str, shown: Shown, frame_of: Callable[[Player], int]) -> s
 
 
 def _folded(label: str, content: str) -> str:
-    return f"<details><summary>{_MARKDOWN.renderInline(label)}</summary>{content}</details>"
+    return f"<details><summary>{MARKDOWN.renderInline(label)}</summary>{content}</details>"
 
 
 def _playing(player: Player, frame: int) -> str:
