@@ -78,7 +78,7 @@ def silences() -> Iterator[list[object]]:
 def leaders() -> Iterator[list[object]]:
     for source in ("noisy", "random", "coin_flips"):
         losses, row = SOURCES[source].make(N, 4), [SOURCES[source].label]
-        for name, trials in (("leader", 4), ("perturbed_leader", 1)):
+        for name, trials in (("leader", 3), ("perturbed_leader", 1)):
             learner, start = LEARNERS[name].make(losses, eta=2), time.process_time()
             for t in range(trials):
                 learner.update(losses[t])

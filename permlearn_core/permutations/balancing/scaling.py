@@ -72,7 +72,7 @@ class Scaling:
     def moved(self, step: Floats) -> tuple["Scaling", float]:
         """With the columns scaled by exp(step) and the rows normalised again; and how far f fell."""
         moved = _rows_normalised(self.weights.log_matrix + step, self.targets)
-        fall = float(np.dot(self.targets.columns, step) + np.dot(self.targets.rows, moved.log_row))
+        fall = float(self.targets.columns.dot(step) + self.targets.rows.dot(moved.log_row))
         moved.log_row, moved.log_column = self.log_row + moved.log_row, self.log_column + step
         return moved, fall
 
@@ -80,14 +80,19 @@ class Scaling:
 def _rows_normalised(logs: Floats, targets: Targets) -> Scaling:
     """`logs` is overwritten."""
     peaks, kernel, floored = _exponentiate(logs)
-    factors = targets.rows / np.dot(kernel, np.ones(len(targets.columns)))
-    log_factors, sums = np.log(factors), np.dot(factors, kernel)
+    factors = targets.rows / kernel.dot(Targets.ones(len(targets.columns)).columns)
+    log_factors, sums = np.log(factors), factors.dot(kernel)
     kernel *= factors[:, None]
     if floored:
         logs += log_factors[:, None]
-    error = float(np.abs(sums / targets.columns - 1).max())
+    error = _largest(np.abs(sums / targets.columns - 1.0))
     weights = Weights(kernel, logs if floored else None)
-    return Scaling(weights, targets, log_factors - peaks, 0 * sums, sums, error)
+    return Scaling(weights, targets, log_factors - peaks, np.zeros(len(sums)), sums, error)
+
+
+def _largest(values: Floats) -> float:
+    """For a short array, whose `max` costs three times as much."""
+    return values.item(values.argmax())
 
 
 def _exponentiate(logs: Floats) -> tuple[Floats, Floats, bool]:
@@ -171,8 +176,7 @@ def _plain_steps(kernel: Floats, targets: Targets, tolerance: float, most_steps:
         sums = rows.dot(kernel) * columns
         fullness = sums / targets.columns
         excess = fullness - 1.0
-        sizes = np.abs(excess)
-        error, steps = float(sizes[sizes.argmax()]), len(errors)
+        error, steps = _largest(np.abs(excess)), len(errors)
         slow = 0.03 * least < error < 0.1
         if error < least or not steps:
             best, least = (rows, columns, sums), error
@@ -209,7 +213,9 @@ def newton_steps(scaling: Scaling) -> Iterator[Scaling]:
         pulse()
         idle_steps += scaling.error > 0.05 or scaling.error > max(0.99 * last_error, 1e-12)
         last_error = scaling.error
-        blind = rough or (scaling.column_sums / scaling.targets.columns).min() < 1e-20
+        blind = rough or (
+            scaling.error > 0.9 and (scaling.column_sums / scaling.targets.columns).min() < 1e-20
+        )
         if blind or idle_steps > patience:
             prices = column_prices(-scaling.weights.log_matrix, scaling.targets, headroom=1e5)
             scaling, _ = scaling.moved(-prices)
@@ -229,7 +235,9 @@ def _newton_step(scaling: Scaling, radius: float) -> Scaling | None:
     shortfall = targets.columns - scaling.column_sums
     # The Hessian is a graph Laplacian, so a diagonal of at least |shortfall| / radius caps the step.
     damping = np.maximum(np.abs(shortfall), min(scaling.error, 1.0) * targets.columns) / radius
-    hessian = np.diag(scaling.column_sums + damping + 1e-15 * targets.columns).T
+    m = len(shortfall)
+    hessian = np.zeros((m, m), order="F")
+    hessian.ravel("F")[:: m + 1] = scaling.column_sums + damping + 1e-15 * targets.columns
     kernel = scaling.weights.kernel
     factor = kernel if targets.all_ones else kernel / np.sqrt(targets.rows)[:, None]
     block = _PRODUCTS_A_PULSE // hessian.size
@@ -242,7 +250,7 @@ def _newton_step(scaling: Scaling, radius: float) -> Scaling | None:
         return None
     pulse()
     moved, fall = scaling.moved(step)
-    promised = float(np.dot(shortfall, step))
+    promised = float(shortfall.dot(step))
     if promised < 1e-13 * targets.total:  # Too fine for f to show, so the sums decide.
         return moved if moved.error < scaling.error else None
     return moved if fall >= 0.1 * promised else None
