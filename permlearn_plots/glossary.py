@@ -45,8 +45,12 @@ GLOSSARY = {
         "string, ε, is always among them.",
         "Complete basis": "A basis whose block has the rank of the whole Hankel matrix, so that no state is "
         "missed.",
+        "Context": "The symbols that have just occurred. They may have come anywhere in a sequence, unless "
+        "they are taken as its whole beginning.",
         "Convex relaxation": "Learning the operators by least squares, with a price on their nuclear norm "
         "in place of a limit on the number of states.",
+        "Cut off": "A sequence that stops because the record does, such as a career at the end of a study. "
+        "No model should learn to end there.",
         "Duality gap": "A certificate of how far the convex solver's answer can be from the optimum.",
         "EM": "Expectation maximisation, or Baum-Welch: climbing the likelihood of an HMM from a first "
         "guess. It can stop at a local optimum.",
@@ -54,10 +58,14 @@ GLOSSARY = {
         "statistic of the two joined together.",
         "Held-out data": "Sequences kept back from learning. Validation data chooses the settings, and test "
         "data scores the result.",
+        "Hidden states": "Situations that cannot be seen, each of which makes some symbols likely. A "
+        "sequence moves from one to another.",
         "HMM": "A hidden Markov model: an unseen state moves at random, and gives out a symbol at each step.",
         "In hindsight": "Chosen by the true error, which only someone who knows the target can do.",
         "L1 error": "The sum of |learned − true| over all strings up to a length.",
         "Local loss": "The squared error with which an automaton explains the Hankel blocks.",
+        "Likeliest path": "The one run of hidden states that best explains a whole sequence. Taking each "
+        "event's likeliest state gets more events right, but may make an impossible move.",
         "Model": "A rule that gives each sequence a probability. Each method learns one from the sample.",
         "N-gram": "A model that predicts each symbol from counts of what followed the few before it.",
         "Negative probability": "A learned value below 0, which the spectral methods do not rule out. For "
@@ -76,6 +84,7 @@ GLOSSARY = {
         "Symbol": "One letter of the alphabet from which strings are made.",
         "Target": "What makes the strings. A random target is known, so errors against it are exact.",
         "Tau": "The price on the nuclear norm. A larger tau regularises more, and leaves fewer states.",
+        "Types": "Groups of sequences that behave differently throughout, or that take different courses.",
         "Weighted automaton": "An initial vector, an operator for each symbol and a final vector. Their "
         "product along a string is its value.",
     },

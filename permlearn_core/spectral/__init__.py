@@ -17,10 +17,8 @@ from permlearn_core.spectral.fitting.methods.ngram import learn_ngram
 from permlearn_core.spectral.fitting.scorecard import (
     Scored,
     hold_out,
-    most_surprising,
     score,
     scorecard,
-    symbol_counts,
 )
 from permlearn_core.spectral.fitting.selection import Curve, Fit
 from permlearn_core.spectral.hankel.bases import (
@@ -97,7 +95,6 @@ __all__ = [
     "load_model",
     "local_loss",
     "look_ahead",
-    "most_surprising",
     "random_automaton",
     "random_basis",
     "random_hmm",
@@ -109,5 +106,4 @@ __all__ = [
     "spell",
     "strings_up_to",
     "summarise",
-    "symbol_counts",
 ]

@@ -55,9 +55,9 @@ def take_sequences(_: Widgets) -> None:
             test.read(
                 _read_test, loaded.source.value.suffix, loaded.options, known.options, known.value.alphabet
             )
-            _preview(test, "Check or correct how the test file was read")
-        elif test.source:
-            st.info("The test file waits for sequences to learn from.")
+        else:
+            test.read(_read_lone_test)
+        _preview(test, "Check or correct how the test file was read")
         model.read(_read_model)
         model.show_fault()
         say_if_unread(sample)
@@ -102,6 +102,11 @@ def _read_test(
     inferred = {name: value for name, value in inferred.items() if name in ("layout", "split")}
     chosen = {name: value for name, value in chosen.items() if name not in ("where", "sheet")}
     return _read_sequences(file, {**inferred, **chosen, **options}, known)
+
+
+def _read_lone_test(file: File, options: Options) -> tuple[Reading[Sample], str]:
+    reading = spectral.inspect_sequences(file, **options)
+    return reading, call_code("test = spectral.read_sequences", file, options)
 
 
 def _read_model(file: File, options: Options) -> tuple[Reading[Model], str]:

@@ -40,6 +40,18 @@ class Outlook:
     def next(self) -> "pd.Series[float]":
         return self.to_frame().iloc[0].rename("probability").rename_axis("symbol")
 
+    @property
+    def least_likely_step(self) -> float:
+        """The lowest probability of a symbol of the context, given those before it."""
+        model = self.belief.model
+        codes = model.encode([self.context])[0]
+        steps = (
+            model.belief(self.context[:place], self.from_start).chances()[code]
+            for place, code in enumerate(codes)
+            if code >= 0
+        )
+        return float(min(steps, default=1))
+
     def reach(self, symbol: object, within: int | None = None) -> float:
         """The chance of meeting `symbol` before the end, or `within` so many steps."""
         [[code]] = encode([[symbol]], self.belief.model.alphabet)

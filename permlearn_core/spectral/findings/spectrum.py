@@ -11,6 +11,8 @@ _BASIS = 60
 _LONGEST = 4
 _SHOWN = 16
 _SHUFFLES = 5
+# Windows overlap, so they are noisier than as many drawn afresh.
+_MARGIN = 1.2
 _MOST_WINDOWS = 200_000
 
 
@@ -18,8 +20,8 @@ def hankel_spectrum(evidence: Evidence) -> pd.DataFrame:
     """The singular values of H[p, s] = count(ps) / sqrt(count(p) count(s)), and the `noise` in them.
 
     p and s are the commonest strings of one length, with the rest pooled. A model with n states makes H of
-    rank n at most, and the first value is 1. `noise` is the largest that the second becomes when as many
-    pairs are drawn with p and s independent.
+    rank n at most, and the first value is 1. `noise` is a fifth more than the second becomes when as
+    many pairs are drawn with p and s independent.
     """
     sample, width = evidence.distinct, len(evidence.distinct.alphabet)
     wanted = int(np.ceil(np.log(_SHOWN) / np.log(max(width, 2))))
@@ -42,7 +44,7 @@ def hankel_spectrum(evidence: Evidence) -> pd.DataFrame:
     )
     values = correlations_of(block)[:_SHOWN]
     return pd.DataFrame(
-        {"singular value": values, "noise": noise}, pd.RangeIndex(1, len(values) + 1, name="rank")
+        {"singular value": values, "noise": _MARGIN * noise}, pd.RangeIndex(1, len(values) + 1, name="rank")
     )
 
 

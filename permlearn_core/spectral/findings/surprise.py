@@ -93,7 +93,7 @@ def find_unusual(
     events, copy_of = judge.events, evidence.copy_of
     chances = np.where(judge.unseen, np.minimum(judge.chances, UNSEEN_PROBABILITY), judge.chances)
     ratios = _stray_chances(events, evidence)[events.codes] / chances
-    scores = _log_ratios(ratios, events)[copy_of]
+    scores = _log_ratios(ratios, events, evidence.weights)[copy_of]
 
     # An empty sequence that was cut off has no events. It borrows the first, and is never flagged.
     filled = np.diff(events.offsets) > 0
@@ -156,11 +156,13 @@ def _stray_chances(events: Events, evidence: Evidence) -> Floats:
     return np.append((1 - ending) * (symbols / symbols.sum() + 1 / len(symbols)) / 2, ending)
 
 
-def _log_ratios(ratios: Floats, events: Events) -> Floats:
+def _log_ratios(ratios: Floats, events: Events, weights: Floats) -> Floats:
     """(d,): ln of the mean, over the cases, of the product over events of 1 - share + share * ratio."""
     lengths = np.diff(events.offsets)
+    # A short sequence gets the shares of a usual one, or its every event would count for more.
+    usual = np.maximum(lengths, np.average(lengths, weights=weights))[events.owners]
     cases: list[tuple[Floats | float, float]] = [*_STRAY_SHARES.items()]
-    cases += [(np.minimum(few / lengths[events.owners], 1), prior) for few, prior in _STRAY_COUNTS.items()]
+    cases += [(np.minimum(few / usual, 1), prior) for few, prior in _STRAY_COUNTS.items()]
     logs = [
         np.bincount(events.owners, np.log(1 - share + share * ratios), len(lengths)) + np.log(prior)
         for share, prior in cases

@@ -20,6 +20,7 @@ from permlearn_core.spectral.models.base import Sequences
 from permlearn_core.spectral.sample import Sample
 
 _RUNNER_UP = 0.7
+_TOLD_BY_SYMBOLS = 0.35
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -131,16 +132,25 @@ def _courses(periods: Grams, weighted: Floats) -> list[str]:
 
 
 def _habits(moves: Grams, weighted: Floats) -> list[str]:
-    """The two moves that each type makes most in excess of the others."""
+    """The two symbols that each type has most in excess of the others, or moves if they tell far more."""
     alphabet, tallies, names = (*moves.sample.alphabet, "start"), weighted.T @ moves.counts, []
     for own in tallies:
-        others = np.maximum(tallies.sum(axis=0) - own, 0) + 1
-        excess = rel_entr(own / own.sum(), others / others.sum())
-        best = np.argsort(-excess, kind="stable")[:2]
-        names.append(
-            "often " + ", ".join(f"{alphabet[moves.given[at]]} → {alphabet[moves.codes[at]]}" for at in best)
-        )
+        others = np.maximum(tallies.sum(axis=0) - own, 0) + 1 / len(own)
+        shares = own / own.sum(), others / others.sum()
+        by_move, by_symbol = rel_entr(*shares), rel_entr(*(np.bincount(moves.codes, each) for each in shares))
+        if by_symbol.sum() > _TOLD_BY_SYMBOLS * by_move.sum():
+            parts = [alphabet[code] for code in _in_excess(by_symbol.astype(float))]
+        else:
+            parts = [
+                f"{alphabet[moves.given[at]]} → {alphabet[moves.codes[at]]}" for at in _in_excess(by_move)
+            ]
+        names.append(f"often {', '.join(parts)}")
     return names
+
+
+def _in_excess(excess: Floats) -> Ints:
+    best = np.argsort(-excess, kind="stable")[:2]
+    return np.asarray(best[excess[best] >= min(excess[best[0]], 0)])
 
 
 def _typical(grams: Grams, members: Floats, weighted: Floats) -> Ints:

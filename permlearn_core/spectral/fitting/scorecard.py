@@ -1,4 +1,4 @@
-"""Comparing methods on one data set: the test split, the scores, and what a model finds surprising."""
+"""Comparing methods on one data set: the test split and the scores."""
 
 import time
 from collections.abc import Mapping
@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from permlearn_core.checks import number, whole_number
+from permlearn_core.checks import number
 from permlearn_core.errors import InputError
 from permlearn_core.progress import Report
 from permlearn_core.spectral.fitting.fit import fit
 from permlearn_core.spectral.fitting.methods import METHODS
 from permlearn_core.spectral.fitting.selection import Fit
-from permlearn_core.spectral.models.base import Evaluation, Model
+from permlearn_core.spectral.models.base import Evaluation
 from permlearn_core.spectral.sample import Sample
 
 
@@ -67,22 +67,3 @@ def scorecard(scores: Mapping[str, Scored]) -> pd.DataFrame:
         for method, scored in scores.items()
     ]
     return pd.DataFrame(rows, columns=["method", "perplexity", "next-symbol error, %", "seconds"])
-
-
-def most_surprising(model: Model, sample: Sample, count: int = 10) -> pd.DataFrame:
-    """The distinct sequences with the most bits a symbol, the end included. Each is a tuple of symbols."""
-    count = whole_number(count, "count", 1)
-    bits = -model.log_probability(sample) / np.log(2) / (sample.lengths + 1)
-    found: dict[tuple[str, ...], float] = {}
-    for index in np.argsort(-bits, kind="stable").tolist():
-        found.setdefault(sample[index], bits[index])
-        if len(found) == count:
-            break
-    return pd.DataFrame({"bits a symbol": list(found.values()), "sequence": list(found)})
-
-
-def symbol_counts(sample: Sample) -> "pd.Series[int]":
-    """Most frequent first."""
-    counts = np.bincount(sample.codes, minlength=len(sample.alphabet))
-    by_symbol = pd.Series(counts, pd.Index(sample.alphabet, name="symbol"), name="count")
-    return by_symbol.sort_values(ascending=False, kind="stable")

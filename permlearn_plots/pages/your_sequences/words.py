@@ -1,77 +1,112 @@
-"""What /your_sequences says about a data set, in words and tables."""
+"""The findings in sentences. They are Markdown, so every name from the data is escaped."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
-import pandas as pd
+from permlearn_core.spectral import END, Evaluation
+from permlearn_core.spectral.findings.evidence import ids_of
+from permlearn_core.spectral.findings.overview import Overview
+from permlearn_core.spectral.findings.state_search import MOST_FOUND
+from permlearn_core.spectral.findings.states import States
+from permlearn_core.spectral.findings.surprise import Unusual
+from permlearn_core.spectral.findings.types import Types
+from permlearn_plots.text import for_markdown, shortened
 
-from permlearn_core.spectral import METHODS, RARE, UNSEEN_PROBABILITY, Evaluation, Fit, Sample, Scored, spell
-from permlearn_core.tables.reading import listed
-from permlearn_plots.text import shortened
-
-GENERATED, LONGEST_GENERATED = 10, 200
-
-_LONGEST_SHOWN = 1_000
-
-
-def read_prefix(text: str, alphabet: Sequence[str]) -> tuple[str, ...]:
-    """Symbols typed as `spelled` writes them."""
-    if "␣" in alphabet:
-        return tuple(text.replace(" ", "␣"))
-    if _has_spaces(alphabet):
-        return tuple(filter(None, map(str.strip, text.split(">"))))
-    are_characters = all(len(symbol) == 1 or symbol == RARE for symbol in alphabet)
-    return tuple("".join(text.split()) if are_characters else text.split())
+_LONGEST_SHOWN = 300
+_LONGEST_LIST = 105
 
 
-def spelled(sequences: Iterable[Sequence[str]], alphabet: Sequence[str]) -> list[str]:
-    write = " > ".join if _has_spaces(alphabet) else spell if max(map(len, alphabet)) == 1 else " ".join
-    return [shortened(write(sequence[:_LONGEST_SHOWN]), _LONGEST_SHOWN) or "ε" for sequence in sequences]
+def named(text: str, most: int = 60) -> str:
+    return "the end" if text == END else f"“{for_markdown(shortened(text, most))}”"
 
 
-def _has_spaces(alphabet: Sequence[str]) -> bool:
-    return any(" " in symbol for symbol in alphabet)
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def unknown_in_words(prefix: Sequence[str], alphabet: Sequence[str]) -> str:
-    unknown = list(dict.fromkeys(symbol for symbol in prefix if symbol not in alphabet))
-    fate = f"read as {RARE}" if RARE in alphabet else "skipped"
-    return f"Not in the model's alphabet, and so {fate}: {listed(unknown)}." if unknown else ""
+def percent(share: float) -> str:
+    """
+    >>> [percent(share) for share in (0, 0.004, 0.314, 0.998)]
+    ['under 0.1%', '0.4%', '31%', 'over 99%']
+    """
+    if share < 0.001 or share > 0.995:
+        return "under 0.1%" if share < 0.001 else "over 99%"
+    return f"{share:.1%}" if share < 0.0095 else f"{share:.0%}"
 
 
-def scores_in_words(scores: Mapping[str, Scored], train: Sample, test: Sample) -> str:
+def spelled(sequence: Sequence[str]) -> str:
+    """As plain text.
+
+    >>> spelled(["school", "work", "work", "work"]), spelled([])
+    ('school → work ×3', '(empty)')
+    """
+    runs = ((symbol, len(list(run))) for symbol, run in groupby(sequence[: 20 * _LONGEST_SHOWN]))
+    text = " → ".join(symbol if count == 1 else f"{symbol} ×{count}" for symbol, count in runs)
+    return shortened(text, _LONGEST_SHOWN) or "(empty)"
+
+
+def of_overview(found: Overview) -> str:
+    sample, cut = found.sample, int(found.cut_off.sum())
+    typical = "typically " if sample.lengths.min() < sample.lengths.max() else ""
     words = [
-        f"Learned from {len(train.codes):,} symbols and tested on {len(test.codes):,} others.",
-        "Lower is better. Settings were chosen on a validation part of the training data.",
+        f"**{counted(len(sample), 'sequence')}** of {counted(len(sample.alphabet), 'kind')} of event, "
+        f"{typical}{found.median_length:,} long. The commonest is {named(found.symbols.index[0])} "
+        f"({found.symbols.iloc[0]:.0%})."
     ]
-    if unseen := next(iter(scores.values())).test.unseen:
-        words.append(
-            f"{unseen:.1%} of the test symbols are not in the alphabet, and each gets a probability of "
-            f"{UNSEEN_PROBABILITY:g}."
-        )
-    for method, scored in scores.items():
-        if scored.fit.convergence and not scored.fit.convergence.converged:
-            words.append(f"{METHODS[method].label} stopped at its budget, before converging.")
+    if cut:
+        which = "They are" if cut == len(sample) else f"{cut:,} of them are"
+        words.append(f"{'It is' if len(sample) == 1 else which} taken as cut off, not ended.")
+    if sample.weights is not None:
+        words.append("Weights are used.")
     return " ".join(words)
 
 
-def saved_in_words(name: str, test: Evaluation) -> str:
-    if test.unseen > 0.5:
-        return f"The saved model {name} lacks most of these symbols. Upload sequences like its own."
+def of_states(found: States) -> str:
+    sure = f"Labels are {percent(found.certainty)} sure."
+    listed = _listed(found.names, found.shares)
+    if not found.choice:
+        return f"**The saved model has {counted(found.count, 'hidden state')}**: {listed}. {sure}"
+    if found.count == 1:
+        return "**No hidden states**: a second state would explain no more than it does in noise."
     return (
-        f"The saved model {name} has perplexity {test.perplexity:,.3f} and next-symbol error "
-        f"{test.error:.1%} on the test data, which it may have been trained on."
+        f"**{found.count}{' or more' if found.count == MOST_FOUND else ''} hidden states**: {listed}. {sure}"
     )
 
 
-def curves_table(fits: Mapping[str, Fit]) -> pd.DataFrame:
-    frames = {METHODS[method].label: fitted.curves_frame() for method, fitted in fits.items()}
-    return pd.concat(frames, names=["method"]).reset_index(level="method")
+def of_types(found: Types) -> str:
+    if found.count == 1:
+        return "**One type**: no group of sequences keeps to habits of its own from start to finish."
+    sure = f"Labels are {percent(found.certainty)} sure."
+    return f"**{found.count} types**: {_listed(found.names, found.shares)}. {sure}"
 
 
-def spectrum_table(fits: Mapping[str, Fit]) -> pd.DataFrame:
-    spectra = {
-        METHODS[name].label: pd.Series(each.spectrum)
-        for name, each in fits.items()
-        if each.spectrum is not None
-    }
-    return pd.DataFrame(spectra)
+def of_unusual(found: Unusual) -> str:
+    first, flagged = found.order[0], int(found.flagged.sum())
+    name, event, expected = ids_of(found.sample)[first], found.symbols[first], found.expected[first]
+    if not flagged:
+        return "**Nothing unusual**: no sequence is stranger than chance allows among so many."
+    why = "was never seen before" if found.novel[first] else f"comes where {named(expected)} was expected"
+    return (
+        f"**{counted(flagged, 'unusual sequence')}**, beyond what chance explains. In {named(name)}, "
+        f"{named(event)} at position {found.positions[first] + 1:,} {why}."
+    )
+
+
+def of_saved(test: Evaluation) -> str:
+    if test.unseen > 0.5:
+        return "**The saved model** lacks most of these symbols. Upload sequences like its own."
+    return (
+        f"**The saved model** has perplexity {test.perplexity:,.3f} here, and misses the next symbol "
+        f"{test.error:.1%} of the time. That flatters it if it was learned from these sequences."
+    )
+
+
+def _listed(names: Sequence[str], shares: Iterable[float]) -> str:
+    """As many as fit on about a line."""
+    parts, room = list[str](), _LONGEST_LIST
+    for name, share in zip(names, shares, strict=True):
+        room -= len(name) + 9
+        if room < 0 and parts:
+            return f"{', '.join(parts)} and {len(names) - len(parts)} more"
+        parts.append(f"{named(name)} ({percent(share)})")
+    return ", ".join(parts)

@@ -2,37 +2,39 @@ import pandas as pd
 import pytest
 
 from permlearn_core import spectral
-from permlearn_plots.pages.your_sequences.words import read_prefix, spelled
+from permlearn_plots.exports import document
+from permlearn_plots.exports.tables import to_csv
+from permlearn_plots.pages import PAGES
+from permlearn_plots.views import Download, Settings, own
+from permlearn_plots.views.derived import Worker
 from permlearn_ui.uploads.sequences import TEMPLATE
 from tests.ui.screen import Screen
 
 TEST_BOX, MODEL_BOX = 1, 2
+PAGE = PAGES["your_sequences"]
+LOG = "".join(f"home {'search ' * (k % 3 + 1)}cart {'pay' if k % 10 else 'search'}\n" for k in range(60))
 
 
 @pytest.fixture
 def page():
-    return Screen("your_sequences?methods=ngram&seed=2")
+    return Screen("your_sequences?methods=ngram")
 
 
 def check_snippet(page, folder):
     made = page.run_snippet(folder)
     shown, scores = page.table("perplexity"), spectral.scorecard(made["scores"])
     pd.testing.assert_frame_equal(scores.drop(columns="seconds"), shown.drop(columns="seconds"))
-    surprise = spectral.most_surprising(made["model"], made["test"])["bits a symbol"]
-    assert surprise.tolist() == page.table("bits a symbol")["bits a symbol"].tolist()
     return made
 
 
 def test_the_snippet_reproduces_the_example(page, tmp_path):
-    assert len(check_snippet(page, tmp_path)["test"]) == 400
+    assert len(check_snippet(page, tmp_path)["test"]) == 300
 
 
 @pytest.mark.parametrize("data", [TEMPLATE, ">one\nACGTTGCAACGT", "a a a a a"])
 def test_every_method_copes_with_a_small_file(page, tmp_path, data):
     page.upload("it's.txt", data)
     page.set("multiselect", "Methods", list(spectral.METHODS))
-    page.set("text_input", "Prefix", "'\"] + x")
-    assert "Not in the model's alphabet" in page.text
     assert list(check_snippet(page, tmp_path)["scores"]) == list(spectral.METHODS)
 
 
@@ -52,13 +54,14 @@ def test_a_test_file_with_too_many_symbols_keeps_those_that_the_model_knows(page
     assert (test[0], len(test.alphabet)) == (("home", "cart"), 1_000)
 
 
-def test_a_saved_model_is_used_and_a_damaged_one_does_not_displace_it(page, tmp_path):
+def test_a_saved_model_is_used_and_a_damaged_one_does_not_displace_it(tmp_path):
+    page = Screen("your_sequences?view=next")
     model = spectral.learn_ngram([["pay", "pay", "home"]], order=2)
     page.upload("train.txt", TEMPLATE)
     page.upload("model.json", model.to_json(), MODEL_BOX)
     page.upload("cut.json", model.to_json()[:50], MODEL_BOX)
     assert "not a saved model" in page.text
-    assert check_snippet(page, tmp_path)["model"].to_json() == model.to_json()
+    assert page.run_snippet(tmp_path)["model"].to_json() == model.to_json()
 
 
 def test_the_columns_of_a_wide_table_can_be_chosen(page):
@@ -74,6 +77,87 @@ def test_own_data_outlasts_a_file_too_small_to_learn_from(page):
     assert len(page.visit.data["sequences"].value) == 5
 
 
-@pytest.mark.parametrize("symbols", [("a", "b"), ("AH", "N"), ("log in", "pay"), ("a", "␣")])
-def test_a_prefix_is_typed_as_sequences_are_shown(symbols):
-    assert read_prefix(spelled([symbols], symbols)[0], symbols) == symbols
+def test_the_page_opens_on_findings_about_an_example_that_says_it_is_simulated():
+    page = Screen("your_sequences")
+    for words in ("simulated", "6 hidden states", "3 types", "3 unusual sequences"):
+        assert words in page.text
+    assert {"shares", "rows"} <= set(page.panels)
+
+
+@pytest.mark.parametrize(
+    ("view", "table", "made"),
+    [
+        ("overview", "Shares over time", lambda made: made["overview"].to_frame().reset_index()),
+        ("states&states=2", "Events with their states", lambda made: made["states"].to_frame()),
+        ("types", "Differences between groups", lambda made: made["groups"].to_frame()),
+        ("unusual", "Every sequence's score", lambda made: made["unusual"].to_frame().reset_index()),
+        ("next&after2=2&start=1", "Next symbol", lambda made: made["outlook"].next.reset_index()),
+    ],
+)
+def test_each_tabs_snippet_makes_its_table(view, table, made):
+    page = Screen(f"your_sequences?view={view}")
+    expected = made(page.run_snippet())
+    pd.testing.assert_frame_equal(page.shown.tables[table]()[expected.columns], expected)
+
+
+@pytest.mark.parametrize(
+    "sequences",
+    [["a"], ["a" * 700 + "b"], ["", "ab", ""], [["position", "step", "context", "from state"]] * 3],
+    ids=["one symbol", "one long", "empty ones", "symbols named like columns"],
+)
+def test_every_tab_copes_with_odd_samples(sequences):
+    sample = spectral.Sample.from_sequences(sequences).described(columns={"same": ["x"] * len(sequences)})
+    settings = Settings({"methods": "ngram"}, {"sequences": own(sample)})
+    with Worker().at_work():
+        assert "One type" in PAGE.lead(settings).parts[0].text
+        for name in ("overview", "states", "types", "unusual", "next"):
+            tables = PAGE.views[name].show(settings).tables
+            assert all(to_csv(make()).count(b"\n") > 1 for make in tables.values())
+
+
+def test_a_context_is_met_anywhere_unless_it_is_the_start_which_may_never_occur():
+    page = Screen("your_sequences?view=next")
+    page.upload("log.txt", LOG)
+    page.set("selectbox", "After", "2")
+    assert "After “cart”, “pay” is likeliest, at **90%**" in page.text
+    assert page.messages == ""
+    page.set("toggle", "From the start", True)
+    assert "No sequence starts that way" in page.messages
+
+
+def test_a_symbol_that_the_model_skips_is_named_on_screen_in_the_report_and_in_the_csv():
+    page = Screen("your_sequences?view=next&methods=ngram")
+    page.upload("log.txt", LOG)
+    page.upload("model.json", spectral.learn_chain([["home", "pay"]]).to_json(), MODEL_BOX)
+    page.set("selectbox", "After", "2")
+    warning = "does not know “cart”, which was skipped"
+    assert warning in page.messages
+    assert set(page.shown.tables["Next symbol"]()["skipped"]) == {"cart"}
+    with Worker().at_work():
+        assert warning in document.report(PAGE, Settings(page.settings.texts, page.visit.data)).decode()
+
+
+def test_a_saved_model_and_a_test_file_are_all_that_the_page_and_its_report_describe(tmp_path):
+    page = Screen("your_sequences?view=states")
+    page.upload("log.txt", LOG)
+    saved = next(part for part in page.parts if isinstance(part, Download)).make()
+
+    page = Screen("your_sequences?view=models")
+    page.upload("model.json", saved, MODEL_BOX)
+    assert "simulated" not in page.text
+    page.upload("new.txt", "home search cart pay\nhome cart pay\n", TEST_BOX)
+    made = page.run_snippet(tmp_path)
+    assert page.table("perplexity")["perplexity"][0] == made["model"].evaluate(made["test"]).perplexity
+    with Worker().at_work():
+        report = document.report(PAGE, Settings({}, page.visit.data)).decode()
+    text = report[report.index("<main>") : report.index("</main>")]
+    assert "These are the saved model's states" in text
+    assert "shop" not in text
+
+
+def test_careers_that_were_cut_off_are_not_forecast_to_end():
+    careers = spectral.Sample.from_sequences([["school"] * k + ["work"] * (12 - k) for k in range(2, 9)] * 5)
+    page = Screen("your_sequences?view=next", sequences=own(careers))
+    assert "taken as cut off" in page.text
+    assert "before the end" not in page.text
+    assert page.shown.tables["Steps ahead"]().query(f"symbol == '{spectral.END}'")["share"].max() < 1e-3

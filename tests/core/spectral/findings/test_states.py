@@ -20,7 +20,7 @@ def test_planted_states_are_counted_and_labelled_nearly_as_by_the_true_model(see
     assert agreement(states, found.labels) > best - 0.03
     assert found.certainty == pytest.approx(agreement(states, found.labels), abs=0.04)
     assert found.shares == pytest.approx(np.sort(np.bincount(states.ravel()))[::-1] / states.size, abs=0.08)
-    assert (found.spectrum["singular value"] > 1.2 * found.spectrum["noise"]).sum() <= 3
+    assert (found.spectrum["singular value"] > found.spectrum["noise"]).sum() in (2, 3)
 
 
 @pytest.mark.parametrize(

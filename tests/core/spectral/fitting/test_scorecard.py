@@ -26,14 +26,3 @@ def test_the_scorecard_is_measured_on_the_test_data_alone():
     row = spectral.scorecard({"ngram": scored}).iloc[0]
     assert row["perplexity"] == pytest.approx(np.exp(-model.log_probability(test).sum() / 8))
     assert row["next-symbol error, %"] == pytest.approx(100 * model.evaluate(test).error)
-
-
-def test_surprise_is_measured_a_symbol_and_lists_a_sequence_once():
-    model = spectral.learn_ngram(USUAL, order=2)
-    table = spectral.most_surprising(model, Sample.from_sequences(["ab" * 50, "ba", "ba"]))
-    assert table["sequence"].map("".join).tolist() == ["ba", "ab" * 50]
-    assert table["bits a symbol"][0] == pytest.approx(-model.log_probability(["ba"])[0] / np.log(2) / 3)
-
-
-def test_symbols_are_counted_most_frequent_first():
-    assert list(spectral.symbol_counts(Sample.from_sequences(["abb", "b"])).items()) == [("b", 3), ("a", 1)]
