@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,9 @@ from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import finite_array, number, whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.sharing import read_only
+
+if TYPE_CHECKING:
+    from permlearn_core.tables.table import Table
 
 String: TypeAlias = tuple[str, ...]
 Codes: TypeAlias = NDArray[np.int32]
@@ -30,7 +33,7 @@ class Sample:
 
     The rest is optional. `ids` (m,) names the sequences, and `columns` holds a file's other columns, each
     (m,) as text. A sequence with `weights[i]` = 3 counts as three equal ones. `rows` gives each symbol's
-    place, from 0, among the data rows of the table that it was read from.
+    place, from 0, among the data rows of the `table` that it was read from.
 
     >>> sample = Sample.from_sequences(["ba", "", ["a"]])
     >>> sample.alphabet, list(sample)
@@ -45,6 +48,7 @@ class Sample:
     weights: Floats | None = None
     columns: Mapping[str, Texts] = field(default_factory=dict)
     rows: Ints | None = None
+    table: "Table | None" = None
 
     def __post_init__(self) -> None:
         read_only(self.codes, self.offsets, self.ids, self.weights, self.rows, *self.columns.values())

@@ -140,29 +140,25 @@ class States:
         }
         return pd.DataFrame(columns)
 
-    def with_rows(self, table: pd.DataFrame) -> pd.DataFrame:
-        """`table`, which the sample was read from, with the states added to its rows.
+    def with_rows(self) -> pd.DataFrame:
+        """The table that the sample was read from, as text and by line number, with the states added.
 
         A row that holds one event gets the columns of `to_frame`, and one that holds more a state for each.
         """
-        rows = self.sample.rows
-        if rows is None or rows.max() >= len(table):
-            raise InputError("The sample was not read from this table, so its events have no rows in it.")
-        events = self.to_frame().set_index("row").drop(columns=["id", "symbol"])
+        if self.sample.table is None or self.sample.rows is None:
+            raise InputError("The sample was not read from a table. to_frame() has a row for each event.")
+        # A row with a count stands for several equal sequences.
+        events = self.to_frame().drop_duplicates(["row", "position"]).set_index("row")
+        events = events.astype({"state": "Int64", "state on likeliest path": "Int64"})
         if events.index.is_unique:
-            added = events.drop(columns="position").astype(
-                {"state": "Int64", "state on likeliest path": "Int64"}
-            )
+            added = events.drop(columns=["id", "position", "symbol"])
         else:
             places = events.groupby("row").cumcount().to_numpy() + 1
-            added = (
-                events.set_index(places, append=True)["state"]
-                .astype("Int64")
-                .unstack()
-                .add_prefix("state at ")
+            added = pd.DataFrame(events.set_index(places, append=True)["state"].unstack()).add_prefix(
+                "state at "
             )
-        joined = table.reset_index(drop=True).join(added, suffixes=("", " (found)"))
-        return joined.set_axis(table.index)
+        table = self.sample.table.to_frame()
+        return table.reset_index(drop=True).join(added, suffixes=("", " (found)")).set_axis(table.index)
 
 
 def find_states(

@@ -224,7 +224,8 @@ def _from_table(content: Content, options: Options) -> Reading[Sample]:
         read = replace(table, options={**table.options, **settled})
         found = (events if settled["layout"] == "events" else wide)(read, settled)
         reading = _reading(found, {**table.options, **settled})
-        return replace(reading, notes=[*table.notes, *reading.notes], table=table)
+        sample = replace(reading.value, table=table)
+        return replace(reading, value=sample, notes=[*table.notes, *reading.notes], table=table)
 
     fault = f"None of the columns {listed(table.names)} seems to hold symbols. Choose some."
     return asking_once(build, choose([_candidates(table, options)], options, fault))

@@ -10,6 +10,7 @@ from permlearn_core.spectral import Sample
 from permlearn_core.spectral.findings.evidence import ids_of
 from permlearn_core.spectral.findings.state_search import MOST_ASKED
 from permlearn_core.spectral.findings.states import States
+from permlearn_plots.exports.tables import to_csv
 from permlearn_plots.glossary import explain
 from permlearn_plots.pages.your_sequences import state_figures, words
 from permlearn_plots.pages.your_sequences.pictures import (
@@ -58,7 +59,7 @@ def show(settings: Settings) -> Shown:
         ),
         Words(_evidence_in_words(states, count)),
         Figures("evidence", [state_figures.evidence(states, spectrum)]),
-        Download("Save this model", "model.json", states.model.to_json),
+        *_downloads(states),
     ]
     tables: Tables = {
         "States": lambda: states.describe().reset_index(),
@@ -76,6 +77,15 @@ print(states.posterior({index}))"""
         "are its share of the events, and how many it usually lasts."
     )
     return Shown(parts, code, tables, caption=caption)
+
+
+def _downloads(states: States) -> list[Download]:
+    sample = states.sample
+    rows = states.to_frame if sample.table is None or sample.rows is None else states.with_rows
+    return [
+        Download("Save this model", "model.json", states.model.to_json),
+        Download("Your rows with their states (CSV)", "rows_with_states.csv", lambda: to_csv(rows())),
+    ]
 
 
 def _paths(states: States) -> list[Ints]:

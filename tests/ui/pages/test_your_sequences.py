@@ -161,3 +161,14 @@ def test_careers_that_were_cut_off_are_not_forecast_to_end():
     assert "taken as cut off" in page.text
     assert "before the end" not in page.text
     assert page.shown.tables["Steps ahead"]().query(f"symbol == '{spectral.END}'")["share"].max() < 1e-3
+
+
+def test_the_rows_of_a_log_come_back_with_their_states():
+    page = Screen("your_sequences?view=states&states=2")
+    rows = [f"{user},{time},{'ab'[time > user]}" for time in range(6) for user in range(4)]
+    page.upload("log.csv", "\n".join(["user,time,event", *rows]))
+    made = next(part for part in page.parts if isinstance(part, Download) and "rows" in part.label).make()
+    header, *lines = made.decode("utf-8-sig").splitlines()
+    assert header.startswith("user,time,event,state,name")
+    assert [line.split(",")[:3] for line in lines] == [row.split(",") for row in rows]
+    assert all(line.split(",")[2] == line.split(",")[4] for line in lines)

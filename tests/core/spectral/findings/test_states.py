@@ -1,3 +1,4 @@
+import io
 from itertools import product
 
 import numpy as np
@@ -5,7 +6,7 @@ import pandas as pd
 import pytest
 
 from permlearn_core import InputError, spectral
-from permlearn_core.spectral import END, Sample
+from permlearn_core.spectral import END
 from tests.core.spectral.findings.planted import agreement, emitted, endless_hmm, noise, sample_of
 
 
@@ -82,13 +83,15 @@ def test_a_model_learned_before_labels_as_it_did_and_its_silent_state_is_no_stat
 def test_states_are_added_to_the_rows_that_their_events_came_from():
     emissions, moves = [[0.9, 0, 0.1], [0, 0.9, 0.1]], np.full((1, 2, 2), 0.5)
     plain = spectral.HiddenStateModel.from_arrays([0.5, 0.5], emissions, moves, "ab")
-    log = pd.DataFrame({"state": ["b", "skipped", "b", "a"]}, index=list("wxyz"))
-    events = Sample.from_codes([0, 1, 1], [2, 1], "ab", rows=[3, 0, 2])
-    joined = spectral.label_states(events, plain).with_rows(log)
-    assert joined["state (found)"].fillna(0).to_dict() == {"w": 2, "x": 0, "y": 2, "z": 1}
-    wide = Sample.from_codes([0, 1, 1], [2, 1], "ab", rows=[1, 1, 0])
-    joined = spectral.label_states(wide, plain).with_rows(log[:2])
+    log = io.StringIO("user,time,state,note\nu,2,b,w\nv,1,b,x\nu,1,a,y\nv,2,a,z\n")
+    events = spectral.read_sequences(log, id="user", time="time", symbol="state")
+    joined = spectral.label_states(events, plain).with_rows()
+    assert dict(zip(joined["note"], joined["state (found)"], strict=True)) == {"w": 2, "x": 2, "y": 1, "z": 1}
+    wide = spectral.read_sequences(io.StringIO("id,step1,step2\nu,b,\nv,a,b\n"), columns=["step1", "step2"])
+    joined = spectral.label_states(wide, plain).with_rows()
     assert joined[["state at 1", "state at 2"]].fillna(0).to_numpy().tolist() == [[2, 0], [1, 2]]
+    with pytest.raises(InputError, match="not read from a table"):
+        spectral.label_states(["ab"], plain).with_rows()
 
 
 def test_the_count_asked_for_is_the_count_given():
