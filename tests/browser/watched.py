@@ -20,7 +20,8 @@ def log_holdings(*_):
     """Without collecting garbage first, which is the server's own job."""
     counts = Counter(map(type, gc.get_objects()))
     ours = (kind for kind in counts if str(kind.__module__).startswith(("permlearn", "streamlit")))
-    print("HOLDS", {kind.__name__: counts[kind] for kind in ours if kind.__name__ in _HOLDERS})
+    held = {kind.__name__: counts[kind] for kind in ours if kind.__name__ in _HOLDERS}
+    sys.stdout.write(f"HOLDS {held}\n")
 
 
 if __name__ == "__main__":
