@@ -38,7 +38,7 @@ LONG_FIT = ("svd_vs_convex", "view=baselines&target=phonemes&seed={seed}")
 
 
 HEAVY = [
-    ("regret", "seeds=30&trials=2000&learners=permelearn,leader&seed={seed}"),
+    ("regret", "view=race&seeds=30&trials=2000&seed={seed}"),
     ("svd_vs_convex", "view=targets&targets=200&first={seed}"),
     ("trials", "n=100&trials=6000&noise=0.6&seed={seed}"),
 ]
@@ -77,6 +77,8 @@ class Visit:
     responded_at: float | None = None
     code: str = ""
     player: tuple[str, str, dict] | None = None
+    go_on: str = ""
+    """The Continue button, if the page is asking whether to."""
 
     async def run(self, fragment: str = "", state: tuple[str, dict] | None = None) -> None:
         request = BackMsg()
@@ -84,6 +86,9 @@ class Visit:
         rerun.page_name, rerun.query_string, rerun.fragment_id = self.page, self.query, fragment
         if state:
             rerun.widget_states.widgets.add(id=state[0], json_value=json.dumps(state[1]))
+        if self.go_on:
+            rerun.widget_states.widgets.add(id=self.go_on, trigger_value=True)
+            self.go_on = ""
         await self.socket.send(request.SerializeToString())
         while True:
             message = ForwardMsg.FromString(await self.socket.recv())
@@ -95,7 +100,9 @@ class Visit:
 
     def see(self, element, fragment: str) -> None:
         kind = element.WhichOneof("type")
-        if kind in ("exception", "alert"):
+        if kind == "button" and element.button.label == "Continue":
+            self.go_on = element.button.id
+        elif kind == "exception" or (kind == "alert" and not self.go_on):
             self.record.faults.append(f"{self.page}?{self.query}: {getattr(element, kind)}")
         elif kind == "code":
             self.code = element.code.code_text
@@ -137,6 +144,8 @@ async def open_once(port: int, page: str, query: str) -> None:
     address = f"ws://127.0.0.1:{port}/_stcore/stream"
     async with connect(address, max_size=None, ping_interval=None, proxy=None) as socket:
         await (visit := Visit(socket, Record(), page, query)).run()
+        while visit.go_on:
+            await visit.run()
     if visit.record.faults or not visit.responded_at:
         raise RuntimeError(f"{page}?{query} gave no result: {visit.record.faults}")
 

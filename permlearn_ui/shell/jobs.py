@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from permlearn_core import InputError
-from permlearn_core.pulse import Meter
+from permlearn_core.pulse import Meter, cpu_seconds
 from permlearn_plots.views import Derived
 from permlearn_ui.shell.store import Result, Store
 
@@ -19,6 +19,7 @@ MOST_BYTES = 2**30
 
 _LEAST_CLAIM, _MOST_CLAIM = MOST_BYTES // 32, MOST_BYTES * 3 // 4
 """Even the largest job leaves room for some small ones."""
+_CHECK_SECONDS = 0.02
 _RUN_ON_SECONDS = 0.5
 _LINGER_SECONDS = 5
 """Long enough for a busy server to get from one run of a page to the next."""
@@ -43,7 +44,7 @@ class Job:
         self.admitted = False
         self.over = threading.Event()
         self._claim = min(max(derived.memory, _LEAST_CLAIM), _MOST_CLAIM)
-        self._run_until = self._keep_until = 0.0
+        self._run_until = self._keep_until = self._next_check = 0.0
         self._ending = False
         self._woken = threading.Event()
 
@@ -76,14 +77,14 @@ class Job:
 
     def _compute(self, derived: Derived[Any], inputs: Sequence[Any]) -> Result:
         try:
-            with Meter(lambda *_: self._pause_if_unwanted()):  # For steps that take no `progress`.
+            with Meter(self._check_in):  # The engine's slow loops call it, even where no steps are counted.
                 value = derived.compute(inputs, self._report)
-            if isinstance(value, Iterator):
-                for item in value:
-                    self.items.append(item)
-                    self._pause_if_unwanted()
-                value = self.items
-            result = Result(value, seconds=time.thread_time())
+                if isinstance(value, Iterator):
+                    for item in value:
+                        self.items.append(item)
+                        self._check_in()
+                    value = self.items
+            result = Result(value, seconds=cpu_seconds())
         except InputError as error:
             error.__cause__ = error.__context__ = None  # Tracebacks would keep the inputs alive.
             result = Result(error=error.with_traceback(None))
@@ -93,8 +94,14 @@ class Job:
         return result
 
     def _report(self, done: float, total: float, *_: object) -> None:
-        self.share, self.seconds = min(done / max(total, 1), 1.0), time.thread_time()
-        self._pause_if_unwanted()
+        self.share = min(done / max(total, 1), 1.0)
+        self._check_in()
+
+    def _check_in(self, *_: object) -> None:
+        if time.monotonic() >= self._next_check:  # Some work reports thousands of times a second.
+            self.seconds = cpu_seconds()
+            self._pause_if_unwanted()
+            self._next_check = time.monotonic() + _CHECK_SECONDS
 
     def _pause_if_unwanted(self) -> None:
         while self._ending or time.monotonic() > self._run_until:

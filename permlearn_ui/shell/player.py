@@ -11,6 +11,7 @@ from streamlit.components.v1 import declare_component
 from permlearn_plots.player import assets, wire
 from permlearn_plots.views import Derived, Figures, Player
 from permlearn_plots.views.derived import reporting
+from permlearn_ui.shell.progress import heartbeat
 from permlearn_ui.shell.tasks import QuietWorker
 from permlearn_ui.shell.widgets import Widgets
 
@@ -51,8 +52,7 @@ def _stream(
             widgets.publish()
 
     start, window = _window(widgets, player, header)
-    # Reading the session's state is where Streamlit gives up a run whose visitor has moved on.
-    with QuietWorker(widgets.visit, lambda: _request(widgets, player)).at_work():
+    with QuietWorker(widgets.visit, heartbeat).at_work():
         frames = window.value
     answers = _request(widgets, player).get("request")
     moment = {"frame": widgets.frame(player), "epoch": address.epoch, "start": start, "answers": answers}

@@ -20,10 +20,13 @@ _FIRST_PICTURE_SECONDS = 0.4
 _AFTER_STOP_SECONDS = 1.0
 """What it takes to draw the results so far is not stopped along with the rest."""
 _LEAST_REDRAW_SECONDS = 0.5
-_REDRAWING_SHARE = 0.15
-"""Of the server's time, for all visitors together."""
+_WORK_A_REDRAW = 10
+"""A page is drawn again only after this many times as much work as that takes, for each visitor waiting."""
+_USUAL_DRAWING_SECONDS = 0.03
+_UPDATES_A_SECOND = 25
+"""Of all the bars together."""
 
-_filling: "WeakSet[ProgressRow]" = WeakSet()
+_waiting: "WeakSet[ProgressRow]" = WeakSet()
 
 
 class Stopped(Exception):
@@ -38,6 +41,7 @@ class ProgressRow(Worker):
         """What anything made from the values so far would inherit."""
         self._visit, self._on_long_wait = visit, on_long_wait
         self._row = st.container(horizontal=True, vertical_alignment="center", key="work")
+        self._crowd = 1
         self._bar: DeltaGenerator | None = None
         self._button = ""
         self._next_update = time.monotonic() + POLL_SECONDS
@@ -50,8 +54,9 @@ class ProgressRow(Worker):
         self.private |= any(each.private for each in wanted)
         self.memory = max([self.memory, *(each.memory for each in wanted)])
         task = Task(wanted, label, self._visit)
-        due = 0.0 if task.key in self._visit.filling else time.monotonic() + _FIRST_PICTURE_SECONDS
-        self._follow(task, lambda: partly and time.monotonic() >= due and bool(task.values()))
+        is_due = self._when_worth_drawing(task, _FIRST_PICTURE_SECONDS, _USUAL_DRAWING_SECONDS, 0.0)
+        filling = task.key in self._visit.filling
+        self._follow(task, lambda: partly and (filling or is_due()) and bool(task.values()))
         self._keep(task)
         values = task.values()
         if task.needed:
@@ -70,20 +75,19 @@ class ProgressRow(Worker):
             if self._bar:
                 self._bar.empty()
             return False
-        (task, drawn), start = self._unfinished[0], time.monotonic()
-        cost = (time.thread_time() - self._began) / _REDRAWING_SHARE
-
-        def is_due() -> bool:
-            waited = time.monotonic() - start
-            return waited >= max(_LEAST_REDRAW_SECONDS, cost * len(_filling)) and _amount(task) > drawn
-
-        _filling.add(self)
-        try:
-            self._follow(task, is_due)
-        finally:
-            _filling.discard(self)
+        task, drawn = self._unfinished[0]
+        cost = time.thread_time() - self._began
+        is_due = self._when_worth_drawing(task, _LEAST_REDRAW_SECONDS, cost, task.seconds)
+        self._follow(task, lambda: is_due() and _amount(task) > drawn)
         self._keep(task)
         return True
+
+    def _when_worth_drawing(self, task: Task, wait: float, cost: float, before: float) -> Callable[[], bool]:
+        """After `wait`, and enough work beyond the seconds `before` to be worth a drawing's `cost`."""
+        due = time.monotonic() + wait
+        return lambda: (
+            time.monotonic() >= due and task.seconds - before >= _WORK_A_REDRAW * cost * self._crowd
+        )
 
     def _keep(self, task: Task) -> None:
         """A store may drop a result that is on screen, such as the first of a long sweep."""
@@ -98,9 +102,7 @@ class ProgressRow(Worker):
             elif task.key not in visit.allowed and task.seconds_left > ASK_ABOVE_SECONDS:
                 visit.paused[task.key] = "long"
             else:
-                if time.monotonic() >= self._next_update and not self._stopping:
-                    self._show(task, "Stop")
-                task.advance()
+                self._wait_a_moment(task)
         if task.needed and task.key in visit.paused:
             self._stopping = True
             if job := task.job:
@@ -110,12 +112,22 @@ class ProgressRow(Worker):
             visit.paused[task.key] = "stopped"
             self._follow(task, enough)
 
+    def _wait_a_moment(self, task: Task) -> None:
+        heartbeat()
+        if time.monotonic() >= self._next_update and not self._stopping:
+            self._show(task, "Stop")
+        _waiting.add(self)
+        try:
+            task.advance()
+        finally:
+            self._crowd = max(self._crowd, len(_waiting))
+            _waiting.discard(self)
+
     def _show(self, task: Task, button: str) -> None:
-        """Drawing is also where Streamlit gives up a run whose visitor has moved on."""
         if self._button == "Stop" and button == "Continue":
             st.rerun()  # A run cannot take back a button.
         self._bar = (self._bar or self._row).progress(task.share, for_markdown(self._describe(task)))
-        self._next_update = time.monotonic() + POLL_SECONDS
+        self._next_update = time.monotonic() + max(POLL_SECONDS, self._crowd / _UPDATES_A_SECOND)
         if not self._button:
             self._button = button
             press = self._visit.stop if button == "Stop" else self._visit.go_on
@@ -136,6 +148,11 @@ class ProgressRow(Worker):
         if reason:
             return f"{done}. The rest would take about {_duration(max(left, ASK_ABOVE_SECONDS))}"
         return f"{done}, about {_duration(left)} left" if left >= 3 else done
+
+
+def heartbeat() -> None:
+    """Reading the session's state is one of the places where Streamlit gives up a run that was overtaken."""
+    st.session_state.get("visit")
 
 
 def _amount(task: Task) -> int:

@@ -52,11 +52,16 @@ class Task:
         return (len(self.results) + (job.share if job else 0)) / len(self.wanted)
 
     @property
+    def seconds(self) -> float:
+        """Of processor time so far."""
+        job = self.job
+        return sum(result.seconds for result in self.results) + (job.seconds if job else 0.0)
+
+    @property
     def seconds_left(self) -> float:
         """At the pace so far, in processor time, which other visitors do not affect. 0 until it can tell."""
         job = self.job
-        spent, share = (job.seconds, job.share) if job else (0.0, 0.0)
-        paces = [(spent, share), (spent + sum(result.seconds for result in self.results), self.share)]
+        paces = [(self.seconds, self.share), *([(job.seconds, job.share)] if job else [])]
         return max(
             seconds * (1 - done) / done if done and seconds >= _LEAST_SECONDS_TO_JUDGE else 0.0
             for seconds, done in paces
