@@ -1,15 +1,15 @@
 """What views show, as one HTML file that opens and plays with no server and no network."""
 
 import html
-from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from plotly.offline import get_plotlyjs
 
 from permlearn_core import InputError
+from permlearn_plots.exports import embedded, naming
 from permlearn_plots.markdown import MARKDOWN
-from permlearn_plots.player import assets, wire
+from permlearn_plots.player import assets
 from permlearn_plots.text import for_markdown
 from permlearn_plots.views import (
     Columns,
@@ -25,9 +25,6 @@ from permlearn_plots.views import (
     Words,
 )
 
-MOST_BYTES = 60 * 2**20
-MOST_FRAMES = 10_000
-
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 
 
@@ -41,7 +38,7 @@ def report(page: Page, settings: Settings) -> bytes:
             sections[view.label] = Shown([Words(for_markdown(error.on_screen), "warning")])
     if own := [settings.data[kind] for kind in page.reads if kind in settings.data]:
         sections["The data"] = Shown([Words(for_markdown(each.origin)) for each in own])
-    return to_html(f"PermLearn: {page.title}", sections, settings.frame)
+    return to_html(naming.title_of(page, settings, whole=True), sections, settings.frame)
 
 
 def to_html(title: str, sections: Mapping[str, Shown], frame_of: Callable[[Player], int]) -> bytes:
@@ -86,9 +83,9 @@ def section(
                 table = part.table.to_html(index=False, border=0, na_rep="", float_format=spell)
                 return f'<div class="table">{table}</div>'
             case Figures():
-                return _embedded([wire.pack(wire.still_header(part.rows))])
+                return embedded.still(part.rows)
             case Player():
-                return _playing(part, frame_of(part))
+                return embedded.playing(part.movie, frame_of(part))
             case Columns():
                 shares = part.shares or [1] * len(part.columns)
                 columns = "".join(
@@ -112,27 +109,3 @@ def section(
 
 def _folded(label: str, content: str) -> str:
     return f"<details><summary>{MARKDOWN.renderInline(label)}</summary>{content}</details>"
-
-
-def _playing(player: Player, frame: int) -> str:
-    """A movie past `MOST_BYTES` or `MOST_FRAMES` is cut short, and the file says so."""
-    movie = player.movie
-    frames = iter(movie.frames(0, min(movie.count, MOST_FRAMES)))
-    windows: list[bytes] = []
-    count = 0
-    while count < min(movie.count, MOST_FRAMES) and sum(map(len, windows)) < MOST_BYTES:
-        window = wire.window_of(frames)
-        windows.append(wire.pack({"start": count}, window))
-        count += window.count
-    header = wire.movie_header(movie) | {"count": count, "frame": frame, "epoch": 0}
-    cut = (
-        f"<p>This file holds the first {count:,} of {movie.count:,} frames.</p>"
-        if count < movie.count
-        else ""
-    )
-    return cut + _embedded([wire.pack(header), *windows])
-
-
-def _embedded(messages: Sequence[bytes]) -> str:
-    scripts = "".join(f'<script type="text/plain">{b64encode(each).decode()}</script>' for each in messages)
-    return f'<div class="pl-host">{scripts}</div>'

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 _HERE = Path(__file__).parent
-_SCRIPTS = ("wire.js", "reel.js", "redraw.js", "panel.js", "player.js")
+_SCRIPTS = ("wire.js", "reel.js", "redraw.js", "image.js", "panel.js", "player.js")
 
 
 def script(host: Path) -> str:

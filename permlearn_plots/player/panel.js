@@ -56,8 +56,7 @@ class Panel {
     Plotly.react(this.plot, data, layout, {
       displaylogo: false,
       showTips: false,
-      modeBarButtons: [["toImage", "resetScale2d"]],
-      toImageButtonOptions: { filename: this.spec.name, scale: 2 },
+      modeBarButtons: [[...imageButtons(this), "resetScale2d"]],
     });
     this.shown = this.cursorAt = undefined;
     this.placeCursor();

@@ -46,7 +46,7 @@ class Player {
     this.playButton.classList.add("pl-play");
     dress(this.playButton, "play", "Play");
     dress(button(() => this.step(1)), "forward", "Step forward");
-    this.scrubber = element("input", "pl-scrubber", this.bar, { type: "range", min: 1 });
+    this.scrubber = element("input", "pl-scrubber", this.bar, { type: "range" });
     this.scrubber.oninput = () => this.step(this.scrubber.valueAsNumber - 1 - this.index);
     this.position = element("span", "pl-position", this.bar);
     this.speed = element("select", "pl-speed", this.bar, { ariaLabel: "Speed" });
@@ -98,10 +98,10 @@ class Player {
       }
     }
     for (const spec of header.rows.flat()) this.panels.get(spec.name).arrange(spec);
-    this.reel = new Reel(header.count);
+    this.reel = new Reel(header.count, header.first);
     this.pending = this.look = undefined;
     this.bar.hidden = !header.count;
-    Object.assign(this.scrubber, { max: header.count, ariaLabel: header.label });
+    Object.assign(this.scrubber, { min: this.reel.first + 1, max: header.count, ariaLabel: header.label });
     if (header.speed !== previous?.speed) this.speed.value = header.speed;
   }
 
@@ -159,7 +159,7 @@ class Player {
   }
 
   seek(index) {
-    this.index = Math.max(0, Math.min(index, this.header.count - 1));
+    this.index = Math.max(this.reel.first, Math.min(index, this.header.count - 1));
     this.moved = true;
     this.paint();
     this.fetch();

@@ -4,8 +4,10 @@ const MOST_BYTES = 256 * 2 ** 20;
 const MOST_AHEAD = 4000;
 
 class Reel {
-  constructor(count) {
+  // An offline file may hold only the frames from `first` on.
+  constructor(count, first = 0) {
     this.count = count;
+    this.first = first;
     this.frames = new Map();
     this.bytesPerFrame = 1;
   }
@@ -25,7 +27,7 @@ class Reel {
 
   // The nearest gap as [start, stop), or an empty range. People mostly move forwards.
   wanted(around) {
-    const first = Math.max(0, around - this.reach);
+    const first = Math.max(this.first, around - this.reach);
     const end = Math.min(this.count, around + this.reach);
     let ahead = around;
     while (ahead < end && this.frames.has(ahead)) ahead++;

@@ -1,6 +1,5 @@
 """Drawing what a view shows, and what a visitor can take away from it."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from permlearn_plots.exports import document
+from permlearn_plots.exports import document, naming
 from permlearn_plots.exports.tables import to_csv
 from permlearn_plots.text import for_markdown
 from permlearn_plots.views import (
@@ -87,23 +86,24 @@ def show_table(listing: Listing) -> None:
 
 def _offer(widgets: Widgets, page: Page, shown: Shown) -> Callable[[], object]:
     """Returns the function that brings the code up to date with the frame on screen."""
-    title = f"{page.title}: {page.view_in(widgets.texts).label}" if len(page.views) > 1 else page.title
+    title, whole = naming.title_of(page, widgets), naming.title_of(page, widgets, whole=True)
 
     def report() -> bytes:
         return document.report(page, Settings(widgets.texts, widgets.data))
 
     def players() -> bytes:
-        return document.to_html(title, {"": Shown(shown.players, caption=shown.caption)}, widgets.frame)
+        parts: list[Part] = [*shown.players, Words(naming.settings_of(widgets), "caption")]
+        return document.to_html(title, {"": Shown(parts, caption=shown.caption)}, widgets.frame)
 
     if page.lead:
-        _download(widgets, "Report (one HTML file)", "permlearn_report.html", report, "description")
+        _download(widgets, "Report (one HTML file)", naming.file_name(whole, "html"), report, "description")
     with st.expander("Take it away: tables, figures and code", icon=":material/download:"):
         with st.container(horizontal=True):
             for name, make in shown.tables.items():
-                _download(widgets, f"{name} (CSV)", _file_name(name, "csv"), partial(_made, make))
+                _download(widgets, f"{name} (CSV)", naming.file_name(name, "csv"), partial(_made, make))
             if shown.players:
-                _download(widgets, "This player (offline HTML)", _file_name(title, "html"), players)
-        st.caption("To save a figure as an image, point at it and press its camera button.")
+                _download(widgets, "This player (offline HTML)", naming.file_name(title, "html"), players)
+        st.caption("To save a figure, point at it and press the camera for PNG or the disk for SVG.")
         slot = st.code(shown.snippet(widgets.frame), language="python")
     return lambda: slot.code(shown.snippet(widgets.frame), language="python")
 
@@ -121,8 +121,3 @@ def _download(
 
 def _made(make: Callable[[], pd.DataFrame]) -> bytes:
     return to_csv(make())
-
-
-def _file_name(name: str, suffix: str) -> str:
-    words = re.findall(r"\w+", name.lower())
-    return f"{'_'.join(words)}.{suffix}"

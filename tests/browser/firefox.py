@@ -127,6 +127,12 @@ class Tab:
     def press(self, key):
         self._act("key", *({"type": kind, "value": KEYS.get(key, key)} for kind in ("keyDown", "keyUp")))
 
+    def downloaded(self, name):
+        """The file, once it is whole. Firefox first makes an empty one."""
+        file = self.browser.downloads / name
+        _poll(lambda: file.exists() and file.stat().st_size, f"the download of {name}")
+        return file
+
     def screenshot(self, path):
         picture = self.browser.send("browsingContext.captureScreenshot", context=self._context)
         path.write_bytes(base64.b64decode(picture["data"]))

@@ -194,13 +194,19 @@ def test_a_mangled_link_says_what_it_dropped_and_keeps_the_rest(visitor):
 
 def test_a_downloaded_run_plays_offline(visitor, tmp_path):
     visitor.open("/trials?trials=30")
+    visitor.scrub("Trial", 17)
+    visitor.page.wait_for_url("**trial=17*")
+    visitor.settle()
     visitor.page.get_by_text("Take it away").click()
     with visitor.page.expect_download() as download:
         visitor.page.get_by_role("button", name="offline HTML").click()
     download.value.save_as(tmp_path / "run.html")
     visitor.url = tmp_path.as_uri()
     visitor.page.goto(visitor.url + "/run.html")
-    visitor.expect_frame("Trial", 10)
+    visitor.expect_frame("Trial", 17)
+    assert download.value.suggested_filename == "trials_the_whole_run_noisy_rankings_distance_permelearn.html"
+    assert visitor.page.title() == "Trials · The whole run · Noisy rankings · Distance · PermELearn"
+    assert "Trials: 30" in visitor.page.inner_text("main")
     visitor.scrub("Trial", 30)
     assert_shows(visitor, engine_run(trials=30), 30)
 
