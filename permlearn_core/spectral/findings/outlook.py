@@ -46,7 +46,7 @@ class Outlook:
         model = self.belief.model
         codes = model.encode([self.context])[0]
         steps = (
-            model.belief(self.context[:place], self.from_start).chances()[code]
+            model.belief(self.context[:place], 1 if self.from_start else None).chances()[code]
             for place, code in enumerate(codes)
             if code >= 0
         )
@@ -69,10 +69,13 @@ def look_ahead(
     steps: int = 12,
     *,
     from_start: bool = False,
+    length: int | None = None,
     seed: int = 0,
     progress: Report | None = None,
 ) -> Outlook:
     """Follow `model` on from `context`, met anywhere in a sequence or, with `from_start`, as its beginning.
+
+    For sequences that were cut off, give their `length`: "anywhere" is then within that, not in the long run.
 
     >>> from permlearn_core.spectral import HiddenStateModel
     >>> dice = HiddenStateModel.from_arrays([1], [[0.5, 0.25, 0.25]], [[[1]]], "ab")
@@ -83,7 +86,8 @@ def look_ahead(
         raise InputError("model must be a model, such as learn_chain(sample) or fit(sample).model.")
     steps, rng = whole_number(steps, "steps", 1, HORIZON), np.random.default_rng(whole_number(seed, "seed"))
     symbols = tuple(map(str, context))
-    first = belief = model.belief(symbols, from_start)
+    places = None if length is None else max(whole_number(length, "length", 1, HORIZON) - len(symbols), 1)
+    first = belief = model.belief(symbols, 1 if from_start else places)
     shares = np.empty((steps, len(model.alphabet) + 1))
     for step in reported(range(steps), steps, progress):
         shares[step], belief = belief.chances(), belief.onward(rng)

@@ -1,6 +1,5 @@
 """Hidden states: how many there are, what each emits, and which one is behind each event."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -27,6 +26,7 @@ _CELLS_AT_ONCE = 1_500_000
 _LEAST_CHANCE = 1e-8
 # In log-likelihood a sequence: what a silent last state has to gain.
 _SILENT_GAIN = 0.1
+_BRIEF = 3
 _SILENT_SYMBOLS = 1e-4
 
 
@@ -86,18 +86,19 @@ class States:
 
     @lazy
     def names(self) -> tuple[str, ...]:
-        """The symbols that make up most of each state. States alike in that are told apart by a number."""
+        """The symbols that make up most of each state. Of two alike, the rarer is brief or has a number."""
         names = []
         for chances in self.emissions:
             order = np.argsort(-chances, kind="stable")
             needed = int(chances[order].cumsum().searchsorted(_NAMED_SHARE)) + 1
             symbols = [self.model.alphabet[code] for code in order[: min(needed, _MOST_NAMED)]]
             names.append(", ".join([*symbols, "…"] if needed > _MOST_NAMED else symbols))
-        totals = Counter(names)
-        return tuple(
-            f"{name} #{names[:state].count(name) + 1}" if totals[name] > 1 else name
-            for state, name in enumerate(names)
-        )
+        told: list[str] = []
+        for state, name in enumerate(names):
+            if name in told and self.stays[state] * _BRIEF < self.stays[told.index(name)]:
+                name = f"brief {name}"
+            told.append(f"{name} #{names[: state + 1].count(names[state])}" if name in told else name)
+        return tuple(told)
 
     @property
     def certainty(self) -> float:

@@ -127,7 +127,7 @@ def _courses(periods: Grams, weighted: Floats) -> list[str]:
             shares = np.sum(list(rows), axis=0)
             close = [other for other in np.argsort(-shares)[:2] if shares[other] > _RUNNER_UP * shares[code]]
             stages.append(" or ".join(alphabet[other] for other in close))
-        names.append(", then ".join(stages))
+        names.append(" → ".join(stages))
     return names
 
 

@@ -168,12 +168,12 @@ class Model(ABC):
         >>> turns.after("b").round(3).tolist()
         [1.0, 0.0, 0.0]
         """
-        return self._by_symbol(self.belief(context, from_start=False).chances())
+        return self._by_symbol(self.belief(context).chances())
 
-    def belief(self, context: Iterable[object], from_start: bool) -> Belief:
-        """Where the model may be after `context`, which is a whole beginning or was met anywhere."""
-        codes = self.encode([context])[0]
-        before = self._at_start if from_start else self._at_start.at(*self._at_any_position)
+    def belief(self, context: Iterable[object], among_first: int | None = None) -> Belief:
+        """Where the model may be after `context`, which began anywhere, or `among_first` so many places."""
+        codes, start = self.encode([context])[0], self._at_start
+        before = start.at(*self._at_any_position) if among_first is None else start.visits(among_first)
         return before.given(codes[codes >= 0])
 
     @property

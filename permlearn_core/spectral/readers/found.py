@@ -17,7 +17,7 @@ MARKS = (">", ",", ";", "|", "-")
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """A row of `cells` is a sequence. `rows` has each symbol's row in the table, if it has one to itself."""
+    """A row of `cells` is a sequence. `rows` has each symbol's row in the table."""
 
     cells: Ragged
     options: Options = field(default_factory=dict)

@@ -99,4 +99,4 @@ def wide(table: Table, options: Options) -> Found:
     )
     variety = (np.inf if len(table.names) == 2 else 1.0) if are_unlike else 0.0
     about = describe(Key(table, (), np.arange(len(table))), columns, options, variety)
-    return replace(found, about=about)
+    return replace(found, about=about, rows=np.flatnonzero(lengths).repeat(found.cells.lengths))

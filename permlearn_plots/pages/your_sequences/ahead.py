@@ -10,6 +10,7 @@ from permlearn_core.spectral import END, METHODS, RARE, Model
 from permlearn_core.spectral.findings.outlook import Outlook
 from permlearn_core.spectral.findings.overview import Overview
 from permlearn_core.spectral.findings.states import States
+from permlearn_core.spectral.models.belief import HORIZON
 from permlearn_plots.drawing.style import figure
 from permlearn_plots.glossary import explain
 from permlearn_plots.pages.your_sequences import words
@@ -22,7 +23,8 @@ _LONGEST_CONTEXT = 12
 _MOST_STEPS = 100
 _MOST_BARS = 8
 _UNLIKELY = 1e-3
-_EXAMPLE_CONTEXT, _EXAMPLE_GOAL = "reviews", "pay"
+_HARDLY_ENDING = 1e-4
+_EXAMPLE_QUESTION = "reviews", "pay"
 
 
 def show(settings: Settings) -> Shown:
@@ -31,20 +33,20 @@ def show(settings: Settings) -> Shown:
     model, overview = chosen.value, subject.overview.value if subject.sequences else None
     shares = overview.symbols if overview else model.after().drop(END).sort_values(ascending=False)
     symbols = sorted({*model.alphabet, *shares.index})
-    common = [symbol for symbol in shares.index if symbol in model.alphabet] or list(model.alphabet)
-    usual, goal = (
-        (common[0], common[1 % len(common)]) if chosen.private else (_EXAMPLE_CONTEXT, _EXAMPLE_GOAL)
-    )
+    usual, goal = _usual_question(model, shares, overview) if chosen.private else _EXAMPLE_QUESTION
     places = _ask_context(settings, symbols, symbols.index(usual))
     from_start = settings.flag("start", "From the start", help=explain("Context"), place="main")
     steps = settings.integer("steps", "Steps ahead", 12, 1, _MOST_STEPS)
     aim = settings.pick("reach", "Chance of reaching", model.alphabet, model.alphabet.index(goal))
 
     context, colours = [symbols[place] for place in places], Colours.by(shares)
-    looking = derive(_look_ahead, chosen, context, steps, from_start, subject.seed, label="Looking ahead")
+    longest = int(overview.sample.lengths.max()) if overview and overview.cut_off.any() else None
+    length = longest if longest and longest <= HORIZON else None
+    looking = derive(
+        _look_ahead, chosen, context, steps, from_start, length, subject.seed, label="Looking ahead"
+    )
     outlook = looking.value
-    ends = not (overview and overview.cut_off.all() and not subject.saved) and model.after()[END] > 1e-5
-    soon, ever = derive(_reach, looking, aim, bool(ends), label="Looking ahead").value
+    soon, ever = derive(_reach, looking, aim, label="Looking ahead").value
     goal = model.alphabet[aim]
     panels = [
         _next_panel(outlook, colours, name),
@@ -76,10 +78,11 @@ def show(settings: Settings) -> Shown:
         "Reach": lambda: pd.DataFrame(reach).assign(**asked),
         "Continuations": lambda: drawn.assign(**asked),
     }
+    how = f"from_start={from_start}, length={length}, seed={subject.seed}"
     code = f"""{chosen.code}
-outlook = spectral.look_ahead(model, {context!r}, {steps}, from_start={from_start}, seed={subject.seed})
+outlook = spectral.look_ahead(model, {context!r}, {steps}, {how})
 print(outlook.next, outlook.to_frame(), outlook.continuations, sep="\\n")
-print(outlook.reach({goal!r}, within={steps}){f", outlook.reach({goal!r})" if ends else ""})"""
+print(outlook.reach({goal!r}, within={steps}){f", outlook.reach({goal!r})" if ever is not None else ""})"""
     before_end = "" if ever is None else f", and **{words.percent(ever)}** before the end"
     caption = (
         f"{_where(outlook)}, {words.named(str(outlook.next.idxmax()))} is likeliest, at "
@@ -114,14 +117,32 @@ def _fit(overview: Overview, method: str, seed: int, progress: Report | None) ->
 
 
 def _look_ahead(
-    model: Model, context: list[str], steps: int, from_start: bool, seed: int, progress: Report | None
+    model: Model,
+    context: list[str],
+    steps: int,
+    start: bool,
+    length: int | None,
+    seed: int,
+    progress: Report | None,
 ) -> Outlook:
-    return spectral.look_ahead(model, context, steps, from_start=from_start, seed=seed, progress=progress)
+    return spectral.look_ahead(
+        model, context, steps, from_start=start, length=length, seed=seed, progress=progress
+    )
 
 
-def _reach(outlook: Outlook, code: int, ends: bool) -> tuple[float, float | None]:
-    symbol = outlook.belief.model.alphabet[code]
+def _reach(outlook: Outlook, code: int) -> tuple[float, float | None]:
+    """Within the steps shown, and before the end if the model has one."""
+    model = outlook.belief.model
+    symbol, ends = model.alphabet[code], model.after()[END] > _HARDLY_ENDING
     return outlook.reach(symbol, len(outlook.shares)), outlook.reach(symbol) if ends else None
+
+
+def _usual_question(model: Model, shares: "pd.Series[float]", overview: Overview | None) -> tuple[str, str]:
+    """After the commonest first symbol, the chance of reaching the commonest other one."""
+    firsts = overview.to_frame().iloc[0] if overview else shares
+    known = [symbol for symbol in shares.index if symbol in model.alphabet] or list(model.alphabet)
+    first = max(known, key=lambda symbol: firsts.get(symbol, 0))
+    return first, next((symbol for symbol in known if symbol != first), first)
 
 
 def _ask_context(settings: Settings, symbols: Sequence[str], usual: int) -> list[int]:

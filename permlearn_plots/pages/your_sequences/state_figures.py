@@ -34,7 +34,8 @@ def titles(states: States) -> list[str]:
 def colours_of(states: States, colours: Colours) -> list[str]:
     """A state takes the colour of its likeliest symbol, unless a commoner state has."""
     wanted = [colours.of(states.model.alphabet[code]) for code in states.emissions.argmax(axis=1)]
-    spare = [colour for colour in reversed(PALETTE) if colour not in wanted] or [GREY]
+    used = len(colours.symbols)
+    spare = [colour for colour in (*PALETTE[used:], *PALETTE[:used]) if colour not in wanted] or [GREY]
     taken: list[str] = []
     for colour in wanted:
         taken.append(spare[sum(own in spare for own in taken) % len(spare)] if colour in taken else colour)

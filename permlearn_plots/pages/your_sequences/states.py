@@ -128,7 +128,7 @@ def _note(shown: str, likeliest: str, certainty: float) -> str:
 
 
 def _evidence_in_words(states: States, asked: int | None) -> str:
-    spectrum = "Each singular value above the noise needs a state."
+    spectrum = "Each singular value above the noise points to a state, if only a faint one."
     if not states.choice:
         return f"**These are the saved model's states.** {spectrum}"
     settled = "" if states.choice.convergence.converged else " EM stopped at its budget, before converging."

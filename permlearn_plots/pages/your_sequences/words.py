@@ -87,8 +87,8 @@ def of_unusual(found: Unusual) -> str:
         return "**Nothing unusual**: no sequence is stranger than chance allows among so many."
     why = "was never seen before" if found.novel[first] else f"comes where {named(expected)} was expected"
     return (
-        f"**{counted(flagged, 'unusual sequence')}**, beyond what chance explains. In {named(name)}, "
-        f"{named(event)} at position {found.positions[first] + 1:,} {why}."
+        f"**{counted(flagged, 'unusual sequence')}**, beyond what chance explains. In the sequence "
+        f"{named(name)}, {named(event)} at position {found.positions[first] + 1:,} {why}."
     )
 
 

@@ -51,5 +51,20 @@ def test_continuations_follow_the_context_and_unknown_symbols_are_named():
     outlook = spectral.look_ahead(spectral.learn_chain(["abcd"] * 500), "b?", steps=5)
     assert set(outlook.continuations) == {("c", "d", END)}
     assert outlook.skipped == ("?",)
+    model = outlook.belief.model
+    assert (
+        outlook.least_likely_step > 0.1 > spectral.look_ahead(model, "b", from_start=True).least_likely_step
+    )
     with pytest.raises(InputError, match="not in the alphabet"):
         outlook.reach("?")
+
+
+def test_a_context_in_sequences_that_were_cut_off_is_met_within_their_length():
+    # Early work is followed by school half the time, and the work after school never is.
+    careers = ["wsswwwww", "wwwwwwww"] * 500
+    model = spectral.learn_chain(careers)
+    counted = sum(career.count("ws") for career in careers) / sum(
+        career[:-1].count("w") for career in careers
+    )
+    assert spectral.look_ahead(model, "w", length=8).next["s"] == pytest.approx(counted, rel=0.02)
+    assert model.after("w")["s"] < counted / 10

@@ -66,7 +66,7 @@ def test_careers_are_grouped_and_named_by_their_course():
         careers.append(career)
     found = spectral.find_types(careers)
     assert agreement(labels, found.labels) > 0.95
-    assert found.names == tuple(", then ".join(course) for course in courses)
+    assert found.names == tuple(" → ".join(course) for course in courses)
 
 
 def test_the_count_asked_for_is_the_count_given():
