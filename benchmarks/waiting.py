@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
@@ -70,7 +71,8 @@ def silences() -> Iterator[list[object]]:
     }
     for name, entry in LEARNERS.items():
         if entry.plays(noisy.shape):
-            works[f"play, {name}"] = lambda report, entry=entry: play(entry.make(noisy), noisy, 0, report)
+            learner = entry.make(noisy, eta=2.0, share=0.01)
+            works[f"play, {name}"] = partial(play, learner, noisy, 0)
     for name, work in works.items():
         yield [name, longest_silence(work)]
 

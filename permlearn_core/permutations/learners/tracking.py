@@ -58,9 +58,10 @@ class Tracking(Learner):
         self._behind = behind - least
         self._steady.update(loss)
         self.convergence, self._advice[-1] = self._steady.convergence, self._steady.predict()
-        self._totals = self._totals * np.array(DISCOUNTS)[:, None, None] + loss
-        self._advice[:-1] = 0.0
-        for advice, total in zip(self._advice, self._totals, strict=False):
+        for advice, total, discount in zip(self._advice, self._totals, DISCOUNTS, strict=False):
+            total *= discount
+            total += loss
+            advice[:] = 0.0
             advice[np.arange(self.n), self.shape.cheapest(total, summed=True)] = 1.0
 
     def certificate(self) -> float:
