@@ -6,6 +6,7 @@ GLOSSARY = {
     "Permutations": {
         "Adversary": "A source of losses that sees the learner's matrix W before it chooses each one.",
         "Balancing": "Scaling the rows and columns of a matrix until they all sum to 1.",
+        "Bandit feedback": "Seeing the losses of only the cells that one chose, and not the rest.",
         "Birkhoff polytope": "The set of all doubly stochastic matrices. Its corners are the permutations.",
         "Bottleneck": "The smallest entry on a matching, and so the most of it that can be peeled off.",
         "Bound": "The most regret that a learner's theorem allows on these losses.",
@@ -21,17 +22,18 @@ GLOSSARY = {
         "columns.",
         "Kemeny order": "The order that goes against the fewest of the trials' pairwise preferences.",
         "Learner": "A rule for predicting a permutation from the losses so far.",
-        "Learning rate": "Eta: how hard a loss pushes the weights. Each is multiplied by exp(−eta × loss).",
+        "Learning rate": "η (eta): how hard a loss pushes. Each weight is multiplied by exp(−η × loss).",
         "Loss matrix": "What each item would cost in each position in one trial, from 0 to 1. A permutation "
         "pays the sum of its cells.",
         "Matching": "One positive cell from each row and each column: a permutation that avoids the zeros.",
         "Motif": "The rule that turns a ranking into a loss matrix, by pricing each position for an item "
         "whose true position is known.",
         "Noise": "How far each ranking strays from the hidden one: 0 repeats it, and 1 is pure chance.",
-        "PermELearn": "The learner that multiplies W by exp(−eta × loss), cell by cell, and balances it.",
+        "PermELearn": "The learner that multiplies W by exp(−η × loss), cell by cell, and balances it.",
         "Permutation": "An order of the items, written as the position of each in turn, counted from 1.",
         "Plackett-Luce": "A model that picks the winner with a chance in proportion to exp(strength), then "
         "the runner-up from the rest, and so on.",
+        "Place": "A column of the matrix: a position in a ranking, or a shift or room with several seats.",
         "Regret": "The learner's total expected loss, less that of the best fixed permutation in hindsight.",
         "Relative entropy": "D(U, W): how far W is from U. It is 0 when they are equal, and never negative.",
         "Tracking": "Mixing leaders of long and short memory with PermELearn, each trusted by how little it "
@@ -83,7 +85,7 @@ GLOSSARY = {
         "SVD method": "Learning the operators from the Hankel block's strongest directions, one a state.",
         "Symbol": "One letter of the alphabet from which strings are made.",
         "Target": "What makes the strings. A random target is known, so errors against it are exact.",
-        "Tau": "The price on the nuclear norm. A larger tau regularises more, and leaves fewer states.",
+        "Tau": "τ: the price on the nuclear norm. A larger τ regularises more, and leaves fewer states.",
         "Types": "Groups of sequences that behave differently throughout, or that take different courses.",
         "Weighted automaton": "An initial vector, an operator for each symbol and a final vector. Their "
         "product along a string is its value.",

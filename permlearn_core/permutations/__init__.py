@@ -23,6 +23,7 @@ from permlearn_core.permutations.classroom.files import load_learner
 from permlearn_core.permutations.classroom.ranking import Leaderboard, leaderboard
 from permlearn_core.permutations.game.contract import check_learner
 from permlearn_core.permutations.game.guarantees import compare_bounds
+from permlearn_core.permutations.game.mixtures import LeadingTerms, leading_terms
 from permlearn_core.permutations.game.polytope import PolytopePath, polytope_path
 from permlearn_core.permutations.game.proof import EntropyProgress, entropy_progress
 from permlearn_core.permutations.game.races import Heat, RateCurve, Standing, race, regret_against_eta
@@ -117,6 +118,7 @@ __all__ = [
     "KnockOut",
     "LeaderTrap",
     "Leaderboard",
+    "LeadingTerms",
     "Learner",
     "LearnerEntry",
     "Losses",
@@ -164,6 +166,7 @@ __all__ = [
     "inspect_matrix",
     "inspect_rankings",
     "leaderboard",
+    "leading_terms",
     "load_learner",
     "motif",
     "noisy_rankings",

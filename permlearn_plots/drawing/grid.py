@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,10 @@ class Outline:
 
 @dataclass(frozen=True)
 class Grid:
-    """An n x n matrix in a panel about `width` by `height` pixels, whose darkest colour stands for `top`."""
+    """A matrix of `n` rows, in a panel about `width` by `height` pixels. Its darkest colour stands for `top`.
+
+    It is square and numbered, unless there are names for its `items` or its `places`.
+    """
 
     n: int
     width: int
@@ -41,17 +45,33 @@ class Grid:
     top: float = 1
     with_sums: bool = False
     outlines: Sequence[Outline] = ()
+    items: Sequence[object] = ()
+    places: Sequence[object] = ()
 
     @property
-    def _drawn(self) -> int:
-        return min(self.n, matrices.MOST_DRAWN)
+    def _m(self) -> int:
+        return len(self.places) or self.n
+
+    @property
+    def _boxed(self) -> bool:
+        return max(self.n, self._m) <= _MOST_BOXED
+
+    @cached_property
+    def _names(self) -> list[list[str] | None]:
+        """Of the rows drawn and of the columns, or None for a side that is only numbered."""
+        sides = (self.items[: matrices.MOST_DRAWN], self.places[: matrices.MOST_DRAWN])
+        return [None if matrices.are_numbered(side) else list(map(str, side)) for side in sides]
+
+    @cached_property
+    def _left(self) -> int:
+        """The pixels that the rows' labels take."""
+        return 50 if self._names[0] is None else 20 + 7 * min(max(map(len, self._names[0])), 16)
 
     @property
     def _cell(self) -> tuple[float, float]:
         """Roughly a cell's width and height in pixels."""
-        return (self.width - 50 - 60 * self.with_sums) / self.n, (self.height - 60) / (
-            self.n + self.with_sums
-        )
+        across = self.width - self._left - 60 * self.with_sums
+        return across / self._m, (self.height - 60) / (self.n + self.with_sums)
 
     @property
     def _font_size(self) -> float:
@@ -64,15 +84,18 @@ class Grid:
 
     def panel(self, name: str, title: str, **still: Any) -> Panel:
         """`still` holds the heatmap's attributes, for a figure that no frame will fill."""
-        n = self._drawn
+        n, m = min(self.n, matrices.MOST_DRAWN), min(self._m, matrices.MOST_DRAWN)
+        items, places = self._names
         text = {"texttemplate": "%{text}", "textfont": {"size": self._font_size}} if self._numbered else {}
-        colours = matrices.weight_colours(self.n)
-        gaps = {"xgap": 2, "ygap": 2} if n <= _MOST_BOXED else {}
+        colours = matrices.weight_colours(self._m)
+        gaps = {"xgap": 2, "ygap": 2} if self._boxed else {}
         traces = [matrices.heatmap(colours, hoverongaps=False, **gaps, **text, **still)]
         traces += [self._outline_trace(outline) for outline in self.outlines]
         layout = {
-            "xaxis": matrices.position_axis(n, "Column (position)"),
-            "yaxis": matrices.position_axis(n, "Row (item)", range=[n + 0.5, 0.5]),
+            "xaxis": matrices.place_axis(places or range(m), "Column (position)"),
+            "yaxis": matrices.item_axis(items)
+            if items
+            else matrices.position_axis(n, "Row (item)", range=[n + 0.5, 0.5]),
         }
         if self.with_sums:
             sums = matrices.heatmap({"colorscale": _SUM_COLOURS, "zmin": 0, "zmax": 2}, **gaps)
@@ -81,7 +104,7 @@ class Grid:
             hover = "sums to %{text}<extra></extra>"
             traces.append(sums | {"xaxis": "x2", "hovertemplate": "Row %{y} " + hover})
             traces.append(sums | {"yaxis": "y2", "hovertemplate": "Column %{x} " + hover})
-            across, down = (66 if self._numbered else 36) / (self.width - 50), 28 / (self.height - 60)
+            across, down = (66 if self._numbered else 36) / (self.width - self._left), 28 / (self.height - 60)
             layout["xaxis"] |= {"domain": [0, 0.985 - across], "anchor": "y2"}
             layout["yaxis"] |= {"domain": [down + 0.025, 1]}
             label = {"tickvals": [1], "ticktext": ["sum"], "showgrid": False, "fixedrange": True}
@@ -89,16 +112,16 @@ class Grid:
             layout["yaxis2"] = label | {"domain": [0, down], "anchor": "x"}
         drawn = figure(*traces, **layout, showlegend=bool(self.outlines), margin={"l": 42, "r": 4, "t": 6})
         # On a narrow screen the panel scrolls, rather than let the entries run into each other.
-        written = self._numbered * n * self._font_size * _PLAIN_CHARACTERS * _CHARACTER_WIDTH
-        least = round(max(260, min(written + 50 + 60 * self.with_sums, 0.85 * self.width)))
+        written = self._numbered * m * self._font_size * _PLAIN_CHARACTERS * _CHARACTER_WIDTH
+        least = round(max(260, min(written + self._left + 60 * self.with_sums, 0.85 * self.width)))
         return Panel(name, title, drawn, self.height, share=self.width / 340, least_width=least)
 
     def _outline_trace(self, outline: Outline) -> dict[str, Any]:
         trace = {"type": "scatter", "name": outline.name, "x": [], "y": [], "hoverinfo": "skip"}
-        if self.n <= _MOST_BOXED:
+        if self._boxed:
             style = {"color": outline.colour, "dash": outline.dash, "width": 3}
             return trace | {"mode": "lines", "line": style}
-        dot = max(2.5, 0.7 * self._cell[1])
+        dot = max(2.5, 0.7 * min(self._cell))
         symbol, size = ("square", dot) if outline.dash == "solid" else ("circle-open", dot + 6)
         return trace | {
             "mode": "markers",
@@ -111,7 +134,7 @@ class Grid:
         }
 
     def crop(self, matrix: Any) -> Any:
-        return matrix[: self._drawn, : self._drawn]
+        return matrix[: matrices.MOST_DRAWN, : matrices.MOST_DRAWN]
 
     def still(self, name: str, title: str, values: Floats, hover: Sequence[Sequence[str]]) -> Panel:
         text = self._texts(values, None)
@@ -146,23 +169,30 @@ class Grid:
             Logs(self.crop(layer.values)) if isinstance(layer, Logs) else self.crop(layer) for layer in layers
         ]
         filled = story.format(*(f"%{{customdata[{place}]}}" for place in range(len(layers))))
+        cell = ["Row %{y}", "column %{x}"]
+        for side, names in enumerate(self._names):
+            if names:
+                cell[side] = f"%{{customdata[{len(cropped)}]}}"
+                cropped.append(matrices.name_column(names).T if side else matrices.name_column(names))
         return {
-            "data[0].hovertemplate": f"Row %{{y}}, column %{{x}}<br>{filled}<extra></extra>",
+            "data[0].hovertemplate": f"{', '.join(cell)}<br>{filled}<extra></extra>",
             "data[0].customdata": HoverLayers(cropped),
         }
 
-    def sums(self, rows: Floats, columns: Floats) -> dict[str, Any]:
-        first = 1 + len(self.outlines)
+    def sums(self, rows: Floats, columns: Floats, targets: tuple[Any, Any] = (1, 1)) -> dict[str, Any]:
+        """A sum's colour says how it stands to its target."""
         changes: dict[str, Any] = {}
-        for trace, sums in enumerate((rows[: self._drawn, None], columns[None, : self._drawn]), start=first):
-            changes[f"data[{trace}].z"] = np.minimum(sums, 2)
-            changes[f"data[{trace}].text"] = [[spell_sum(value) for value in line] for line in sums]
+        for side, (sums, wanted) in enumerate(zip((rows, columns), targets, strict=True)):
+            trace, shape = 1 + len(self.outlines) + side, (1, -1) if side else (-1, 1)
+            sums, wanted = (each[: matrices.MOST_DRAWN] for each in np.broadcast_arrays(sums, wanted))
+            changes[f"data[{trace}].z"] = np.minimum(sums / wanted, 2).reshape(shape)
+            changes[f"data[{trace}].text"] = np.reshape(list(map(spell_sum, sums, wanted)), shape).tolist()
         return changes
 
     def outline(self, place: int, columns: Any, rows: Any = None) -> dict[str, Any]:
         """Mark cells, counted from 0. Without `rows`, `columns` is a permutation."""
         x, y = np.asarray(columns) + 1, (np.arange(len(columns)) if rows is None else np.asarray(rows)) + 1
-        if self.n <= _MOST_BOXED:
+        if self._boxed:
             side = 1 - 2 * self.outlines[place].inset
             x, y = matrices.boxes(x - side / 2, y - side / 2, side, side)
         return {f"data[{place + 1}].x": x, f"data[{place + 1}].y": y}

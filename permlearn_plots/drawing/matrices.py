@@ -16,7 +16,8 @@ MOST_DRAWN = 200
 _BLUES = ("#f1f5f9", "#c9dff0", "#7db8dc", "#2f86c0", "#0a5596", "#062a57")
 _ORANGES = ("#fbf6ef", "#fcdcb4", "#f7ad62", "#e2711d", "#a83e05", "#612103")
 MOST_ROW_NAMES = 16
-_LONGEST_NAME = 16
+_MOST_COLUMN_NAMES = 10
+_LONGEST_NAME, _LONGEST_PLACE = 16, 10
 
 
 def weight_colours(n: int) -> dict[str, Any]:
@@ -40,6 +41,23 @@ def position_axis(n: int, title: str = "Position", **more: Any) -> dict[str, Any
     step = next(step for step in (1, 2, 5, 10, 20, 50, 100, n) if n <= 8 * step)
     ticks = range(1, n + 1, 2) if step == 2 else sorted({1, *range(step, n + 1, step)})
     return axis(title, **{**_grid_axis(ticks), "range": [0.5, n + 0.5], "tickangle": 0, **more})
+
+
+def are_numbered(names: Sequence[object]) -> bool:
+    """Whether the names only count, as "Position 1", "Position 2" or a DataFrame's 0, 1 do."""
+    return all(
+        name in (place, f"Position {place + 1}", f"Item {place + 1}") for place, name in enumerate(names)
+    )
+
+
+def place_axis(places: Sequence[object], title: str = "Position", **more: Any) -> dict[str, Any]:
+    """Columns by name, if they have names. Where there is no room for them all, hover has the rest."""
+    if are_numbered(places):
+        return position_axis(len(places), title, **more)
+    columns = range(0, len(places), math.ceil(len(places) / _MOST_COLUMN_NAMES))
+    names = [shortened(str(places[column]).removeprefix("Position "), _LONGEST_PLACE) for column in columns]
+    ticks = {**_grid_axis([column + 1 for column in columns]), "ticktext": list(map(for_plotly, names))}
+    return {**ticks, "range": [0.5, len(places) + 0.5], **more}
 
 
 def item_axis(items: Sequence[str], **more: Any) -> dict[str, Any]:

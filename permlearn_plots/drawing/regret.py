@@ -30,18 +30,19 @@ def trial_axis(trials: int, first: float = 0.5) -> dict[str, object]:
 def regret_panel(run: Run, colour: str, height: int) -> Panel:
     shown = thinned(len(run))
     few = {"mode": "lines+markers"} if len(run) <= 20 else {}
-    name = "Regret (Monte Carlo estimate)" if run.estimated else "Regret"
+    name = "Regret (estimate)" if run.estimated else "Regret"
     traces = [line(shown + 1, run.regret[shown], name, colour, **few)]
     low, high = regret_range([run.regret], [] if run.bound is None else [run.bound])
     if run.bound is not None:
-        label = "Bound" if run.bound[-1] <= high else f"Bound (ends off the chart, at {run.bound[-1]:,.4g})"
+        label = "Bound" if run.bound[-1] <= high else f"Bound (up to {run.bound[-1]:,.0f})"
         traces.append(line(shown + 1, run.bound[shown], label, colour, "dash", **few))
     drawn = figure(
         *traces,
         xaxis=trial_axis(len(run)),
-        yaxis=axis("Regret so far", range=[low, high], hoverformat=".2f"),
+        yaxis=axis("Regret", range=[low, high], hoverformat=".2f"),
         hovermode="x unified",
         showlegend=True,
         margin={"t": 22, "b": 36},
     )
-    return Panel("regret", f"Regret against the best fixed {run.comparator}", drawn, height)
+    rival = {"permutation": "order" if run.shape.is_square else "assignment", "mapping": "mapping"}
+    return Panel("regret", f"Regret: loss beyond the best {rival[run.comparator]}", drawn, height)

@@ -10,6 +10,15 @@ def counted(count: float, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
+def ordinal(number: int) -> str:
+    """
+    >>> [ordinal(number) for number in (1, 2, 3, 11, 22, 113)]
+    ['1st', '2nd', '3rd', '11th', '22nd', '113th']
+    """
+    ending = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number:,}{ending}"
+
+
 def spell_log(log: float) -> str:
     """A number given by its logarithm, however far outside the range of floats."""
     return f"exp({log:.6g})" if 700 < abs(log) < math.inf else f"{math.exp(log):.4g}"
@@ -29,12 +38,12 @@ def spell_ranks(ranks: Sequence[int]) -> str:
     return f"ranks {', '.join(map(str, others))} and {last}" if others else f"rank {last}"
 
 
-def spell_sum(value: float) -> str:
-    """A sum that is nearly 1 is not passed off as 1.
+def spell_sum(value: float, target: float = 1) -> str:
+    """A sum that is nearly right is not passed off as right.
 
-    >>> spell_sum(0.99997), spell_sum(1.0), spell_sum(1.02857)
-    ('1−3e-5', '1', '1.029')
+    >>> spell_sum(0.99997), spell_sum(1.0), spell_sum(1.02857), spell_sum(2.0001, target=2)
+    ('1−3e-5', '1', '1.029', '2+1e-4')
     """
-    if 1e-13 < (off := abs(value - 1)) < 1e-3:
-        return f"1{'+' if value > 1 else '−'}{off:.0e}".replace("e-0", "e-")
+    if 1e-13 * target < (off := abs(value - target)) < 1e-3 * target:
+        return f"{target:.4g}{'+' if value > target else '−'}{off:.0e}".replace("e-0", "e-")
     return f"{value:.4g}"

@@ -1,13 +1,13 @@
 """The settings of a game of permutations: where the losses come from, and who learns."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
 from permlearn_core import InputError, examples, permutations
-from permlearn_core.permutations import LEARNERS, MOTIFS, SOURCES, Losses, Rankings, Run
+from permlearn_core.permutations import LEARNERS, MOTIFS, SOURCES, Losses, Rankings, Run, Shape
 from permlearn_core.permutations.limits import MOST_ITEMS, MOST_TRIALS
 from permlearn_core.permutations.losses.motifs import Motif
 from permlearn_core.permutations.losses.streams import Source
@@ -42,9 +42,10 @@ class Stream:
 
     losses: Callable[[int], Derived[Source]]
     expression: str
-    n: int
+    shape: Shape
     seeded: bool = False
     data: Derived[Rankings | Losses] | None = None
+    noun: str = "items"
 
 
 @dataclass(frozen=True)
@@ -62,21 +63,21 @@ def choose_source(
 ) -> Stream:
     """Made-up losses, a real example or the visitor's own data. `n`, `trials` and `data` are the defaults.
 
-    With `only_n`, nothing with another number of items is offered.
+    With `only_n`, nothing but the permutations of that many items is offered.
     """
     own = settings.data.get("rankings")
     options = {name: entry.label for name, entry in SOURCES.items()}
     options |= {name: label for name, (label, _, load) in _EXAMPLES.items() if not only_n or load().n == n}
-    if own and (not only_n or own.value.n == n):
+    if own and (not only_n or (own.value.n == n and _shape_of(own.value).is_square)):
         options["own"] = "Your data"
     meaning = explain("Loss matrix", "This chooses where each trial's comes from.")
     name = settings.choice("data", "Data", options, data, help=meaning)
     if name in SOURCES:
-        return _made_up(settings, name, n, trials, only_n)
+        return _choose_made_up(settings, name, n, trials, only_n)
     if own and name == "own":
         return _given(settings, own)
     settings.note(example(name).origin)
-    return _given(settings, example(name))
+    return replace(_given(settings, example(name)), noun="airlines")
 
 
 def example(name: str) -> Derived[Rankings | Losses]:
@@ -85,31 +86,65 @@ def example(name: str) -> Derived[Rankings | Losses]:
     return derive(load, code=f"data = examples.{load.__name__}()", origin=origin)
 
 
-def _made_up(settings: Settings, name: str, n: int, trials: int, only_n: bool) -> Stream:
+def _choose_made_up(settings: Settings, name: str, n: int, trials: int, only_n: bool) -> Stream:
     entry = SOURCES[name]
     settings.note(entry.description)
-    if not only_n:
-        n = settings.integer("n", "Items, n", n, 2, MOST_ITEMS, help=explain("Item"), place="half")
-    trials = settings.integer(
-        "trials", "Trials", trials, 1, MOST_TRIALS, 50, help=explain("Trial"), place="half"
-    )
-    chosen: dict[str, Any] = {"n": n, "trials": trials}
+    n = n if only_n else choose_items(settings, n)
+    chosen: dict[str, Any] = {"trials": choose_trials(settings, trials)}
     if "noise" in entry.uses:
         chosen["noise"] = settings.fraction("noise", "Noise", 0.3, help=explain("Noise"))
     if "motif" in entry.uses:
         chosen["motif"] = choose_motif(settings, n)
-    arguments = ", ".join(f"{setting}={value!r}" for setting, value in chosen.items())
-    call = f"permutations.SOURCES[{name!r}].make({arguments}, seed="
+    places = _choose_places(settings, n) if entry.any_shape and not only_n else None
+    return made_up(name, n, places, **chosen)
+
+
+def choose_items(settings: Settings, default: int) -> int:
+    return settings.integer("n", "Items, n", default, 2, MOST_ITEMS, help=explain("Item"), place="half")
+
+
+def choose_trials(settings: Settings, default: int) -> int:
+    meaning = explain("Trial")
+    return settings.integer("trials", "Trials", default, 1, MOST_TRIALS, 50, help=meaning, place="half")
+
+
+def _choose_places(settings: Settings, n: int) -> tuple[int, int] | None:
+    """How many places, and the seats of each. None stands for a ranking's n places of one seat."""
+    meaning = explain("Place", "With fewer seats than items, the rest are left out, at no cost.")
+    places = settings.integer("places", "Places", n, 1, MOST_ITEMS, help=meaning, place="half")
+    seats = settings.integer("seats", "Seats each", 1, 1, MOST_ITEMS, help=meaning, place="half")
+    return None if (places, seats) == (n, 1) else (places, seats)
+
+
+def made_up(name: str, n: int, places: tuple[int, int] | None = None, **chosen: Any) -> Stream:
+    """One of `SOURCES`. `chosen` has its `trials`, and any other settings."""
+    shape = Shape(n, *places) if places else Shape(n)
+    size = f"permutations.Shape{(n, *places)}" if places else f"n={n}"
+    arguments = "".join(f"{setting}={value!r}, " for setting, value in chosen.items())
+    call = f"permutations.SOURCES[{name!r}].make({size}, {arguments}seed="
 
     def losses(seed: int) -> Derived[Source]:
-        code, memory = f"losses = {call}{seed})", memory_to_play(n, trials)
-        return derive(_make, name, chosen, seed, code=code, label="Making the losses", memory=memory)
+        code, memory = f"losses = {call}{seed})", memory_to_play(max(shape.size), chosen["trials"])
+        return derive(
+            _make, name, n, places, chosen, seed, code=code, label="Making the losses", memory=memory
+        )
 
-    return Stream(losses, f"{call}seed)", n, entry.seeded)
+    return Stream(losses, f"{call}seed)", shape, SOURCES[name].seeded)
 
 
-def _make(name: str, chosen: dict[str, Any], seed: int, progress: Report | None) -> Source:
-    return SOURCES[name].make(**chosen, seed=seed, progress=progress)
+def _make(
+    name: str,
+    n: int,
+    places: tuple[int, int] | None,
+    chosen: dict[str, Any],
+    seed: int,
+    progress: Report | None,
+) -> Source:
+    return SOURCES[name].make(Shape(n, *places) if places else n, **chosen, seed=seed, progress=progress)
+
+
+def _shape_of(data: Rankings | Losses) -> Shape:
+    return Shape(data.items) if isinstance(data, Rankings) else data.shape
 
 
 def _given(settings: Settings, data: Derived[Rankings | Losses]) -> Stream:
@@ -117,7 +152,7 @@ def _given(settings: Settings, data: Derived[Rankings | Losses]) -> Stream:
     motif = choose_motif(settings, n) if isinstance(data.value, Rankings) else None
     expression = "data" if motif is None else f"data.losses({motif!r})"
     losses = derive(_losses_of, data, motif, code=f"losses = {expression}", memory=memory_to_play(n, trials))
-    return Stream(lambda _: losses, expression, n, data=data)
+    return Stream(lambda _: losses, expression, _shape_of(data.value), data=data)
 
 
 def _losses_of(data: Rankings | Losses, motif: Motif) -> Source:
@@ -175,7 +210,7 @@ def choose_rates(settings: Settings, name: str) -> LearnerChoice:
     if "eta" in OFFERED[name].uses:
         meaning = explain("Learning rate", "Left blank, it is tuned to the losses as in the paper.")
         rates["eta"] = settings.number(
-            "eta", "Learning rate, eta", 0, _MOST_ETA, placeholder="tuned", help=meaning
+            "eta", "Learning rate, η", 0, _MOST_ETA, placeholder="tuned", help=meaning
         )
     if "share" in OFFERED[name].uses:
         meaning = explain("Fixed share", "The share is how much, from 0 to 1.")
@@ -219,7 +254,6 @@ def tables(run: Run) -> Tables:
         return pd.DataFrame({"trial": list(run.labels), **known})
 
     def weights() -> pd.DataFrame:
-        positions = [f"position {position}" for position in range(1, run.n + 1)]
-        return pd.DataFrame(run.weights(len(run)), pd.Index(run.items, name="item"), positions).reset_index()
+        return run.to_frame(len(run)).reset_index(names="item", allow_duplicates=True)
 
     return {"Trials": trials, "Final weights": weights}

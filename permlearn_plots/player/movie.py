@@ -1,10 +1,13 @@
 """What the player is given: ordinary Plotly figures, and what changes in them from frame to frame."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
+
+from permlearn_core.progress import Report
+from permlearn_core.pulse import Meter
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,8 @@ class Frame:
 class Movie:
     """`frames(start, stop)` yields frames lazily, counted from 0; the player takes what it needs.
 
-    Where reaching a frame can take long, it also takes `progress`, as a derived value's function does.
+    Where reaching a frame can take long, it also takes `progress`, as a derived value's function does:
+    see `stoppable`.
     """
 
     key: Hashable
@@ -69,3 +73,18 @@ class Movie:
     start: int = 0
     speed: float = 5
     """Frames a second, until the visitor picks another speed."""
+
+
+def stoppable(frames: Callable[[int, int], Iterator[Frame]]) -> Callable[..., Iterator[Frame]]:
+    """The same frames, with a `progress` that the engine's slow loops call while one is being made."""
+
+    def metered(start: int, stop: int, progress: Report | None = None) -> Iterator[Frame]:
+        coming = frames(start, stop)
+        while True:
+            with Meter(progress):  # Not across the yield, where the caller's own work goes on.
+                frame = next(coming, None)
+            if frame is None:
+                return
+            yield frame
+
+    return metered

@@ -8,14 +8,17 @@ const ICONS = {
   pause: "M6 5h4v14H6zM14 5h4v14h-4z",
   forward: "M16 5h2v14h-2zM5 5v14l10-7z",
 };
-const LEAST_FIT = 0.8;
-const PRESSED = "button:not([aria-haspopup]), summary, [role=radio], [type=checkbox]";
+const [LEAST_FIT, MOST_FIT] = [0.7, 2];
+const FOOT_PIXELS = 8;
+const NARROW_PIXELS = 700;
+const PRESSED = ":is(button, [role=button], [role=combobox]):not([aria-expanded=true]), summary, [role=radio], [type=checkbox], .pl-speed";
 const TAKES_KEYS = "input, textarea, select, canvas, [contenteditable], [role=slider], [role=radio], [role=tab], [role=menu], [role=listbox]";
 
 class Player {
-  // `host` has report(view) and click(customdata).
-  constructor(parent, host) {
+  // `host` has report(view) and click(customdata). Given the element of the whole `page`, figures grow to fill the window.
+  constructor(parent, host, page) {
     this.host = host;
+    this.page = page;
     this.root = element("div", "pl-player", parent);
     this.buildBar();
     this.readouts = element("dl", "pl-readouts", this.root);
@@ -23,19 +26,31 @@ class Player {
     this.board = element("div", "pl-board", this.root);
     this.panels = new Map();
     this.index = 0;
-    this.resizing = new ResizeObserver(() => {
-      if (this.drawIfStale() && this.header.count) this.paint();
-      if (this.look !== this.fitted) this.fit();
-    });
-    this.resizing.observe(this.root);
+    this.resizing = new ResizeObserver(() => requestAnimationFrame(() => this.onResize()));
+    for (const watched of [this.root, page ?? this.root]) this.resizing.observe(watched);
     this.listening = new AbortController();
     const { signal } = this.listening;
     document.addEventListener("keydown", (event) => this.onKey(event), { signal, capture: true });
     document.addEventListener("pointerdown", () => document.body.classList.add("pl-pointing"), { signal, capture: true });
-    addEventListener("resize", () => this.fit(), { signal });
-    // A click elsewhere may take the player away before it has rested.
-    document.addEventListener("pointerdown", ({ target }) => this.resting && !this.root.contains(target) && this.rest(), { signal });
-    for (const type of ["pointerdown", "focusin"]) this.root.addEventListener(type, () => this.takeKeyboard());
+    addEventListener("resize", () => {
+      this.caption.style.minHeight = "";
+      this.onResize();
+    }, { signal });
+    for (const type of ["pointerdown", "focusin"]) {
+      // A control elsewhere may take the player away while it plays, or before it has rested.
+      document.addEventListener(type, ({ target }) => {
+        if (this.root.contains(target)) this.takeKeyboard();
+        else if (this.resting || this.playing) this.rest(true);
+      }, { signal, capture: true });
+    }
+  }
+
+  onResize() {
+    if (!this.header || !this.root.isConnected) return;
+    if (this.drawIfStale() && this.header.count) this.paint();
+    // A caption keeps the most lines that it has needed, so that the figures stay still during playback.
+    if (this.caption.offsetHeight) this.caption.style.minHeight = `${this.caption.offsetHeight}px`;
+    this.fit();
   }
 
   buildBar() {
@@ -61,7 +76,7 @@ class Player {
     if (header.id !== previous?.id) this.load(header, previous);
     this.drawIfStale();
     if (!header.count) return;
-    if (header.epoch !== previous?.epoch) this.moved = false;
+    if (header.epoch !== previous?.epoch) this.moved = this.rested = undefined;
     if (!this.moved) this.setPlaying(false);
     this.index = Math.min(this.moved ? this.index : header.frame, header.count - 1);
     this.reel.add(header.start, header.frames, floats, this.index);
@@ -71,18 +86,23 @@ class Player {
     this.fetch();
   }
 
-  // Figures give up some height where that keeps them above the fold, as under a lesson's card.
+  // Figures grow until the page fills the window. A movie's give up some height to stay above the fold.
   fit() {
-    this.fitted = this.look;
-    const rows = [...this.board.children];
-    const stages = rows.map((row) => row.querySelector(".pl-stage").offsetHeight);
-    const wraps = rows.some((row) => row.firstChild.offsetTop !== row.lastChild.offsetTop);
+    const page = this.page ?? this.root;
+    const board = page.querySelector(".pl-bar:not([hidden]) ~ .pl-board");
     const scrolled = this.root.closest("[data-testid=stMain]")?.scrollTop ?? scrollY;
-    const spare = innerHeight - this.board.getBoundingClientRect().bottom - scrolled;
-    const now = Number(this.root.style.getPropertyValue("--pl-fit") || 1);
-    const fit = now * (1 + spare / stages.reduce((sum, height) => sum + height, 0));
-    const next = wraps || !this.header?.count ? 1 : Math.min(Math.max(fit, LEAST_FIT), 1);
-    if (Math.abs(next - now) > 0.01) this.root.style.setProperty("--pl-fit", next);
+    const now = Number(page.style.getPropertyValue("--pl-fit") || 1);
+    const reachingFold = (part, beyond) => {
+      const spare = innerHeight - scrolled - part.getBoundingClientRect().bottom + beyond;
+      return now * (1 + spare / heightOfFigures(part));
+    };
+    // What the reader has unfolded does not count, or the figures would jump as it opened.
+    const unfolded = [...page.querySelectorAll("details")].reduce((sum, fold) => sum + fold.clientHeight - fold.firstElementChild.offsetHeight, 0);
+    const filling = this.page ? Math.min(reachingFold(page, unfolded - FOOT_PIXELS), MOST_FIT) : 0;
+    const wraps = [...page.querySelectorAll(".pl-row")].some((row) => row.firstChild.offsetTop !== row.lastChild.offsetTop);
+    const least = board && !wraps ? Math.min(Math.max(reachingFold(board, 0), LEAST_FIT), 1) : 1;
+    const next = wraps || innerWidth < NARROW_PIXELS ? 1 : Math.max(filling, least);
+    if (Math.abs(next - now) > 0.02) page.style.setProperty("--pl-fit", next);
   }
 
   load(header, previous) {
@@ -100,6 +120,7 @@ class Player {
     for (const spec of header.rows.flat()) this.panels.get(spec.name).arrange(spec);
     this.reel = new Reel(header.count, header.first);
     this.pending = this.look = undefined;
+    this.caption.style.minHeight = "";
     this.bar.hidden = !header.count;
     Object.assign(this.scrubber, { min: this.reel.first + 1, max: header.count, ariaLabel: header.label });
     if (header.speed !== previous?.speed) this.speed.value = header.speed;
@@ -153,9 +174,9 @@ class Player {
   report(wanted) {
     const { id, epoch } = this.header;
     // Frames passed during playback are not worth a place in the URL.
-    const moved = this.moved && !this.playing;
+    if (this.moved && !this.playing) this.rested = this.index;
     this.pending = Math.random();
-    this.host.report({ id, epoch, wanted, moved, frame: this.index, request: this.pending });
+    this.host.report({ id, epoch, wanted, moved: this.rested !== undefined, frame: this.rested, request: this.pending });
   }
 
   seek(index) {
@@ -171,10 +192,12 @@ class Player {
     this.resting = setTimeout(() => this.rest(), REST_MILLISECONDS);
   }
 
-  rest() {
+  rest(evenIfPlaying = false) {
     clearTimeout(this.resting);
     this.resting = undefined;
-    if (!this.playing) this.report(this.reel.wanted(this.index));
+    if (this.playing && !evenIfPlaying) return;
+    if (this.moved) this.rested = this.index;
+    this.report(this.reel.wanted(this.index));
   }
 
   step(frames) {
@@ -217,7 +240,7 @@ class Player {
     const keyed = document.querySelector(".pl-keyed") ?? document.querySelector(".pl-bar:not([hidden])");
     if (keyed !== this.bar || event.ctrlKey || event.metaKey || event.altKey) return;
     const { target, key } = event;
-    // A button keeps the keys only for someone who reached it by keyboard.
+    // A button or a closed menu keeps the keys only for someone who reached it by keyboard.
     const wasClicked = target.matches(`.pl-pointing :is(${PRESSED})`);
     if (target !== this.scrubber && !wasClicked && target.closest(TAKES_KEYS)) return;
     if (key === "ArrowLeft" || key === "ArrowRight") this.step((key === "ArrowLeft" ? -1 : 1) * (event.shiftKey ? 10 : 1));
@@ -238,6 +261,17 @@ class Player {
     for (const panel of this.panels.values()) panel.destroy();
     this.root.remove();
   }
+}
+
+// Figures that stand side by side count once.
+function heightOfFigures(part) {
+  const boxes = [...part.querySelectorAll(".pl-stage")].map((stage) => stage.getBoundingClientRect());
+  let [height, reached] = [0, -Infinity];
+  for (const { top, bottom } of boxes.sort((one, other) => one.top - other.top)) {
+    height += Math.max(0, bottom - Math.max(top, reached));
+    reached = Math.max(reached, bottom);
+  }
+  return height;
 }
 
 function dress(button, icon, label) {

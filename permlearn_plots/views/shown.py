@@ -12,6 +12,7 @@ from permlearn_plots.player import Movie, Panel
 Tone: TypeAlias = Literal["text", "heading", "caption", "info", "warning"]
 Tables: TypeAlias = Mapping[str, Callable[[], pd.DataFrame]]
 
+_INSTALL = "# PermLearn is not on PyPI. To install it, run `pip install .` in a clone of its repository."
 _IMPORTS = (
     {"io": "import io"},
     {"np": "import numpy as np", "pd": "import pandas as pd"},
@@ -127,7 +128,7 @@ class Shown:
             for player in self.players
             if player.code
         )
-        return with_imports(self.code, *frames)
+        return f"{_INSTALL}\n{with_imports(self.code, *frames)}"
 
 
 def with_imports(*pieces: str) -> str:

@@ -17,7 +17,8 @@ function rememberInUrl({ setting, opening }, value) {
 
 export default function ({ data, parentElement, setStateValue, setTriggerValue }) {
   const message = readMessage(data);
-  const player = (parentElement.player ??= new Player(parentElement, {}));
+  const page = document.querySelector("[data-testid=stMainBlockContainer] > div");
+  const player = (parentElement.player ??= new Player(parentElement, {}, page));
   player.host = {
     report: (view) => {
       if (view.moved) rememberInUrl(message.header, view.frame + 1);

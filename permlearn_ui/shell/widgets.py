@@ -59,7 +59,7 @@ class Widgets(Settings):
             st.button(label, icon=f":material/{icon}:", on_click=self.change, args=(changes,))
 
     def upload(self, kind: str) -> Derived[Any] | None:
-        with self._room("side"):
+        with self._room("here"), st.container():  # Not in the sidebar, which is closed on a phone.
             self._boxes[kind]()
         return super().upload(kind)
 
@@ -148,6 +148,7 @@ def _show_moves(control: Control[Any], moves: Any, key: str, record: Callable[[A
         box(control.label, key=key, placeholder=control.placeholder)
         st.form_submit_button("Make the move", type="primary", on_click=submit)
         st.form_submit_button("Undo", on_click=record, args=(moves[:-1],), disabled=not moves)
+        st.form_submit_button("Start over", on_click=record, args=([],), disabled=not moves)
     if refusal := st.session_state.pop(f"{key}:refusal", None):
         show_error(InputError(refusal))
 

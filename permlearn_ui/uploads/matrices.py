@@ -1,5 +1,7 @@
 """A visitor's matrix, from a file."""
 
+import streamlit as st
+
 from permlearn_core import permutations
 from permlearn_core.arrays import Floats
 from permlearn_core.tables import File, Question, Reading
@@ -10,8 +12,9 @@ _TEMPLATE = "1/2,1/4,1/4\n1/4,1/2,1/4\n1/4,1/4,1/2\n"
 
 def take_matrix() -> None:
     intake: Intake[Floats] = Intake.named("matrix")
-    intake.upload_box("Matrix file", _TEMPLATE, "CSV, xlsx, NumPy .npy or Matrix Market .mtx.")
-    offer_to_forget()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        intake.upload_box("Matrix file", _TEMPLATE, "CSV, xlsx, NumPy .npy or Matrix Market .mtx.")
+        offer_to_forget()
     intake.read(_read_matrix)
     intake.show_fault()
 

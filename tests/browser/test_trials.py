@@ -21,8 +21,8 @@ def assert_shows(visitor, run, number):
     trial = run.trial(number - 1)
     for panel, matrix in {"before": trial.before, "loss": trial.loss, "after": run.weights(number)}.items():
         np.testing.assert_allclose(visitor.plotted(panel, 0, "z"), matrix[rows], atol=1e-6)
-    np.testing.assert_array_equal(visitor.plotted("loss", 1, "x"), trial.draw().permutation[rows] + 1)
-    assert f"{trial.draw().weights[0]:.1%}" in visitor.page.locator("[data-panel=components]").text_content()
+    marks = visitor.plotted("loss", 1, "x").reshape(run.n, -1)[:, :4].mean(axis=1)  # Dots, or boxes' corners.
+    np.testing.assert_allclose(marks, trial.draw().permutation[rows] + 1, atol=1e-5)
     assert visitor.readouts()["Regret so far"] == f"{run.regret[number - 1]:,.2f}"
 
 
@@ -46,7 +46,7 @@ def test_a_deep_link_to_a_cold_server_opens_the_whole_app(context):
 def test_stepping_scrubbing_and_playing_need_no_server(context):
     with driving.serving() as server:
         visitor = Visitor(context.new_page(), server.url)
-        visitor.open("/trials")
+        visitor.open("/trials?data=noisy")
     page, run = visitor.page, engine_run()
     assert_shows(visitor, run, 10)
     first_picture = picture(visitor)
@@ -69,7 +69,7 @@ LOG_UPDATES = """() => {
 
 
 def test_a_step_redraws_the_matrices_without_a_whole_update_and_the_code_follows(visitor):
-    visitor.open("/trials")
+    visitor.open("/trials?data=noisy")
     visitor.page.evaluate(LOG_UPDATES)
     visitor.page.keyboard.press("ArrowRight")
     assert_shows(visitor, engine_run(), 11)
@@ -97,7 +97,7 @@ def test_buttons_step_and_pause_and_the_url_follows(visitor):
     visitor.settle()
     assert_shows(visitor, engine_run(), paused)
     visitor.click("Reset")
-    assert visitor.link() == {}
+    assert visitor.link() == {"data": "airlines"}
     visitor.expect_frame("Trial", 10)
 
 
@@ -147,7 +147,7 @@ def test_the_hovered_arithmetic_multiplies_out_to_the_engines_weight(visitor, le
     assert "Item 2 at position 3" in label
     assert read("old weight #") == pytest.approx(run.weights(3)[1, 2], rel=1e-3)
     assert read("new weight #") == pytest.approx(run.weights(4)[1, 2], rel=1e-3)
-    product = read("old weight #") ** read("power #", 1) * math.exp(-read("−eta #") * read("loss #"))
+    product = read("old weight #") ** read("power #", 1) * math.exp(-read("−η #") * read("loss #"))
     product *= read("row factor #") * read("column factor #")
     share = read(r"\(1 − #", 0)
     assert (1 - share) * product + share / 8 == pytest.approx(read("new weight #"), rel=3e-3)
@@ -162,12 +162,15 @@ def test_slow_motion_uncovers_one_trial(visitor):
     visitor.scrub("Stage", 4)
     multiplied = trial.before * np.exp(-trial.eta * trial.loss)
     np.testing.assert_allclose(visitor.plotted("after", 0, "z"), multiplied, atol=1e-6)
+    assert visitor.hover("after", 3, 2).endswith(f"= multiplied weight {multiplied[1, 2]:.4g}")
+    corners = visitor.plotted("loss", 1, "x").reshape(8, -1)[:, :4]
+    assert np.abs(corners - corners.round()).min() > 0.45  # On the cells' edges, clear of the digits.
     visitor.scrub("Stage", 5)
     np.testing.assert_allclose(visitor.plotted("after", 0, "z"), trial.after, atol=1e-6)
 
 
 def test_the_visitor_plays_the_adversary_and_can_undo(visitor):
-    visitor.open("/trials?view=adversary&moves3=")
+    visitor.open("/trials?view=adversary")
     box = visitor.page.get_by_label("Your move")
     for move in ("c a b", "1 0 0\n0 1/2 0\n0 0 2"):
         box.fill(move)

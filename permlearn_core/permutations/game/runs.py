@@ -1,7 +1,7 @@
 """Play a learner against a source of losses, and look back at any trial."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -186,6 +186,13 @@ class Run:
             return self._final_weights.copy()
         return np.array(self._turns_at(t).learner.predict(), dtype=float)
 
+    def weights_at(self, trials: Iterable[int]) -> Iterator[Floats]:
+        """`weights(t)` for each of `trials`, which rise and are below T. No trial is replayed twice."""
+        turns = None
+        for t in trials:
+            turns = self._turns_at(t, turns)
+            yield np.array(turns.learner.predict(), dtype=float)
+
     def trial(self, t: int) -> Trial:
         """Trial `t`, from 0."""
         return next(self.trials(whole_number(t, "t", 0, len(self) - 1)))
@@ -209,8 +216,10 @@ class Run:
                 t, before, turn.loss, after, turn.update, turns.learner.estimates(), learner, self.seed
             )
 
-    def _turns_at(self, t: int) -> Turns:
-        turns = self._checkpoints[t // self._spacing].copy()
+    def _turns_at(self, t: int, turns: Turns | None = None) -> Turns:
+        """`turns` are played on from, unless a checkpoint is nearer."""
+        if turns is None or not t - t % self._spacing <= turns.t <= t:
+            turns = self._checkpoints[t // self._spacing].copy()
         while turns.t < t:
             turns.step()
             pulse()

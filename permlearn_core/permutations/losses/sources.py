@@ -15,6 +15,7 @@ from permlearn_core.permutations.losses.synthetic import (
     switching_rankings,
 )
 from permlearn_core.permutations.rankings.series import Rankings
+from permlearn_core.permutations.shapes import Shape
 from permlearn_core.progress import Report
 from permlearn_core.pulse import Meter
 
@@ -22,6 +23,8 @@ from permlearn_core.pulse import Meter
 @dataclass(frozen=True)
 class SourceEntry:
     """`uses` says which of "noise" and "motif" the source reads, and `seeded` whether it reads the seed.
+
+    With `any_shape`, a `Shape` may stand for the number of items.
 
     >>> SOURCES["noisy"].make(n=5, trials=20, noise=0.3, motif="distance", seed=0)[0].shape
     (5, 5)
@@ -32,10 +35,11 @@ class SourceEntry:
     build: Callable[..., Source | Rankings]
     uses: frozenset[str] = frozenset()
     seeded: bool = True
+    any_shape: bool = False
 
     def make(
         self,
-        n: int,
+        n: int | Shape,
         trials: int,
         noise: float = 0.3,
         motif: Motif = "distance",
@@ -62,14 +66,20 @@ SOURCES: Mapping[str, SourceEntry] = {
     "switching": SourceEntry(
         "Switching target", "The hidden ranking is replaced three times.", switching_rankings, _RANKED
     ),
-    "random": SourceEntry("Random matrices", "Every loss is uniform in [0, 1].", RandomLosses),
+    "random": SourceEntry(
+        "Random matrices", "Every loss is uniform in [0, 1].", RandomLosses, any_shape=True
+    ),
     "coins": SourceEntry(
         "Biased coins",
         "Each cell is a coin of its own, which loses with a chance from 0.2 to 0.8.",
         CellCoins,
+        any_shape=True,
     ),
     "tides": SourceEntry(
-        "Tides", "One permutation is always a little cheaper, while all losses rise and fall together.", Tides
+        "Tides",
+        "One permutation is always a little cheaper, while all losses rise and fall together.",
+        Tides,
+        any_shape=True,
     ),
     "leader_trap": SourceEntry(
         "Trap for the leader",

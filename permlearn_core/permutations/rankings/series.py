@@ -261,7 +261,7 @@ def _shared_positions(values: NDArray[np.floating | np.integer]) -> tuple[Places
 class _MotifLosses(Losses):
     def __init__(self, rankings: Rankings, motif: Floats) -> None:
         super().__init__(rankings.n, len(rankings), rankings.items, rankings.labels)
-        self._rankings, self._motif = rankings, motif
+        self.rankings, self._motif = rankings, motif
         self._is_strict = (rankings.stop - rankings.start == 1).all(axis=1)
 
     @lazy
@@ -275,11 +275,11 @@ class _MotifLosses(Losses):
         return sums
 
     def _matrix(self, t: int) -> Floats:
-        start, stop = self._rankings.start[t], self._rankings.stop[t]
+        start, stop = self.rankings.start[t], self.rankings.stop[t]
         loss: Floats = self._motif.take(start, axis=0)
         if self._is_strict[t]:
             return loss
-        field = int(self._rankings.field_sizes[t])
+        field = int(self.rankings.field_sizes[t])
         loss[stop == start] = 0.0
         spread = np.flatnonzero(stop - start > 1 if field == self.n else stop > start)
         # Tied items share one row, which is worked out once.
@@ -290,5 +290,5 @@ class _MotifLosses(Losses):
         return loss
 
     def _sum(self) -> Floats:
-        occupancy = self._rankings.occupancy(stretched=True)
+        occupancy = self.rankings.occupancy(stretched=True)
         return np.vstack([occupancy[rows] @ self._motif for rows in chunks(self.n, self.n)])

@@ -8,7 +8,7 @@ from permlearn_plots.drawing import matrices
 from permlearn_plots.drawing.style import axis, colour_of, figure, line, log_axis
 from permlearn_plots.player import Panel
 
-_HEIGHT = 270
+_HEIGHT = 225
 
 
 def weights_panel(run: Run, trials: int) -> Panel:
@@ -22,7 +22,7 @@ def weights_panel(run: Run, trials: int) -> Panel:
         yaxis=matrices.item_axis([run.items[row] for row in rows]),
     )
     return Panel(
-        "weights", f"PermELearn's matrix for New York's airlines, after {trials} days", drawn, _HEIGHT
+        "weights", f"An order: New York's airlines after {trials} days; darker is likelier", drawn, _HEIGHT
     )
 
 
@@ -31,14 +31,14 @@ def spectrum_panel(path: list[Point]) -> Panel:
     values = np.zeros((len(path), most))
     for row, point in zip(values, path, strict=True):
         row[: point.rank] = point.singular_values
-    hover = "tau %{x:.2g}: %{y:.3f}"
+    hover = "τ = %{x:.2g}: %{y:.3f}"
     drawn = figure(
         *(
             line(taus, values[:, place], f"no. {place + 1}", colour_of("convex"), hovertemplate=hover)
             for place in range(most)
         ),
-        xaxis=log_axis("Tau, the price of a state", taus[-1], taus[0]),
-        yaxis=axis("Singular value of B", rangemode="tozero"),
+        xaxis=log_axis("The price of a state, τ", taus[-1], taus[0]),
+        yaxis=axis("Strength of the state", rangemode="tozero"),
         showlegend=False,
     )
-    return Panel("spectrum", "Each line is a hidden state; as tau grows, they fade out", drawn, _HEIGHT)
+    return Panel("spectrum", "Hidden states: each line is one, and fades as the price rises", drawn, _HEIGHT)

@@ -1,4 +1,4 @@
-"""The two ideas, with a picture of each."""
+"""Three ways in, and a picture of each of the two ideas."""
 
 from itertools import islice
 
@@ -10,37 +10,55 @@ from permlearn_plots.views import Columns, Figures, Link, Page, Part, Settings, 
 
 _DAYS = 90
 _TAUS = 26
+_WAYS_IN: list[list[Part]] = [
+    [
+        Words("Watch it learn", "heading"),
+        Words("Press play, stop anywhere, and point at any number."),
+        Link(
+            "Which airline is on time? Learn an order",
+            "trials",
+            {"data": "airlines", "trial": "1"},
+            "play_circle",
+        ),
+        Link("What lies behind these strings? Learn states", "svd_vs_convex", icon="play_circle"),
+    ],
+    [
+        Words("Take a lesson", "heading"),
+        Words("About ten minutes each. You predict, and then see."),
+        Link("Start with orders: lesson 1", "home", {"lesson": "1"}, "school"),
+        Link("Start with hidden states: lesson 7", "home", {"lesson": "7"}, "school"),
+    ],
+    [
+        Words("Bring your data", "heading"),
+        Words("Drop in a spreadsheet, and read what it shows."),
+        Link("Your rankings: races, ballots, tastings", "your_rankings", icon="upload_file"),
+        Link("Your sequences: clicks, events, words", "your_sequences", icon="upload_file"),
+    ],
+]
 
 
 def welcome(_: Settings) -> Shown:
     weights, spectrum = derive(_pictures).value
     orders: list[Part] = [
-        Words("Learning an order", "heading"),
-        Words(
-            "There are n! ways to order n items. PermELearn keeps only n² numbers, the chance of each item "
-            "in each position. After every trial it shrinks the cells that lost, and rebalances the rest."
-        ),
         Figures("weights", [[weights]]),
-        Link(
-            "**Watch it learn from real flights**",
-            "trials",
-            {"data": "airlines", "trial": "1"},
-            "play_circle",
+        Words(
+            "Rather than weigh every order, the learner keeps each airline's chance of each place. "
+            + examples.CREDITS["airline_punctuality"],
+            "caption",
         ),
     ]
     states: list[Part] = [
-        Words("Learning hidden states", "heading"),
-        Words(
-            "How many hidden states lie behind some sequences? The SVD method must be given a whole number. "
-            "The convex relaxation charges a price, tau, on the nuclear norm, and the number follows."
-        ),
         Figures("spectrum", [[spectrum]]),
-        Link("**Drag tau, and compare the two**", "svd_vs_convex", icon="tune"),
+        Words(
+            "Rather than guess how many hidden states lie behind some sequences, charge a price for them. "
+            "Those that explain only noise go first.",
+            "caption",
+        ),
     ]
     return Shown(
-        [Columns([orders, states]), Words(examples.CREDITS["airline_punctuality"], "caption")],
-        caption="Two hard, discrete learning problems, and one trick that they share: **swap the discrete "
-        "choice for a matrix in a convex set.** Then no local optimum can trap the search, and it is quick.",
+        [Columns(_WAYS_IN), Columns([orders, states])],
+        caption="See how a computer learns **the best order of things**, and **the hidden states behind "
+        "sequences**.",
     )
 
 

@@ -10,7 +10,7 @@ from permlearn_core.permutations import EntropyProgress, Run
 from permlearn_core.permutations.matrices import cost_of
 from permlearn_plots.drawing.regret import trial_axis
 from permlearn_plots.drawing.style import BLUE, GREEN, GREY, ORANGE, SKY, axis, figure, line, thinned
-from permlearn_plots.player import Frame, Movie, Panel
+from permlearn_plots.player import Frame, Movie, Panel, stoppable
 
 _OPENING_TRIAL = 4
 _HEIGHT = 190
@@ -30,8 +30,9 @@ def proof_movie(key: Hashable, run: Run, eta: float, progress: EntropyProgress) 
                 "= D(U, W) after": f"{progress.divergence[t + 1]:z.4f}",
             }
             caption = (
-                "U is the best permutation in hindsight. The lemma promises progress of at least "
-                f"(1 − e^−eta) W·L − eta U·L = {-math.expm1(-eta):.4g} × {trial.expected_loss:.4g} "
+                "D(U, W) is how far the learner's W is from U, the best permutation. At the rate η, the "
+                "lemma promises that it falls by at least "
+                f"(1 − exp(−η)) W·L − η U·L = {-math.expm1(-eta):.4g} × {trial.expected_loss:.4g} "
                 f"− {eta:.4g} × {cost_of(run.best_permutation, trial.loss):.4g} = {promised:z.4f}. "
                 f"Multiplying makes {multiplied:z.4f}; balancing, which never loses, adds {balanced:z.4f}."
             )
@@ -44,7 +45,7 @@ def proof_movie(key: Hashable, run: Run, eta: float, progress: EntropyProgress) 
             yield Frame(f"Trial {t + 1:,} of {len(run):,}", changes, caption, readouts)
 
     rows = [[_divergence_panel(progress), _trial_panel(progress)], [_parts_panel(progress)]]
-    return Movie(key, rows, len(run), frames, "Trial", _OPENING_TRIAL)
+    return Movie(key, rows, len(run), stoppable(frames), "Trial", _OPENING_TRIAL)
 
 
 def _divergence_panel(progress: EntropyProgress) -> Panel:

@@ -15,19 +15,25 @@ from permlearn_plots.text import for_plotly
 _SHAPES = ("circle", "square", "triangle-up", "x", "diamond", "star", "triangle-down", "cross")
 
 
-def learner_label(name: str, standing: Standing) -> str:
+def learner_label(name: str, standing: Standing, label: str | None = None) -> str:
     notes = ["Monte Carlo estimate"] * standing.estimated
     notes += [f"against the best {standing.comparator}"] * (standing.comparator != "permutation")
-    return OFFERED[name].label + "".join(f" ({note})" for note in notes)
+    return (label or OFFERED[name].label) + "".join(f" ({note})" for note in notes)
 
 
-def _marked(name: str, most: int = 0) -> dict[str, Any]:
+def marked(name: str, most: int = 0) -> dict[str, Any]:
     """Dashes stand for bounds, so it is the markers that tell learners apart without colour."""
     symbol = _SHAPES[list(OFFERED).index(name) % len(_SHAPES)]
     return {"mode": "lines+markers", "marker": {"symbol": symbol, "size": 9, "maxdisplayed": most}}
 
 
-def race_panel(standings: Mapping[str, Standing]) -> Panel:
+def race_panel(
+    standings: Mapping[str, Standing],
+    panel: str = "race",
+    title: str = "Regret against the best in hindsight",
+    labels: Mapping[str, str] | None = None,
+) -> Panel:
+    """`labels` stand in for the learners' own."""
     bounds = {
         name: bound for name, standing in standings.items() if (bound := standing.mean_bound) is not None
     }
@@ -41,8 +47,8 @@ def race_panel(standings: Mapping[str, Standing]) -> Panel:
         colour, group = colour_of(name), {"legendgroup": name}
         least, most = (edge[shown] for edge in standing.regret_range)
         bands.append(band(x, least, most, colour, **group))
-        label = for_plotly(learner_label(name, standing))
-        lines.append(line(x, standing.mean_regret[shown], label, colour, **_marked(name, 10), **group))
+        label = for_plotly(learner_label(name, standing, (labels or {}).get(name)))
+        lines.append(line(x, standing.mean_regret[shown], label, colour, **marked(name, 10), **group))
         if name in bounds and bounds[name].min() < high:
             lines.append(
                 line(
@@ -67,7 +73,7 @@ def race_panel(standings: Mapping[str, Standing]) -> Panel:
         hovermode="x unified",
         showlegend=True,
     )
-    return Panel("race", "Regret against the best in hindsight", drawn, 360)
+    return Panel(panel, title, drawn, 330)
 
 
 def rate_panel(curve: RateCurve, name: str, self_tuned: float) -> Panel:
@@ -77,21 +83,21 @@ def rate_panel(curve: RateCurve, name: str, self_tuned: float) -> Panel:
     lowest = [np.array([1.3 * bounded.min()])] if bounded.size else []
     low, high = regret_range([curve.regret, np.array([self_tuned])], lowest)
     label = OFFERED[name].label + " (Monte Carlo estimate)" * (name == "perturbed_leader")
-    traces = [line(curve.etas, curve.regret, label, colour, **_marked(name))]
+    traces = [line(curve.etas, curve.regret, label, colour, **marked(name))]
     if bounded.size:
         label = "Its bound" + f" (off the chart, {bounded.min():,.4g} at least)" * bool(bounded.min() > high)
         traces.append(line(curve.etas, curve.bound, label, colour, "dash"))
     level = [self_tuned] * len(curve.etas)
     traces.append(line(curve.etas, level, OFFERED["self_tuning"].label, colour_of("self_tuning"), "dot"))
     quiet: dict[str, Any] = {"showlegend": False, "hoverinfo": "skip"}
-    words = {"text": ["", f" tuned: eta = {curve.tuned_eta:.3g}"], "textposition": "bottom right"}
+    words = {"text": ["", f" tuned: η = {curve.tuned_eta:.3g}"], "textposition": "bottom right"}
     traces.append(line([curve.tuned_eta] * 2, [low, high], "Tuned", GREY, mode="lines+text", **quiet) | words)
     drawn = figure(
         *traces,
-        xaxis=axis("Learning rate, eta", type="log", dtick="D2", minorloglabels="complete"),
+        xaxis=axis("Learning rate, η", type="log", dtick="D2", minorloglabels="complete"),
         yaxis=axis("Regret after the last trial", range=[low, high], hoverformat=".2f"),
         hoverlabel={"namelength": -1},
         hovermode="x unified",
         showlegend=True,
     )
-    return Panel("rates", "Final regret against the learning rate", drawn, 460)
+    return Panel("rates", "Final regret against the learning rate", drawn, 400)

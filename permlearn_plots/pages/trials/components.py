@@ -20,8 +20,9 @@ _BAR_TOP, _BAR_HEIGHT = 1.55, 0.25
 class _Strip:
     """Pictures one unit square, side by side in one heatmap: far quicker to draw than a marker an item."""
 
-    def __init__(self, n: int) -> None:
-        self.n = n
+    def __init__(self, items: int, places: int) -> None:
+        self.n, self.places = max(items, places), places
+        n = self.n
         self.scale = -(-8 // n)  # Pixels an item, so that the gaps can be narrower than a picture.
         self.pixels = min(n * self.scale, _MOST_PIXELS)
         gap = max(1, round(self.pixels / 7))
@@ -36,7 +37,7 @@ class _Strip:
         pictures = [(start, positions, 0) for start, positions in zip(self.starts, leading, strict=False)]
         for start, positions, ink in pictures + ([] if drawn is None else [(self.starts[-1], drawn, 1)]):
             # Where only the leading items are shown, a position can lie outside the picture.
-            items = np.flatnonzero(positions < self.n)
+            items = np.flatnonzero(positions < self.places)
             rows, columns = np.array([items, positions[items]])[
                 ..., None
             ] * self.pixels // self.n + np.arange(self.scale)
@@ -44,12 +45,12 @@ class _Strip:
         return image
 
 
-def components_panel(n: int, height: int, comparator: str) -> Panel:
+def components_panel(items: int, places: int, height: int, comparator: str) -> Panel:
     def outline(colour: str, width: float, fill: str) -> dict[str, object]:
         style = {"line": {"color": colour, "width": width}, "fill": "toself", "fillcolor": fill}
         return {"type": "scatter", "mode": "lines", "x": [], "y": [], **style}
 
-    strip = _Strip(n)
+    strip = _Strip(items, places)
     pixel = 1 / strip.pixels
     grid = {
         "x0": pixel / 2,
@@ -77,9 +78,9 @@ def components_panel(n: int, height: int, comparator: str) -> Panel:
     return Panel("components", f"W before, as a mixture of {comparator}s", drawn, height, least_width=340)
 
 
-def components_changes(draw: Draw, rows: Ints, reveal: bool = True) -> dict[str, object]:
+def components_changes(draw: Draw, rows: Ints, places: int, reveal: bool = True) -> dict[str, object]:
     """`rows` are the items to show. Without `reveal`, the draw is still to come."""
-    strip, count = _Strip(len(rows)), len(draw.weights)
+    strip, count = _Strip(len(rows), places), len(draw.weights)
     lefts, last = strip.lefts[:count], strip.lefts[-1]
     edges = strip.width * np.concatenate([[0], draw.weights.cumsum()])
     pictures = [(left, 0.0, 1.0, 1.0) for left in lefts]

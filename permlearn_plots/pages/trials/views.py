@@ -6,23 +6,29 @@ from functools import partial
 import numpy as np
 
 from permlearn_core import permutations
-from permlearn_core.permutations import Losses, Run, read_move
+from permlearn_core.permutations import Losses, Run, Trial, read_move
+from permlearn_core.permutations.birkhoff.prediction import MOST_ITEMS_DECOMPOSED
 from permlearn_core.permutations.losses.motifs import Motif
+from permlearn_core.progress import Report
+from permlearn_core.pulse import Meter
+from permlearn_plots.drawing.grid import Grid
 from permlearn_plots.drawing.matrices import MOST_DRAWN, MOST_ROW_NAMES
 from permlearn_plots.drawing.style import colour_of
 from permlearn_plots.glossary import explain
 from permlearn_plots.inputs import games
 from permlearn_plots.inputs.learners import OFFERED
 from permlearn_plots.pages.trials.board import TrialBoard
+from permlearn_plots.pages.trials.components import LEADING
 from permlearn_plots.pages.trials.movies import run_movie, slow_motion
-from permlearn_plots.views import Derived, Page, Part, Player, Settings, Shown, View, Words, derive
+from permlearn_plots.text import for_markdown, shortened
+from permlearn_plots.views import Derived, Figures, Page, Part, Player, Settings, Shown, View, Words, derive
 
 _OPENING_TRIAL = 10
 _NAMES = "ABCDEFGH"
 _TRIAL_CODE = """
 trial = run.trial(frame)  # trial.before, trial.loss and trial.after are the three matrices
 print(f"Expected loss {trial.expected_loss:,.3f}, drawn {trial.sampled_loss:,.3f}")
-print(f"Regret {run.regret[frame]:,.2f}")
+print(f"Regret {run.regret[frame]:z,.2f}")
 """
 _SLOW_CODE = """
 trial = run.trial({t})  # trial.before, trial.loss and trial.after are the three matrices
@@ -32,27 +38,42 @@ print(f"The first component has {{trial.draw().weights[0]:.1%}} of the weight")
 
 def whole_run(settings: Settings) -> Shown:
     stream, learner = games.choose_source(settings), games.choose_learner(settings)
-    run = games.played(stream, learner, settings.seed())
-    movie = run_movie(run.key, TrialBoard(run.value, colour_of(learner.name)), _OPENING_TRIAL - 1)
-    return _shown(run, Player(movie, "trial", _TRIAL_CODE))
+    game = games.played(stream, learner, settings.seed())
+    run, terms = game.value, None
+    if run.comparator == "permutation" and len(run) > 1 and max(run.shape.size) <= MOST_ITEMS_DECOMPOSED:
+        terms = derive(permutations.leading_terms, game, label="Following the components").value
+    movie = run_movie(game.key, TrialBoard(run, colour_of(learner.name), terms=terms), _OPENING_TRIAL - 1)
+    if not run.shape.is_square:
+        task = f"gives {run.n:,} {stream.noun} their places"
+    else:
+        task = f"predicts an order of {run.n:,} {stream.noun}"
+    sees = "sees only what its own choices cost" if run.feedback == "chosen" else "sees the result"
+    caption = (
+        f"In each trial {for_markdown(OFFERED[learner.name].label)} {task}, {sees}, and updates W, its "
+        f"chance of putting each one in each position."
+    )
+    return replace(_shown(game, Player(movie, "trial", _TRIAL_CODE)), caption=caption)
 
 
 def one_trial(settings: Settings) -> Shown:
     stream, learner = games.choose_source(settings), games.choose_learner(settings)
     run = games.played(stream, learner, settings.seed())
-    t = (
-        settings.integer(
-            "trial", "Trial to slow down", _OPENING_TRIAL, 1, len(run.value), help=explain("Trial")
-        )
-        - 1
-    )
-    movie = slow_motion(run.key, TrialBoard(run.value, colour_of(learner.name), numbered=True), t)
-    trial = run.value.trial(t)
+    count = len(run.value)
+    t = settings.integer("trial", "Trial to slow down", _OPENING_TRIAL, 1, count, help=explain("Trial")) - 1
+    trial = derive(_replay, run, t, label="Replaying the trial").value
+    movie = slow_motion(run.key, TrialBoard(run.value, colour_of(learner.name), close_up=True), trial)
     readouts = {
         "Expected loss": f"{trial.expected_loss:,.3f}",
         "Loss of the draw": f"{trial.sampled_loss:,.3f}",
     }
     return replace(_shown(run, Player(movie, "stage"), _SLOW_CODE.format(t=t)), readouts=readouts)
+
+
+def _replay(run: Run, t: int, progress: Report | None) -> Trial:
+    with Meter(progress):
+        trial = run.trial(t)
+        trial.draw(LEADING)  # It can take long, and the trial keeps it.
+    return trial
 
 
 def adversary(settings: Settings) -> Shown:
@@ -67,13 +88,13 @@ def adversary(settings: Settings) -> Shown:
         f"moves{n}",
         "Your move",
         partial(read_move, items=items, motif=motif),
-        [" ".join(items), " ".join([items[1], items[0], *items[2:]])],
+        [],
         resets=["move"],
         placeholder=f"A ranking, best first, such as {' '.join(reversed(items))}, "
         f"or {n} lines of {n} losses from 0 to 1.",
     )
     if not moves:
-        return Shown([Words("The learner has seen nothing yet. Make the first move.", "info")])
+        return _before_any_move(items)
     code = (
         f"moves = {moves!r}\n"
         f"losses = [permutations.read_move(move, {items!r}, {motif!r}) for move in moves]\n"
@@ -81,8 +102,24 @@ def adversary(settings: Settings) -> Shown:
         f"run = permutations.play(learner, losses, seed={seed})"
     )
     run = derive(_play_moves, moves, items, motif, horizon, learner, seed, code=code)
-    movie = run_movie(run.key, TrialBoard(run.value, colour_of(learner.name), numbered=True), len(moves) - 1)
-    return _shown(run, Player(movie, "move", _TRIAL_CODE))
+    movie = run_movie(run.key, TrialBoard(run.value, colour_of(learner.name), close_up=True), len(moves) - 1)
+    listed = (
+        f"**{number}.**\u00a0{for_markdown(shortened('; '.join(move.splitlines()), 40))}"
+        for number, move in enumerate(moves, start=1)
+    )
+    shown = _shown(run, Player(movie, "move", _TRIAL_CODE))
+    return replace(shown, caption="Your moves: " + "\u2003".join(listed))
+
+
+def _before_any_move(items: list[str]) -> Shown:
+    n = len(items)
+    hover = [[f"{item} at position {position}: 1/{n}" for position in range(1, n + 1)] for item in items]
+    level = Grid(n, 700, 300, items=items).still("before", "Chances W", np.full((n, n), 1 / n), hover)
+    invitation = (
+        f"Make the first move: type the real ranking of {', '.join(items)}. The learner has seen nothing, so "
+        "it gives each item the same chance of each position. You score by pushing its regret up."
+    )
+    return Shown([Words(invitation, "info"), Figures("start", [[level]])])
 
 
 def _play_moves(
@@ -100,6 +137,13 @@ def _shown(game: Derived[Run], player: Player, code: str = "") -> Shown:
         notes = [f"Of {run.n:,} items, the pictures show the {MOST_DRAWN} that the best order puts first."]
     elif run.n > MOST_ROW_NAMES:
         notes = ["The rows are in the best order in hindsight, so learning shows as a diagonal."]
+    rankings = getattr(run.source, "rankings", None)
+    if rankings is not None and rankings.field_sizes.min() < run.n:
+        notes.append(
+            "A grey row of the loss took no part in that trial. It costs nothing, wherever it is put."
+        )
+    if run.shape.forbidden is not None:
+        notes.append("A forbidden pair is grey in the loss, and always has the chance 0.")
     parts: list[Part] = [player, *(Words(note, "caption") for note in notes), *games.unconverged(run)]
     return Shown(parts, game.code + code, games.tables(run))
 
@@ -123,4 +167,5 @@ PAGE = Page(
             "repeat one ranking, then try switching at every move. Which gets nearer the bound?",
         ),
     },
+    opening={"data": "airlines"},
 )
