@@ -23,7 +23,7 @@ bench: .venv/test.stamp
 # DATA is a folder of outside data; docs/benchmarks.md says what it holds.
 bench-engine: .venv/test.stamp
 	$(BIN)/python -m pip install --quiet scikit-splearn
-	for name in balancing waiting convex reading pautomac; do $(BENCH) benchmarks.$$name || exit; done
+	for name in balancing waiting convex hidden_states reading pautomac; do $(BENCH) benchmarks.$$name || exit; done
 	for name in decomposition learning rankings pautomac tags findings spectral_speed uploads; do \
 	  $(BENCH) benchmarks.$$name --data "$(DATA)" || exit; done
 

@@ -1,20 +1,21 @@
 """`solve_convex` against FISTA and CVXPY, each to a relative duality gap of 1e-4.
 
-FISTA is stopped after 2,000 steps, so where its gap is still larger the ratio is a lower bound. CVXPY runs
-at the loosest tolerance that reaches the gap.
+FISTA has adaptive restart, our reduction to a square problem and our shrinkage, and runs until it reaches the
+gap. CVXPY runs at the loosest tolerance that reaches it.
 """
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import count
 
 import cvxpy
 import numpy as np
 
 from benchmarks.timing import best_seconds, print_table
 from permlearn_core import spectral
+from permlearn_core.spectral.solvers.relaxation import _shrunk
 
 GAP = 1e-4
-MOST_FISTA_STEPS = 2_000
 STEPS_BETWEEN_GAPS = 20
 
 
@@ -27,18 +28,28 @@ def relative_gap(H: np.ndarray, H_sigma: np.ndarray, tau: float, B: np.ndarray) 
     )
 
 
+class Fista(spectral.Relaxation):
+    def solve(self, tau: float) -> np.ndarray:
+        spectrum, target = self._spectrum, self._target
+        step, momentum = 0.5 / spectrum.max() ** 2, 1.0
+        Y = ahead = np.zeros_like(target)
+        for steps in count(1):
+            left, values, right = _shrunk(
+                (ahead - 2 * step * spectrum * (spectrum * ahead - target)) / (step * tau)
+            )
+            values *= step * tau
+            previous, Y = Y, left * values @ right
+            if np.vdot(ahead - Y, Y - previous) > 0:  # O'Donoghue and Candès's gradient restart.
+                momentum = 1.0
+            last, momentum = momentum, (1 + np.sqrt(1 + 4 * momentum**2)) / 2
+            ahead = Y + (last - 1) / momentum * (Y - previous)
+            if steps % STEPS_BETWEEN_GAPS == 0 and self._fit_and_gap(Y, values.sum(), tau)[1] <= GAP:
+                break
+        return self._basis @ Y @ self._unmix @ self._shifted
+
+
 def fista(H: np.ndarray, H_sigma: np.ndarray, tau: float) -> np.ndarray:
-    gram, pull, step = H.T @ H, H.T @ H_sigma, 0.5 / np.linalg.norm(H, 2) ** 2
-    B = ahead = np.zeros_like(pull)
-    momentum = 1.0
-    for count in range(1, MOST_FISTA_STEPS + 1):
-        left, values, right = np.linalg.svd(ahead - 2 * step * (gram @ ahead - pull), full_matrices=False)
-        previous, B = B, left * np.maximum(values - step * tau, 0) @ right
-        last, momentum = momentum, (1 + np.sqrt(1 + 4 * momentum**2)) / 2
-        ahead = B + (last - 1) / momentum * (B - previous)
-        if count % STEPS_BETWEEN_GAPS == 0 and relative_gap(H, H_sigma, tau, B) <= GAP:
-            break
-    return B
+    return Fista(H, H_sigma).solve(tau)
 
 
 def by_cvxpy(H: np.ndarray, H_sigma: np.ndarray, tau: float, eps: float) -> np.ndarray:
@@ -54,7 +65,12 @@ def ours(H: np.ndarray, H_sigma: np.ndarray, tau: float) -> np.ndarray:
 
 
 def rows() -> Iterator[list[object]]:
-    for length, name, peer in ((2, "CVXPY (SCS)", by_cvxpy), (3, "FISTA", fista), (4, "FISTA", fista)):
+    for length, name, peer in (
+        (2, "CVXPY (SCS)", by_cvxpy),
+        (2, "FISTA", fista),
+        (3, "FISTA", fista),
+        (4, "FISTA", fista),
+    ):
         for seed in range(2):
             rng = np.random.default_rng(seed)
             target = spectral.random_automaton(5, 3, rng)

@@ -18,7 +18,7 @@ from permlearn_core import spectral
 
 RANK = 10
 VERSIONS = {"substring": "factor", "string": "classic"}
-EM_STEPS = 5
+EM_STEPS = 10
 
 
 def our_automaton(path: Path, length: int, statistic: str) -> spectral.Automaton:
@@ -74,18 +74,21 @@ def hmmlearn_steps(sample: spectral.Sample, start: spectral.HiddenStateModel, st
 
 
 def em_rows(paths: list[Path]) -> Iterator[list[object]]:
-    """Double precision, from the same start. A run of one step is subtracted, to leave out set-up."""
+    """Double precision, from the same start. The whole call is timed, with each side's set-up."""
     for path in paths:
         sample = spectral.read_sequences(path)
         for states in (5, 15, 40):
             start = spectral.HiddenStateModel.random(sample.alphabet, states, np.random.default_rng(0))
             rivals = {"ours": partial(spectral.baum_welch, tolerance=0), "peer": hmmlearn_steps}
-            short, long = (
-                best_seconds({name: partial(run, sample, start, steps) for name, run in rivals.items()})
-                for steps in (1, 1 + EM_STEPS)
+            seconds = best_seconds(
+                {name: partial(run, sample, start, EM_STEPS) for name, run in rivals.items()}, repeats=2
             )
-            each = [1000 * (long[name] - short[name]) / EM_STEPS for name in rivals]
-            yield [path.name, states, *each, each[1] / each[0]]
+            yield [
+                path.name,
+                states,
+                *(1000 * own for own in seconds.values()),
+                seconds["peer"] / seconds["ours"],
+            ]
 
 
 def fit_rows(target: spectral.Automaton) -> Iterator[list[object]]:
@@ -136,7 +139,9 @@ def main() -> None:
             print_table(f"From a file to a model of rank {RANK}", header, svd_rows(paths))
         if "em" in options.parts:
             print_table(
-                "One EM step", ["File", "States", "Ours, ms", "hmmlearn, ms", "Ratio"], em_rows(paths)
+                f"{EM_STEPS} EM steps",
+                ["File", "States", "Ours, ms", "hmmlearn, ms", "Ratio"],
+                em_rows(paths),
             )
     if "fit" in options.parts:
         header = ["Method", "20,000 strings, CPU s", "200,000 strings, CPU s", "Ratio"]

@@ -1,6 +1,6 @@
 """Spectral learning of weighted automata: by SVD, and by a convex relaxation."""
 
-from permlearn_core.spectral.automata.automaton import STATISTICS, Automaton
+from permlearn_core.spectral.automata.automaton import Automaton
 from permlearn_core.spectral.automata.distance import L1Error
 from permlearn_core.spectral.automata.hmm import hmm
 from permlearn_core.spectral.automata.targets import random_automaton, random_hmm
@@ -37,7 +37,7 @@ from permlearn_core.spectral.models.ngram import NgramModel
 from permlearn_core.spectral.models.spectral import SpectralModel
 from permlearn_core.spectral.models.storage import load_model
 from permlearn_core.spectral.readers.sequences import inspect_sequences, read_sequences
-from permlearn_core.spectral.sample import END, RARE, START, Sample, read_string, spell
+from permlearn_core.spectral.sample import END, RARE, START, Sample, spell
 from permlearn_core.spectral.solvers.baum_welch import Training, baum_welch
 from permlearn_core.spectral.solvers.local_loss import Descent, descend, local_loss
 from permlearn_core.spectral.solvers.relaxation import (
@@ -53,7 +53,6 @@ __all__ = [
     "METHODS",
     "RARE",
     "START",
-    "STATISTICS",
     "UNSEEN_PROBABILITY",
     "Automaton",
     "Basis",
@@ -99,7 +98,6 @@ __all__ = [
     "random_basis",
     "random_hmm",
     "read_sequences",
-    "read_string",
     "score",
     "scorecard",
     "solve_convex",

@@ -15,6 +15,15 @@ function rememberInUrl({ setting, opening }, value) {
   history.replaceState(history.state, "", url);
 }
 
+// Streamlit batches the values set in one task and reruns one fragment for them, so players take turns.
+function inTurn(send) {
+  const sendAlone = () => {
+    send();
+    return new Promise((done) => setTimeout(done));
+  };
+  window.permlearnTurn = (window.permlearnTurn ?? Promise.resolve()).then(sendAlone, sendAlone);
+}
+
 export default function ({ data, parentElement, setStateValue, setTriggerValue }) {
   const message = readMessage(data);
   const page = document.querySelector("[data-testid=stMainBlockContainer] > div");
@@ -22,7 +31,7 @@ export default function ({ data, parentElement, setStateValue, setTriggerValue }
   player.host = {
     report: (view) => {
       if (view.moved) rememberInUrl(message.header, view.frame + 1);
-      setStateValue("view", view);
+      inTurn(() => setStateValue("view", view));
     },
     click: (point) => setTriggerValue("click", point),
   };

@@ -20,19 +20,42 @@ def test_tau_repaints_during_the_drag_with_the_engines_numbers(visitor):
         frame = int(tau.input_value())
         visitor.expect_frame("Tau", frame)
         point = path[frame - 1]
-        assert visitor.readouts() == {
-            "L1 error: convex": f"{point.score.error:.4g}",
-            f"Best SVD, rank {best.rank}": f"{best.score.error:.4g}",
-            "Rank of B": str(point.rank),
-            "Duality gap": f"{point.convergence.error:.1e}",
-        }
+        assert (
+            visitor.readouts().items()
+            >= {
+                "L1 error: convex": f"{point.score.error:.4g}",
+                f"Best SVD, rank {best.rank}": f"{best.score.error:.4g}",
+                "Rank of B": str(point.rank),
+                "Duality gap": f"{point.convergence.error:.1e}",
+            }.items()
+        )
         np.testing.assert_allclose(visitor.plotted("spectrum", 0, "y")[:-1], point.singular_values, rtol=1e-5)
         expect(visitor.page.locator("[data-panel=spectrum] .scatterlayer .point")).to_have_count(point.rank)
-        learned = np.fmax(visitor.plotted("values", 2, "y"), -visitor.plotted("values", 3, "y"))
+        learned = np.fmax(visitor.plotted("values", 1, "y"), -visitor.plotted("values", 2, "y"))
         np.testing.assert_allclose(learned, point.score.learned, rtol=1e-5)
         ranks.append(point.rank)
     mouse.up()
     assert ranks[0] > ranks[1] > ranks[2]
+
+
+def test_the_rank_has_a_dial_of_its_own(visitor):
+    visitor.open("/svd_vs_convex?tau=20")
+    visitor.scrub("Rank", 1)
+    visitor.settle()
+    first = next(Setup().comparison().svd_points())
+    assert visitor.readouts()["L1 error: SVD"] == f"{first.score.error:.4g}"
+    assert visitor.link() == {"tau": "20", "rank": "1"}
+
+
+def test_the_live_view_plays_to_the_whole_sample(visitor):
+    visitor.open("/svd_vs_convex?view=live&size=2000&basis=symbols")
+    steps = list(experiments.growing_sample(Setup(size=2_000, basis=BasisRecipe("symbols")).comparison()))
+    visitor.click("Play")
+    visitor.expect_frame("Sample size", len(steps))
+    np.testing.assert_allclose(
+        visitor.plotted("errors", "SVD", "y"), [step.svd.score.error for step in steps], rtol=1e-5
+    )
+    np.testing.assert_allclose(10 ** visitor.plotted("block", 0, "z"), steps[-1].hankel.H, rtol=1e-5)
 
 
 def test_phonemes_are_scored_on_held_out_words(visitor):

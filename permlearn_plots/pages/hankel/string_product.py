@@ -22,7 +22,7 @@ def product_movie(key: Hashable, model: Automaton, string: String) -> Movie:
     names = [*(f"A[{symbol}]" for symbol in string), end]
     factors = [*(model.operators[model.alphabet.index(symbol)] for symbol in string), model.final[:, None]]
     results = [*vectors[1:], np.array([model.value(string)])]
-    value = f"P({spell(string)}{'…' * model.endless})"
+    value = f"P({spell(string)}{'…' if model.endless else ''})"
 
     def frames(start: int, stop: int) -> Iterator[Frame]:
         for step in range(start, stop):

@@ -43,6 +43,7 @@ string = {string!r}
 vectors = target.forward(string)  # the row vector before any symbol, and after each
 print(f"Probability {{target.value(string):.4g}}")
 """
+_SYMBOL_CODE = 'print(f"So far {vectors[min(frame + 1, len(string))].sum():.4g}")'
 _BLOCK_CODE = """
 sampled = recovery.sampled({sizes}[frame])  # .H, .counts, .singular_values
 print(f"Noise {{recovery.noise(sampled):.3g}}, with {{recovery.above_noise(sampled)}} values above it")
@@ -80,7 +81,7 @@ def product(settings: Settings) -> Shown:
         "product: the chance of going on × of emitting the symbol × of the transition."
     )
     parts: list[Part] = [
-        Player(product_movie((model.key, string), target, string), "symbol"),
+        Player(product_movie((model.key, string), target, string), "symbol", _SYMBOL_CODE),
         Words(caption, "caption"),
     ]
     return Shown(parts, model.code + _PRODUCT_CODE.format(string="".join(string)), {"Vectors": vectors})
@@ -167,9 +168,9 @@ def cuts(settings: Settings) -> Shown:
         f"{counted(best.cuts, 'cut')}, with {best.complete} of {tries} complete."
     )
     code = model.code + _CUTS_CODE.format(statistic=statistic, tries=tries, seed=seed)
-    parts: list[Part] = [Figures("cuts", [[cuts_panel(results)]]), Words(finding)]
+    parts: list[Part] = [Figures("cuts", [[cuts_panel(results)]])]
     readouts = {"Best number of cuts": f"{best.cuts:,}", "Complete bases": f"{best.complete} of {tries}"}
-    return Shown(parts, code, {"Random cuts": lambda: pd.DataFrame(results)}, readouts)
+    return Shown(parts, code, {"Random cuts": lambda: pd.DataFrame(results)}, readouts, finding)
 
 
 def tradeoff(settings: Settings) -> Shown:
@@ -200,11 +201,10 @@ def tradeoff(settings: Settings) -> Shown:
     columns = ["basis size", "complete", "sample size", "draw", "L1 error"]
     parts: list[Part] = [
         Figures("tradeoff", [[tradeoff_panel(results)]]),
-        Words(finding),
         Words(caption, "caption"),
     ]
     code = model.code + _TRADEOFF_CODE.format(statistic=statistic, draws=draws, seed=seed)
-    return Shown(parts, code, {"Errors": lambda: pd.DataFrame(rows, columns=columns)})
+    return Shown(parts, code, {"Errors": lambda: pd.DataFrame(rows, columns=columns)}, caption=finding)
 
 
 def _choose_string(

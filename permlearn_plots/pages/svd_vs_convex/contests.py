@@ -9,10 +9,10 @@ from permlearn_core.spectral.experiments.baselines import Entry
 from permlearn_core.spectral.experiments.comparison import Point
 from permlearn_core.spectral.experiments.sweeps import Contest
 from permlearn_plots.drawing.style import BLUE, GREY, axis, band, colour_of, dots, figure, line, log_axis
+from permlearn_plots.pages.svd_vs_convex.wording import NAMES, spell_point
 from permlearn_plots.player import Panel
 
-NAMES = {"svd": "SVD", "convex": "Convex", "descent": "Joint descent", "em": "EM", "ngram": "N-gram"}
-_SYMBOLS = {"svd": "diamond", "convex": "circle", "descent": "square"}
+_SYMBOLS = {"svd": "diamond", "convex": "circle", "descent": "square", "em": "square"}
 
 
 def target_panels(results: Sequence[Contest]) -> list[Panel]:
@@ -27,25 +27,25 @@ def target_panels(results: Sequence[Contest]) -> list[Panel]:
         "text": about,
         "hovertemplate": "%{text}<br>%{y:.4f}<br>Click to open this target",
     }
-    x_axis = log_axis("Smallest nonzero singular value of the target's exact H", min(x) / 1.5, max(x) * 1.5)
+    x_axis = log_axis("The target's faintest state (least singular value of H)", min(x) / 1.5, max(x) * 1.5)
     errors = [
-        dots(x, [each.hindsight[method] for each in results], NAMES[method], _marker(method), **shared)
+        dots(x, [each.hindsight[method] for each in results], NAMES[method], marker_of(method), **shared)
         for method in ("svd", "convex")
     ]
-    marker = {"color": BLUE, "size": 9}
+    blue = {"color": BLUE, "size": 9}
     leads = [
         dots(
             x,
             [each.hindsight["svd"] - each.hindsight["convex"] for each in results],
             "Chosen in hindsight",
-            marker,
+            blue,
             **shared,
         ),
         dots(
             x,
             [each.validation["svd"] - each.validation["convex"] for each in results],
             "Chosen on validation data",
-            marker | {"symbol": "circle-open"},
+            blue | {"symbol": "circle-open"},
             **shared,
         ),
     ]
@@ -87,7 +87,7 @@ def size_panel(results: Sequence[Contest]) -> Panel:
                 f"{NAMES[method]}, in hindsight",
                 colour,
                 mode="lines+markers",
-                marker=_marker(method),
+                marker=marker_of(method),
             ),
             line(sizes, chosen, f"{NAMES[method]}, on validation data", colour, "dash"),
         ]
@@ -113,8 +113,8 @@ def loss_panels(points: Mapping[str, Sequence[Point]], measure: str) -> list[Pan
                 mode="lines+markers",
             )
             | {
-                "marker": _marker(method),
-                "text": [_describe(point) for point in points[method]],
+                "marker": marker_of(method),
+                "text": [spell_point(point) for point in points[method]],
                 "hovertemplate": "%{text}: %{y:.4g}",
             }
             for method, y in values.items()
@@ -130,7 +130,7 @@ def loss_panels(points: Mapping[str, Sequence[Point]], measure: str) -> list[Pan
     )
     least = max(min(map(min, errors.values())), 1e-9)
     error_axis = log_axis(measure, least / 1.2, 3 * max(errors["svd"][0], least))
-    rank_axis = axis("States (for convex, the rank of B as tau falls)")
+    rank_axis = axis("States (for convex, the rank of B as τ falls)")
     return [
         Panel(
             "losses",
@@ -171,11 +171,5 @@ def baseline_panels(entries: Sequence[Entry], measure: str) -> list[Panel]:
     ]
 
 
-def _marker(method: str) -> dict[str, Any]:
+def marker_of(method: str) -> dict[str, Any]:
     return {"color": colour_of(method), "symbol": _SYMBOLS[method], "size": 8}
-
-
-def _describe(point: Point) -> str:
-    tau = f"tau {point.setting:.3g}, " if point.method == "convex" else ""
-    stopped = ", not converged" if point.convergence and not point.convergence.converged else ""
-    return f"{tau}rank {point.rank}{stopped}"

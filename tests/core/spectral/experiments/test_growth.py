@@ -100,3 +100,17 @@ def test_an_experiment_can_be_stopped_before_its_first_result(start, monkeypatch
     monkeypatch.setattr(pulse, "_INTERVAL", 0)
     with pytest.raises(KeyboardInterrupt, match="0"):
         start(stop)
+
+
+def test_the_sweeps_give_the_same_on_a_dask_cluster(dask_executor):
+    comparison, on_data = SMALL.comparison(), Comparison.on_data(ECHOES, basis_size=20)
+    sweeps = [
+        lambda **how: experiments.contests(experiments.many_targets(SMALL, 2), **how),
+        lambda **how: list(experiments.random_cuts(THREE, tries=3, **how)),
+        lambda **how: list(experiments.tradeoff(THREE, draws=1, **how)),
+        lambda **how: [step.convex.row() for step in experiments.growing_sample(comparison, **how)],
+        lambda **how: [point.row() for _, point in experiments.larger_bases(on_data, **how)],
+        lambda **how: list(experiments.growing_hmms(on_data, **how)),
+    ]
+    for sweep in sweeps:
+        assert sweep(executor=dask_executor) == sweep()
