@@ -2,6 +2,8 @@
 
 import html
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 
@@ -19,4 +21,35 @@ def for_plotly(text: str) -> str:
 
 
 def shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
+    """At most so many characters, from both ends. For names that stand together, use `short_names`."""
+    end = (most - 1) // 2
+    return text if len(text) <= most else f"{text[: most - 1 - end]}…{text[len(text) - end :]}"
+
+
+def short_names(names: Iterable[str], most: int) -> list[str]:
+    """Each in at most so many characters, and as different from the others as it was in full.
+
+    >>> short_names(["/shop/products/a", "/shop/products/b", "/home"], 12)
+    ['/shop/…cts/a', '/shop/…cts/b', '/home']
+    >>> short_names(["/shop/red/products/list", "/shop/blue/products/list", "/shop/red/offers/list"], 11)
+    ['…red/produ…', '…blue/prod…', '…red/offer…']
+    """
+    names, alike = list(names), defaultdict(list)
+    for name in dict.fromkeys(names):
+        alike[shortened(name, most)].append(name)
+    short: dict[str, str] = {}
+    taken = {name for name in names if len(name) <= most}
+    for plain, group in alike.items():
+        # Names with the same ends are shown from where they part.
+        parting = next(
+            (at for at, letters in enumerate(zip(*group, strict=False)) if len(set(letters)) > 1), 0
+        )
+        for name in group:
+            shown = stem = f"…{name[parting : parting + most - 2]}…" if group[1:] else plain
+            number = 1
+            while shown in taken and len(name) > most:
+                number += 1
+                shown = f"{stem[: most - len(str(number)) - 2]}…#{number}"
+            short[name] = shown if len(name) > most else name
+            taken.add(short[name])
+    return [short[name] for name in names]

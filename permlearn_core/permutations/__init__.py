@@ -68,7 +68,7 @@ from permlearn_core.permutations.shapes import Shape
 
 if TYPE_CHECKING:
     from permlearn_core.permutations.losses.moves import read_move
-    from permlearn_core.permutations.readers.losses import holds_losses, inspect_losses, read_losses
+    from permlearn_core.permutations.readers.losses import inspect_losses, read_losses
     from permlearn_core.permutations.readers.matrices import inspect_matrix, read_matrix
     from permlearn_core.permutations.readers.rankings import inspect_rankings, read_rankings
 else:
@@ -77,7 +77,7 @@ else:
         """The readers bring pandas and more, so each is imported when first used."""
         homes = {
             "losses.moves": ["read_move"],
-            "readers.losses": ["holds_losses", "inspect_losses", "read_losses"],
+            "readers.losses": ["inspect_losses", "read_losses"],
             "readers.matrices": ["inspect_matrix", "read_matrix"],
             "readers.rankings": ["inspect_rankings", "read_rankings"],
         }
@@ -161,7 +161,6 @@ __all__ = [
     "find_changes",
     "forecast",
     "hedge_marginals",
-    "holds_losses",
     "inspect_losses",
     "inspect_matrix",
     "inspect_rankings",

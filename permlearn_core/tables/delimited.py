@@ -56,7 +56,8 @@ def find_delimiter(text: str) -> str:
     if (hint := _EXCEL_HINT.match(text)) and hint[1] in DELIMITERS:
         return hint[1]
     lines = first_lines(text)
-    dialect = Detector().detect("\n".join(lines)[:_SAMPLE_CHARACTERS], delimiters=",;\t|")
+    marks = [mark for mark in ",;\t|" if all(mark in line for line in lines)] or [*",;\t|"]
+    dialect = Detector().detect("\n".join(lines)[:_SAMPLE_CHARACTERS], delimiters=marks)
     has_arrows = 2 * sum(" > " in plain_arrows(line) for line in lines) > len(lines)
     return (dialect and dialect.delimiter) or (">" if has_arrows else " ")
 

@@ -17,10 +17,9 @@ def renamed(names: Sequence[str], options: Options) -> tuple[Ints, list[str]]:
     if not isinstance(new, Mapping) or not all(str(name).strip() for name in new.values()):
         raise InputError("rename must map names to new names that are not blank.")
     new = {str(old): str(name).strip() for old, name in new.items()}
-    if unknown := sorted({*new, *left_out}.difference(names)):
-        raise InputError(
-            f"There is no {listed(unknown)} to rename or leave out. The names are {listed(names, 15)}."
-        )
+    # A test file, which is read with `keep`, need not hold all the symbols that were renamed for training.
+    if (unknown := sorted({*new, *left_out}.difference(names))) and "keep" not in options:
+        raise InputError(f"There is no {listed(unknown)} to rename or leave out, among {listed(names, 15)}.")
     numbers, kept = pd.factorize(
         np.array([None if name in left_out else new.get(name, name) for name in names], dtype=object)
     )

@@ -1,6 +1,7 @@
 """Telling a table's data from what surrounds it: titles, the header, rows of units, totals."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +27,7 @@ TOTAL = re.compile(
     re.IGNORECASE,
 )
 _BELOW_THE_DATA = re.compile(rf"{TOTAL.pattern}|rank|place", re.IGNORECASE)
+_WORD = re.compile(r"[^\s,;>|]+")
 _QUESTION_CODE = re.compile(r"Q\d+(_\d+)+")
 
 
@@ -139,15 +141,28 @@ class _Top:
             return bool(words_over_values[0] or words_over_values.sum() > 1)
         if words_over_values.any() or sound_like_headings(self._names(row)):
             return True
+        if self._numbers_the_columns(row) and not self._numbers_the_columns(row + 1):
+            return self._is_alone(row)
         data_recurs = np.mean(self.last_row[self.cells[row + 1][self.filled[row + 1]]] > row + 1) > 0.5
-        is_alone = (self.last_row[self.cells[row][self.filled[row]]] == row).all()
         is_full = self.counts[row] + (not self.filled[row, 0]) >= self.usual_count
-        return bool(data_recurs and is_alone and is_full) and self._has_a_word_of_its_own(row)
+        below = Counter(
+            word
+            for cell in self.cells[row + 1 : row + 50].ravel()
+            for word in _WORD.findall(self.spellings[cell][:500])
+        )
+        is_new = [word not in below for word in _WORD.findall(" ".join(self._names(row)))]
+        # The cell "Oak and Fir" is no label above "Fir and Oak", but "Order" is.
+        words_recur = all(is_new) and 2 * len(below) < below.total()
+        return bool(self._is_alone(row) and is_full and any(is_new) and (data_recurs or words_recur))
 
-    def _has_a_word_of_its_own(self, row: int) -> bool:
-        """The cell "Oak and Fir" is no label above "Fir and Oak"."""
-        below = " ".join(self.spellings[cell] for cell in np.unique(self.cells[row + 1 :]))
-        return not set(below.split()).issuperset(" ".join(self._names(row)).split())
+    def _is_alone(self, row: int) -> bool:
+        return bool((self.last_row[self.cells[row][self.filled[row]]] == row).all())
+
+    def _numbers_the_columns(self, row: int) -> bool:
+        """As "1st, 2nd" and "t1, t2" do."""
+        labels = [code for code in self.grid[row, :_SAMPLE_WIDTH] if not str(self.texts[code]).isdecimal()]
+        numbers = self.lexicon.values(np.array(labels, np.int32), labels=True)
+        return counts_up(numbers[numbers >= 0])
 
     def _numbers_the_rows_below(self, row: int) -> bool:
         return counts_up(self.lexicon.values(self.grid[row + 1 : row + 1 + _MOST_ROWS_ABOVE, 0]))

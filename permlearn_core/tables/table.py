@@ -92,12 +92,9 @@ class Table:
     def has_header(self) -> bool:
         return bool(self.options.get("header"))
 
-    def to_frame(self, rows: int | None = None, columns: int | None = None) -> pd.DataFrame:
-        """The first so many rows and columns, or all, as text, by line number."""
-        return pd.DataFrame(self.texts[self.codes[:rows, :columns]], self.lines[:rows], self.names[:columns])
-
-    def head(self) -> pd.DataFrame:
-        return self.to_frame(5, 30)
+    def to_frame(self) -> pd.DataFrame:
+        """The cells as text, by line number."""
+        return pd.DataFrame(self.texts[self.codes], self.lines, self.names)
 
     def take(self, rows: slice | Ints | Bools) -> "Table":
         return replace(self, codes=self.codes[rows], lines=self.lines[rows], widths=self.widths[rows])

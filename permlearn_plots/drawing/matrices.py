@@ -8,7 +8,7 @@ import numpy as np
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_plots.drawing.style import axis
-from permlearn_plots.text import for_plotly, shortened
+from permlearn_plots.text import for_plotly, short_names
 
 MOST_DRAWN = 200
 """A heatmap shows this many items; of more, it shows the leading ones."""
@@ -63,7 +63,7 @@ def place_axis(places: Sequence[object], title: str = "Position", **more: Any) -
 def item_axis(items: Sequence[str], **more: Any) -> dict[str, Any]:
     """Named rows, the first on top. Where there is no room for every name, hover has the rest."""
     rows = range(0, len(items), math.ceil(len(items) / MOST_ROW_NAMES))
-    names = [for_plotly(shortened(items[row], _LONGEST_NAME)) for row in rows]
+    names = list(map(for_plotly, short_names((items[row] for row in rows), _LONGEST_NAME)))
     return {
         **_grid_axis([row + 1 for row in rows]),
         "ticktext": names,

@@ -12,15 +12,16 @@ from permlearn_core import InputError
 from permlearn_core.tables import File, Table, read_table
 from permlearn_core.tables.cells import distinct
 from permlearn_core.tables.delimited import DELIMITERS
+from permlearn_core.tables.table import several
 from permlearn_plots.glossary import explain
-from permlearn_plots.text import for_markdown, shortened
+from permlearn_plots.text import for_markdown, short_names, shortened
 from permlearn_plots.views import derive
 from permlearn_ui.uploads.intake import Intake, Options
+from permlearn_ui.uploads.preview import show_side_by_side
 
 _SHAPING = ("encoding", "delimiter", "sheet", "header", "transpose")
-_ABOUT_COLUMNS = (
-    "columns",
-    "count",
+_ABOUT_NAMES = ("rename", "leave_out")
+_ROLES = (
     "trial",
     "item",
     "position",
@@ -28,8 +29,20 @@ _ABOUT_COLUMNS = (
     "divide_by",
     "id",
     "time",
+    "until",
     "symbol",
+    "count",
+    "weight",
 )
+_ABOUT_COLUMNS = (*_ROLES, *_ABOUT_NAMES, "columns", "unranked")
+_UNDONE_BY = {
+    **dict.fromkeys(_SHAPING, (*_ABOUT_COLUMNS, "where", "layout")),
+    **dict.fromkeys(("item", "symbol", "columns", "split", "field", "where"), _ABOUT_NAMES),
+    "layout": _ABOUT_COLUMNS,
+    "value": ("better", "unranked"),
+}
+_MAY_BE_EMPTY = ("id", "time")
+_LONGEST_CHOICE = 40
 _MOST_VALUES_OFFERED = 2_000
 _ENCODINGS = {
     "utf_8": "UTF-8",
@@ -49,6 +62,13 @@ _HELP = {
     "layout": explain("Layout"),
     "columns": explain("Layout", "These columns hold the ranking or the sequence; others are left out."),
     "count": explain("Trial", "This column says for how many trials a row stands."),
+    "weight": explain("Trial", "This column of survey weights says how much each counts."),
+    "absent": explain(
+        "Item", "One that a ballot leaves out comes last; one that missed a race took no part."
+    ),
+    "rename": explain("Filter", "Two that are given the same name become one."),
+    "leave_out": explain("Filter", "These are dropped, and the others close up."),
+    "until": explain("Sample", "For a table of spells: the symbol is repeated from the time until this."),
     "trial": explain("Trial", "This column names or dates it, and so puts the trials in order."),
     "item": explain("Item", "This column names it."),
     "position": explain("Loss matrix", "This column names the position."),
@@ -102,6 +122,12 @@ class Corrections:
         return {**inferred, **self.intake.options}
 
     @property
+    def data(self) -> Any:
+        """What was last read from this file, if anything."""
+        loaded = self.intake.loaded
+        return loaded.reading.value if loaded and loaded.source is self.intake.source else None
+
+    @property
     def table(self) -> Table | None:
         return derive(
             table_in, self.intake.source, _shaping(self.intake.options), label="Reading the file"
@@ -120,10 +146,35 @@ class Corrections:
         placeholder = f"Automatic: {shown}" if shown else blank or "Automatic"
         self._bind(name, partial(box, placeholder=placeholder), chosen if chosen in list(labels) else None)
 
-    def pick_many(self, name: str, label: str, choices: Sequence[str]) -> None:
-        chosen = [choice for choice in self.understood.get(name, []) if choice in choices]
-        box = partial(st.multiselect, label, choices, placeholder="Automatic")
-        self._bind(name, box, chosen, lambda picked: picked or None)
+    def pick_many(self, name: str, label: str, choices: Sequence[str], blank: str = "Automatic") -> None:
+        """Several columns, such as a season and a round, can make one key. Emptied, the role has none."""
+        chosen = [choice for choice in several(self.understood.get(name, [])) if choice in choices]
+        short = dict(zip(choices, short_names(choices, _LONGEST_CHOICE), strict=True))
+        box = partial(st.multiselect, label, choices, format_func=short.__getitem__, placeholder=blank)
+        self._bind(name, box, chosen, lambda picked: picked if picked or name in _MAY_BE_EMPTY else None)
+
+    def rename(self, names: Sequence[str], noun: str) -> None:
+        """`names` are those of the data as it was read, after any renaming."""
+        new, left_out = (
+            self.intake.options.get(option, empty) for option, empty in (("rename", {}), ("leave_out", []))
+        )
+        originals = list(
+            dict.fromkeys([*new, *left_out, *(name for name in names if name not in new.values())])
+        )
+        box = partial(st.multiselect, f"Leave out {noun}s", originals, placeholder="None")
+        self._bind("leave_out", box, left_out, lambda picked: picked or None)
+        key = f"{self.intake.name}:renamed"
+        old = st.selectbox(
+            f"Rename {noun}", originals, None, key=key, placeholder="None", help=_HELP["rename"]
+        )
+        if old is not None:
+            others = {name: text for name, text in new.items() if name != old}
+            self._bind(
+                "rename",
+                partial(st.text_input, "To"),
+                new.get(old, ""),
+                lambda text: others | ({old: text} if text.strip() else {}) or None,
+            )
 
     def column_range(self, names: Sequence[str]) -> None:
         """Quicker than picking dozens of columns one by one."""
@@ -202,8 +253,14 @@ class Corrections:
         key = f"{self.intake.name}:option:{name}:{part}"
 
         def record() -> None:
-            undone = (*_ABOUT_COLUMNS, "where") if name in _SHAPING else _ABOUT_COLUMNS * (name == "layout")
-            self.intake.choose({**dict.fromkeys(undone), name: to_option(st.session_state[key])})
+            chosen = to_option(st.session_state[key])
+            # A column has one role, so the reader looks afresh for the role that it had.
+            rivals = [
+                role
+                for role in _ROLES
+                if name in _ROLES and set(several(self.intake.options.get(role, []))) & set(several(chosen))
+            ]
+            self.intake.choose({**dict.fromkeys([*_UNDONE_BY.get(name, ()), *rivals]), name: chosen})
 
         if key not in st.session_state or st.session_state[key] != value:
             st.session_state[key] = value
@@ -213,7 +270,10 @@ class Corrections:
 @contextmanager
 def preview(intake: Intake[Any], label: str = "Check or correct how it was read") -> Iterator[Corrections]:
     """What was understood, any question, and a fold for the controls that the body draws."""
+    fix = Corrections(intake)
     intake.show_fault()
+    if intake.error:
+        show_side_by_side(fix.table, intake.options, None)
     if intake.loaded:
         reading = intake.loaded.reading
         st.markdown(
@@ -222,7 +282,9 @@ def preview(intake: Intake[Any], label: str = "Check or correct how it was read"
         if reading.notes:
             st.caption(for_markdown(" ".join(reading.notes)))
     with st.expander(label, icon=":material/tune:", key=f"{intake.name}:corrections"):
-        yield Corrections(intake)
+        if intake.loaded and not intake.error:
+            show_side_by_side(reading.table, reading.options, reading.value)
+        yield fix
         if intake.options:
             undo = partial(intake.choose, dict.fromkeys(intake.options))
             st.button("Undo my answers and corrections", f"{intake.name}:undo", on_click=undo)

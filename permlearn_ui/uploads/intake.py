@@ -1,7 +1,7 @@
 """Taking in a visitor's file. It stays in their session, and a bad file never displaces a good one."""
 
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeAlias, TypeVar
 
@@ -16,6 +16,7 @@ from permlearn_plots.views import Derived, derive, own
 from permlearn_ui.shell.address import Address
 from permlearn_ui.shell.visit import Visit
 from permlearn_ui.shell.widgets import show_error
+from permlearn_ui.uploads.preview import in_words
 
 Data = TypeVar("Data")
 Options: TypeAlias = Mapping[str, Any]
@@ -23,6 +24,7 @@ Reader: TypeAlias = Callable[..., tuple[Reading[Data], str]]
 """From a file, options and any other arguments to the reading, and Python that makes its value."""
 
 PASTED = "pasted.txt"
+_SKETCHED_BYTES = 2**18
 _MEMORY_A_BYTE = 20
 """Of a file, to read it or to work on its data."""
 
@@ -49,6 +51,8 @@ class Intake(Generic[Data]):
     options: Options = field(default_factory=dict)
     loaded: Loaded[Data] | None = None
     error: InputError | None = None
+    sketches: Mapping[str, str] = field(default_factory=dict)
+    """For each answer to the question in `error`, the start of what it would give."""
     _uploaded: Derived[File] | None = None
     _pasted: str = ""
     _tried: str = ""
@@ -114,6 +118,11 @@ class Intake(Generic[Data]):
                 reading, code = attempt.value
             except InputError as error:
                 self.error = error.with_traceback(None)
+                start = derive(_start_of, self.source)
+                self.sketches = {
+                    label: _sketch(reader, start, {**self.options, **answer}, arguments)
+                    for label, answer in getattr(error, "answers", {}).items()
+                }
             else:
                 if self.loaded and self.loaded.source is not self.source:
                     Visit.current().drop_results()
@@ -129,10 +138,14 @@ class Intake(Generic[Data]):
             return
         if isinstance(self.error, Question):
             st.warning(for_markdown(self.error.on_screen), icon=":material/help:")
-            with st.container(horizontal=True, key=f"answers-{self.name}"):
+            with st.container(key=f"answers-{self.name}", gap=None):
                 for number, (label, options) in enumerate(self.error.answers.items()):
-                    text, key = for_markdown(shortened(label, 70)), f"{self.name}:answer:{number}"
-                    st.button(text, key, on_click=self.choose, args=(options,))
+                    with st.container(horizontal=True, vertical_alignment="center"):
+                        key = f"{self.name}:answer:{number}"
+                        st.button(
+                            for_markdown(shortened(label, 140)), key, on_click=self.choose, args=(options,)
+                        )
+                        st.caption(for_markdown(self.sketches.get(label, "")))
         else:
             show_error(self.error)
         if self.loaded:
@@ -172,6 +185,26 @@ class Intake(Generic[Data]):
     def _go_back(self) -> None:
         if self.loaded:
             self.source, self.options = self.loaded.source, self.loaded.options
+
+
+def _start_of(file: File) -> File:
+    """Enough to try an answer on. A large workbook or array cannot be cut short, and is not tried."""
+    is_whole = len(file.data) <= _SKETCHED_BYTES
+    lines = b"" if file.is_workbook or file.is_array else file.data[:_SKETCHED_BYTES].rpartition(b"\n")[0]
+    return file if is_whole else File(lines, file.name)
+
+
+def _sketch(reader: Reader[Any], file: Derived[File], options: Options, arguments: Sequence[object]) -> str:
+    """The first trial or sequence under these options, with any further question given its first answer."""
+    for _ in range(2):
+        try:
+            data = derive(reader, file, options, *arguments, label="Trying the answers").value[0].value
+            return next((f"{label}: {words}" for label, words in in_words(data)), "")
+        except Question as question:
+            options = {**options, **next(iter(question.answers.values()))}
+        except InputError:
+            break
+    return ""
 
 
 def offer_to_forget() -> None:

@@ -9,7 +9,7 @@ from permlearn_core import permutations
 from permlearn_core.permutations import Losses, Rankings
 from permlearn_core.permutations.limits import MOST_TRIALS
 from permlearn_core.permutations.readers.layouts import LAYOUTS
-from permlearn_core.permutations.readers.losses import LossOptions
+from permlearn_core.permutations.readers.losses import LossOptions, holds_losses
 from permlearn_core.permutations.readers.preflib import is_preflib
 from permlearn_core.permutations.readers.rankings import RankingOptions
 from permlearn_core.tables import File, Reading, Table
@@ -56,28 +56,26 @@ def read_trials(file: File, options: Options, seed: int) -> tuple[Reading[Trials
         code = call_code("data = permutations.read_losses", file, used)
         return replace(losses, options={**losses.options, "layout": layout}), code
     used = {name: value for name, value in options.items() if name in RankingOptions.__annotations__}
-    used |= {"seed": seed} if layout == "preflib" else {}
-    return permutations.inspect_rankings(file, **used), call_code(
-        "data = permutations.read_rankings", file, used
-    )
+    reading = permutations.inspect_rankings(file, **used, seed=seed)
+    used |= {} if reading.value.timed else {"seed": seed}
+    return reading, call_code("data = permutations.read_rankings", file, used)
 
 
 def _plain_layout(file: File, options: Options) -> str | None:
-    """The layouts that decide which reader is called, and how."""
+    """Whether the file holds losses, which have a reader of their own."""
     if file.is_array:
         return "losses"
     if not file.is_workbook and is_preflib(file, file.text(options.get("encoding"))):
         return "preflib"
     table = table_in(file, options)
-    return "losses" if table and permutations.holds_losses(table) else None
+    return "losses" if table and holds_losses(table) else None
 
 
 def _correct(fix: Corrections, file: File) -> None:
     layout = fix.understood.get("layout")
     table = None if file.is_array or layout == "preflib" else fix.table
     if table:
-        st.dataframe(table.head(), row_height=26)
-        layout = layout or ("losses" if permutations.holds_losses(table) else None)
+        layout = layout or ("losses" if holds_losses(table) else None)
     if not file.is_array:
         fix.pick("layout", "Layout", _LAYOUTS)
     if table:
@@ -88,24 +86,31 @@ def _correct(fix: Corrections, file: File) -> None:
             fix.pick("rescale", "Rescale to [0, 1]", {True: "Yes", False: "No"}, "No")
             fix.number("blank", "A blank counts as", "Ask", step=0.1)
         else:
+            fix.pick("absent", "An item left out", {"last": "Came last", "away": "Took no part"})
             fix.number("most_items", "Keep the most frequent items", "All", 2)
         fix.span("trials", ("From trial", "To trial"), MOST_TRIALS)
         if table:
             fix.row_filter(table)
+    if isinstance(data := fix.data, Rankings):
+        with control_row():
+            fix.rename(data.items, "item")
     if not file.is_array:
         with control_row():
             fix.file_format(table, is_table=layout != "preflib")
 
 
 def _choose_columns(fix: Corrections, table: Table, layout: str | None) -> None:
-    if layout in ("orders", "ranks"):
+    if layout in ("orders", "ranks", "across"):
         fix.pick_many("columns", "Columns of the ranking", table.names)
     with control_row():
-        fix.pick("trial", "Trial or date", table.names)
+        if layout != "across":
+            fix.pick_many("trial", "Trial or date", table.names)
         if layout in ("orders", "ranks"):
             fix.pick("count", "Times given", table.names)
+            fix.pick("weight", "Weight", table.names)
         else:
-            fix.pick("item", "Item", table.names)
+            fix.pick_many("item", "Item", table.names)
+        if layout in (None, "long", "losses"):
             fix.pick("value", "Loss" if layout == "losses" else "Rank or score", table.names)
         if layout == "losses":
             fix.pick("divide_by", "Divided by", table.names, "Nothing")

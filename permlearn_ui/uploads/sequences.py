@@ -124,8 +124,6 @@ def _preview(intake: Intake[Sample], label: str) -> None:
 def _correct(fix: Corrections) -> None:
     layout = fix.understood.get("layout")
     table = fix.table if layout in (None, *TABLE_LAYOUTS) else None
-    if table:
-        st.dataframe(table.head(), row_height=26)
     with control_row():
         fix.pick("layout", "Layout", LAYOUTS)
         if layout == "conllu":
@@ -139,9 +137,16 @@ def _correct(fix: Corrections) -> None:
     with control_row():
         if table and layout == "wide":
             fix.column_range(table.names)
+            fix.pick("count", "Times given", table.names)
         elif table:
-            fix.pick("id", "Sequence id", table.names)
-            fix.pick("time", "Time", table.names)
+            fix.pick_many("id", "Sequence id", table.names, "All in one")
+            fix.pick_many("time", "Time", table.names, "The file's order")
             fix.pick("symbol", "Symbol", table.names)
+            fix.pick("until", "Until", table.names, "No spells")
+        if table:
+            fix.pick("weight", "Weight", table.names)
+    if sample := fix.data:
+        with control_row():
+            fix.rename([symbol for symbol in sample.alphabet if symbol != spectral.RARE], "symbol")
     with control_row():
         fix.file_format(table, is_table=layout in (None, *TABLE_LAYOUTS))

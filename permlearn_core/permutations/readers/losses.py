@@ -16,11 +16,12 @@ from permlearn_core.permutations.losses.streams import Losses
 from permlearn_core.permutations.names import ByName, item_names
 from permlearn_core.permutations.readers.arrays import check_stored, read_array
 from permlearn_core.permutations.readers.entries import trial_span
+from permlearn_core.permutations.readers.places import fits
 from permlearn_core.permutations.readers.trials import scheduled
 from permlearn_core.tables.cells import folded
 from permlearn_core.tables.files import File
 from permlearn_core.tables.headings import hints
-from permlearn_core.tables.keys import Key, complete_rows, key_columns, named_key
+from permlearn_core.tables.keys import MOST_KEYS, Key, complete_rows, key_columns, named_key
 from permlearn_core.tables.loading import TableOptions, TableSource, opened, table_of
 from permlearn_core.tables.reading import (
     Candidate,
@@ -119,12 +120,29 @@ def holds_losses(table: Table) -> bool:
     """Whether the table has a row for each trial, item and position, rather than rankings."""
     if len(table.names) < 4 or not table.of_kind("numbers"):
         return False
-    return any(_is_crossed(*keys) for keys in _key_triples(table, {}, pairs=False))
+    return any(_are_losses(*keys) for keys in _key_triples(table, {}, pairs=False))
 
 
-def _is_crossed(trial: Key, item: Key, position: Key) -> bool:
-    """Whether most items meet most positions in most trials, as they do not where a position is a result."""
-    return len(trial.of_row) > max(0.7 * trial.count * item.count * position.count, item.count * trial.count)
+def _are_losses(trial: Key, item: Key, position: Key) -> bool:
+    """Most items meet most positions in most trials, and no other column holds names or places."""
+    table, keys, rows = trial.table, (trial, item, position), slice(_SAMPLE_ROWS)
+    is_named = position.hints("slot") or set(item.names()) == set(position.names())
+    if len(table) < 0.7 * trial.count * item.count * position.count or not (
+        is_named or item.count == position.count <= trial.count
+    ):
+        return False
+    others = [
+        each
+        for each in table.of_kind("text", "numbers")[:MOST_KEYS]
+        if not any(key.determines(table.codes[:, each]) for key in keys)
+    ]
+    groups = [pd.factorize((a.of_row * b.count + b.of_row)[rows])[0] for a, b in combinations(keys, 2)]
+    are_places = (
+        np.nan_to_num(fits(table.glance(each, rows), group)).mean() > 0.7
+        for each in others
+        for group in groups
+    )
+    return bool(others) and all(table.kinds[each] != "text" for each in others) and not any(are_places)
 
 
 def _key_triples(table: Table, options: Options, pairs: bool) -> Iterator[tuple[Key, Key, Key]]:

@@ -59,7 +59,11 @@ def inspect_matrix(
         lines = _WRAPPER.sub("", content.strip()).split("\n") if isinstance(content, str) else []
         if lines and all(map(_NUMBERS_ONLY.fullmatch, lines if file.name else lines[:1])):
             content, delimiter = _as_lines("\n".join(lines))
-            chosen = {"delimiter": delimiter, **chosen}
+            chosen = {
+                "delimiter": delimiter,
+                "decimal": None if file.name or "," in content else ".",
+                **chosen,
+            }
         frame = _named_numbers(
             whole_table(content, chosen), is_saved=file.suffix in (".csv", ".tsv", ".xlsx")
         )
@@ -118,7 +122,11 @@ def _named_numbers(table: Table, is_saved: bool) -> pd.DataFrame:
     ):
         naming, columns = columns[:1], columns[1:]
     elif (
-        is_saved and is_numbered and not top and values[0, columns[0]] == 0 and counts_up(values[0, columns])
+        is_saved
+        and header is None
+        and not top
+        and values[0, columns[0]] == 0
+        and counts_up(values[0, columns])
     ):
         raise Question(
             f"{table.line(0)} counts up from 0. Does it number the columns?",

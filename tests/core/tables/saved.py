@@ -35,7 +35,7 @@ def saved_somehow(rows, rng):
     return io.BytesIO(text.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])))
 
 
-def workbook(sheets, extra_xml=""):
+def workbook(sheets, extra_xml="", merged=()):
     out = io.BytesIO()
     names = "".join(f'<sheet name="{name}" sheetId="{k}" r:id="s{k}"/>' for k, name in enumerate(sheets, 1))
     links = "".join(
@@ -43,6 +43,7 @@ def workbook(sheets, extra_xml=""):
         for k in range(1, len(sheets) + 1)
     )
     root = f'<Relationship Id="w" Type="{_LINKS}/officeDocument" Target="xl/workbook.xml"/>'
+    merges = "<mergeCells>" + "".join(f'<mergeCell ref="{cells}"/>' for cells in merged) + "</mergeCells>"
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("_rels/.rels", f'<Relationships xmlns="{_PACKAGE}">{root}</Relationships>')
         book = f'<workbook xmlns="{_MAIN}" xmlns:r="{_LINKS}"><sheets>{names}</sheets></workbook>'
@@ -52,7 +53,9 @@ def workbook(sheets, extra_xml=""):
         )
         for k, rows in enumerate(sheets.values(), 1):
             cells = "".join(f'<row r="{r}">{"".join(map(_cell, row))}</row>' for r, row in enumerate(rows, 1))
-            sheet = f'<worksheet xmlns="{_MAIN}"><sheetData>{cells}{extra_xml}</sheetData></worksheet>'
+            sheet = (
+                f'<worksheet xmlns="{_MAIN}"><sheetData>{cells}{extra_xml}</sheetData>{merges}</worksheet>'
+            )
             archive.writestr(f"xl/worksheets/sheet{k}.xml", sheet)
     return io.BytesIO(out.getvalue())
 

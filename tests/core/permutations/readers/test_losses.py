@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from permlearn_core import InputError
-from permlearn_core.permutations import holds_losses, inspect_losses, read_losses
+from permlearn_core.permutations import inspect_losses, read_losses
+from permlearn_core.permutations.readers.losses import holds_losses
 from permlearn_core.tables import Question, read_table
+from tests.core.tables.generating import KINDS
 from tests.core.tables.saved import AWKWARD_NAMES, saved_somehow, typed
 
 FLIGHTS = "date,carrier,slot,flights,late\n" + "".join(
@@ -75,6 +77,8 @@ def test_losses_are_told_from_rankings():
     assert holds_losses(read_table(typed(FLIGHTS)))
     rankings = "trial,item,position,points\n1,A,1,9\n1,B,2,6\n2,B,1,9\n2,A,2,6"
     assert not holds_losses(read_table(typed(rankings)))
+    made = [make(np.random.default_rng(seed)) for make in KINDS.values() for seed in range(25)]
+    assert not any(holds_losses(read_table(typed(each.text))) for each in made)
 
 
 @pytest.mark.parametrize(
