@@ -55,7 +55,7 @@ def place_axis(places: Sequence[object], title: str = "Position", **more: Any) -
     if are_numbered(places):
         return position_axis(len(places), title, **more)
     columns = range(0, len(places), math.ceil(len(places) / _MOST_COLUMN_NAMES))
-    names = [shortened(str(places[column]).removeprefix("Position "), _LONGEST_PLACE) for column in columns]
+    names = short_names((str(places[each]).removeprefix("Position ") for each in columns), _LONGEST_PLACE)
     ticks = {**_grid_axis([column + 1 for column in columns]), "ticktext": list(map(for_plotly, names))}
     return {**ticks, "range": [0.5, len(places) + 0.5], **more}
 

@@ -9,7 +9,7 @@ from permlearn_core.arrays import Floats, Ints
 from permlearn_core.permutations import Rankings
 from permlearn_plots.drawing.style import GREEN, RED, figure, line, tint
 from permlearn_plots.player import Panel
-from permlearn_plots.text import for_plotly, shortened
+from permlearn_plots.text import for_plotly, short_names
 
 _MOST_LISTED = 12
 _LONGEST_NAME = 14
@@ -66,7 +66,7 @@ def ranking_changes(showdown: Showdown, names: tuple[str, ...]) -> dict[str, Any
     for trace, (x, places) in enumerate([(_LEFT - 0.01, predicted), (_RIGHT + 0.01, real)]):
         listed = places.argsort()[:_MOST_LISTED]
         marks = ["= " if trace and tied[each] else "" for each in listed]
-        texts = [for_plotly(shortened(names[item], _LONGEST_NAME)) for item in showdown.items[listed]]
+        texts = map(for_plotly, short_names((names[item] for item in showdown.items[listed]), _LONGEST_NAME))
         changes |= {
             f"data[{trace}].x": np.full(len(listed), x),
             f"data[{trace}].y": np.arange(len(listed)) + 1,

@@ -10,7 +10,7 @@ from permlearn_core.permutations import Changes, Contest, Forecast
 from permlearn_plots.drawing import matrices
 from permlearn_plots.drawing.style import BLUE, GREY, OLIVE, ORANGE, SKY, axis, colour_of, dots, figure, line
 from permlearn_plots.player import Panel
-from permlearn_plots.text import for_plotly, shortened
+from permlearn_plots.text import for_plotly, short_names
 
 _LONGEST_NAME = 24
 _MOST_WRITTEN_COLUMNS = 14
@@ -99,11 +99,11 @@ def trend_panel(changes: Changes, items: Sequence[str]) -> Panel:
             "marker": {"size": 4},
             "x": trend.index.to_numpy(),
             "y": trend[item].to_numpy(),
-            "name": for_plotly(shortened(item, _LONGEST_NAME)),
+            "name": name,
             "text": when,
             "hovertemplate": "Mean place %{y:.1f} around %{text}",
         }
-        for item in items
+        for item, name in zip(items, _texts(items, _LONGEST_NAME), strict=True)
     ]
     cuts = [
         {
@@ -243,7 +243,7 @@ def _columns(names: "pd.Index[Any]") -> dict[str, Any]:
 
 
 def _texts(names: "pd.Index[Any] | Sequence[str]", most: int = 80) -> list[str]:
-    return [for_plotly(shortened(str(name), most)) for name in names]
+    return list(map(for_plotly, short_names(map(str, names), most)))
 
 
 def _height(table: pd.DataFrame) -> int:

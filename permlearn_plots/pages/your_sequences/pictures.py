@@ -14,7 +14,7 @@ from permlearn_core.spectral.findings.evidence import ids_of
 from permlearn_plots.drawing import style
 from permlearn_plots.drawing.style import GREY, axis, figure
 from permlearn_plots.player import Panel
-from permlearn_plots.text import for_plotly, shortened
+from permlearn_plots.text import for_plotly, short_names, shortened
 
 # The usual eight, and then more of Paul Tol's.
 PALETTE = (
@@ -33,7 +33,7 @@ def label(text: str, most: int = 24) -> str:
 
 def named_ticks(names: Sequence[str], most: int = 24, **more: Any) -> dict[str, Any]:
     """Ticks by place, since Plotly would take a symbol such as 007 for a number."""
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [label(name, most) for name in names]}
+    ticks = {"tickvals": list(range(len(names))), "ticktext": list(map(for_plotly, short_names(names, most)))}
     return {"type": "linear", "zeroline": False, "showgrid": False, **ticks, **more}
 
 
@@ -69,12 +69,13 @@ class Colours:
 def stacked(shares: pd.DataFrame, colours: Colours, across: str) -> go.Figure:
     """A column of shares for each row of the table. `across` names its index."""
     table = colours.pooled(shares)
+    names = dict(zip(table, short_names(table.columns, 24), strict=True))
     bars = [
         {
             "type": "bar",
             "x": table.index.to_numpy(),
             "y": table[symbol].to_numpy().round(4),
-            "name": label(symbol),
+            "name": for_plotly(names[symbol]),
             "marker": {"color": colours.of(symbol), "line": {"width": 0}},
             "hovertemplate": f"{across} %{{x}}: %{{y:.1%}} %{{fullData.name}}<extra></extra>",
         }
@@ -174,12 +175,12 @@ def rows_figure(heatmap: dict[str, Any], *more: dict[str, Any], **layout: Any) -
 def key(name: str, texts: Sequence[str], colours: Sequence[str]) -> list[Panel]:
     """A row that says what the colours of the figures below it stand for."""
     lines, used = [""], 0
-    for text, colour in zip(texts, colours, strict=True):
-        width = len(shortened(text, 30)) + 6
+    for text, colour in zip(short_names(texts, 30), colours, strict=True):
+        width = len(text) + 6
         if used + width > _KEY_CHARACTERS:
             lines, used = [*lines, ""], 0
         lines[-1] += (
-            f'<span style="color:{colour};font-size:16px">■</span> {label(text, 30)}&nbsp;&nbsp;&nbsp;'
+            f'<span style="color:{colour};font-size:16px">■</span> {for_plotly(text)}&nbsp;&nbsp;&nbsp;'
         )
         used += width
     place = {"xref": "paper", "yref": "paper", "x": 0, "y": 0.5, "xanchor": "left", "yanchor": "middle"}
