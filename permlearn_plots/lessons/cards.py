@@ -88,7 +88,8 @@ def check_lesson(lesson: Lesson) -> Iterator[Mistake]:
             for check in step.checks:
                 if not holds(lesson, part, check):
                     raise check.mistake(f"This check does not hold.{_values(lesson, part, [check])}")
-            step.choices()
+            for changes in step.variants().values():
+                step.show(changes)
         except Mistake as mistake:
             yield mistake
 

@@ -70,7 +70,7 @@ def holds(lesson: Lesson, part: int, condition: Passage) -> bool:
         raise condition.mistake(f"A condition may have up to {_LONGEST} characters.")
     try:
         return truth(ast.parse(_as_python(QUOTE.sub(stand_in, condition.text)), mode="eval").body)
-    except (SyntaxError, KeyError, OverflowError):
+    except (SyntaxError, KeyError, OverflowError, RecursionError):
         raise condition.mistake(f"“{condition.text}” cannot be understood. {_FORM}") from None
     except ZeroDivisionError:
         raise condition.mistake(f"“{condition.text}” divides by 0.") from None

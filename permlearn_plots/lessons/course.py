@@ -10,6 +10,7 @@ from permlearn_plots.lessons.cards import check_lesson
 from permlearn_plots.lessons.model import Lesson, Mistake, Passage
 from permlearn_plots.lessons.reading import read_lesson
 from permlearn_plots.pages import MENU
+from permlearn_plots.views.derived import Worker
 
 _BUILT_IN = Path(__file__).with_name("builtin")
 _OWN_TOPIC = "This course"
@@ -33,7 +34,8 @@ class Course:
         if folder is None:
             return built_in
         own = _read_folder(folder, _stamps(folder), tuple(built_in.lessons))
-        return cls({**own.lessons, **built_in.lessons}, own.mistakes)
+        none = Mistake(f"{folder.name} has no lesson. Each is a text file whose name ends in .md.")
+        return cls({**own.lessons, **built_in.lessons}, own.mistakes or ({} if own.lessons else {"": none}))
 
     @property
     def topics(self) -> dict[str, list[Lesson]]:
@@ -50,10 +52,16 @@ class Course:
         series = [each for each in self.lessons.values() if each.built_in == lesson.built_in]
         return next(iter(series[series.index(lesson) + 1 :]), None)
 
+    @property
+    def own(self) -> list[Lesson]:
+        return [lesson for lesson in self.lessons.values() if not lesson.built_in]
+
     def check_own(self) -> list[str]:
         """Compute the teacher's lessons, and say what is wrong in them."""
-        own = (lesson for lesson in self.lessons.values() if not lesson.built_in)
-        found = [*self.mistakes.values(), *(mistake for lesson in own for mistake in check_lesson(lesson))]
+        found = list(self.mistakes.values())
+        for lesson in self.own:
+            with Worker().at_work():
+                found += check_lesson(lesson)
         return list(dict.fromkeys(map(str, found)))
 
 

@@ -91,7 +91,9 @@ class Step:
         except InputError as error:
             raise source.mistake(error.on_screen) from None
         for player in (player for each in shown for player in each.players):
-            settings.frame(player)
+            rests_on = str(settings.frame(player) + 1)
+            if not changes and settings.texts.get(player.setting, rests_on) != rests_on:
+                settings.refused[player.setting] = rests_on
         # Another value of one setting may well leave others without a use.
         unused = () if changes else sorted(self.settings.keys() - settings.used)
         if lost := [*settings.refused, *unused]:
@@ -138,6 +140,12 @@ class Step:
             values = sorted([own, *values]) if isinstance(own, int | float) else [own, *values]
         labels = {control.spell(value): _label(control, value) for value in values}
         return Choices(control.name, control.label, labels, control.spell(own))
+
+    def variants(self) -> dict[str, dict[str, str]]:
+        """What to pass to `show` for each choice but the step's own, by its value."""
+        if not (choices := self.choices()):
+            return {}
+        return {value: {choices.setting: value} for value in choices.labels if value != choices.own}
 
 
 def _label(control: Control[Any], value: object) -> str:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+from permlearn_plots.lessons.data import Shelf, kind_shown
 from permlearn_plots.lessons.model import Lesson, Option, Passage, Quiz, Step, Variation
 from permlearn_plots.lessons.quotes import QUOTE, SPANS
 from permlearn_plots.markdown import MARKDOWN, to_mathml
@@ -19,6 +20,7 @@ _MOST_BYTES = 100_000
 _NOT_OF_THE_VIEW = {*PLACE, "present", "own"}
 
 _LINK = re.compile(r"\s*<?((?:https?://|localhost[:/]|/(?=[a-z_?]))\S+?)>?\s*")
+_BROKEN_LINK = re.compile(rf"\s*<?(?:https?://\S*)?/(?:{'|'.join(PAGES)})\?\S+\s+\S")
 _KEYWORD = re.compile(r"(predict|question|check|vary|data|read as):\s*(.*?)\s*", re.IGNORECASE)
 _OPTION = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(?:\[([ xX])\]\s*)?(.*?)\s*")
 _CONDITION = re.compile(r"(.*[^,]),?\s+if\s+(.*\{\{.*)")
@@ -39,8 +41,9 @@ def read_lesson(path: Path, name: str, built_in: bool = False) -> Lesson:
 
     starts = [0, *(_heading_above(lines, link) for link in links[1:]), len(lines)]
     steps: list[Step] = []
+    shelf = Shelf(path.parent)
     for link, (start, stop) in zip(links, pairwise(starts), strict=True):
-        steps.append(_read_step(lines[link], lines[start:stop], code))
+        steps.append(_read_step(lines[link], lines[start:stop], code, shelf))
     if (quiz := steps[-1].quiz) and quiz.predicts:
         raise quiz.words.mistake("The next step answers a prediction, and there is none. Use “Question:”.")
     return Lesson(name, title[1], steps, built_in)
@@ -73,7 +76,7 @@ def _heading_above(lines: Sequence[Passage], link: int) -> int:
     return above if re.match(r"#+ ", lines[above].text) else link
 
 
-def _read_step(link: Passage, lines: Sequence[Passage], code: set[int]) -> Step:
+def _read_step(link: Passage, lines: Sequence[Passage], code: set[int], shelf: Shelf) -> Step:
     said: dict[str, list[Passage]] = {}
     options: list[Option] = []
     prose, listing = [], False
@@ -89,6 +92,8 @@ def _read_step(link: Passage, lines: Sequence[Passage], code: set[int]) -> Step:
             listing = word in ("predict", "question")
         elif listing and (option := _OPTION.fullmatch(line.text)):
             options.append(_read_option(replace(line, text=option[2]), marked=option[1] in ("x", "X")))
+        elif _BROKEN_LINK.match(line.text):
+            raise line.mistake("This line has a space after its link. Give a step's link a line of its own.")
         elif line is not link and line.text.strip():
             text, listing = line.text, False
         prose.append(text)
@@ -97,13 +102,17 @@ def _read_step(link: Passage, lines: Sequence[Passage], code: set[int]) -> Step:
     if asked and len(options) < 2:
         raise asked.mistake("List two or more answers right below the question, each starting with “- ”.")
     varied = _only(said.get("vary", ()), "“Vary:” line")
+    page, settings = _read_link(link)
+    named = _only(said.get("data", ()), "“Data:” line")
     return Step(
         link,
-        *_read_link(link),
+        page,
+        settings,
         _checked(replace(lines[0], text="\n".join(prose))),
         Quiz(_checked(asked), options, "predict" in said) if asked else None,
         said.get("check", ()),
         _read_variation(varied) if varied else None,
+        shelf.data_for(link, kind_shown(page, settings), named, said.get("read as", ())),
     )
 
 
@@ -120,10 +129,10 @@ def _read_link(line: Passage) -> tuple[str, dict[str, str]]:
     except ValueError:
         raise line.mistake("This link is damaged. Copy it from the address bar again.") from None
     last = link.path.rstrip("/").rpartition("/")[2]
-    page = "home" if last not in PAGES and link.path.endswith("/") else last
+    page = last or ("home" if link.hostname in (None, "localhost", "127.0.0.1") else link.hostname)
     if page not in PAGES:
         raise line.mistake(
-            f"A link on a line of its own starts a step, but there is no page “{last}”. The pages are "
+            f"A link on a line of its own starts a step, but there is no page “{page}”. The pages are "
             f"{', '.join(PAGES)}. To link to somewhere else, write [some words](the link)."
         )
     pairs = parse_qsl(link.query, keep_blank_values=True)

@@ -69,7 +69,8 @@ def show_page(
             if place:
                 with notices:
                     show_card(widgets, place)
-            before(widgets)
+            if not (place and place.step.data):  # The lesson's file stands in for any upload.
+                before(widgets)
             if page.lead:
                 parts.show(widgets, page, page.lead(widgets))
             parts.show(widgets, page, page.choose_view(widgets).show(widgets))

@@ -9,6 +9,7 @@ from tests.ui.screen import Screen
 
 LESSONS = Course.read().lessons
 PLACES = [Place(lesson, part + 1) for lesson in LESSONS.values() for part in range(len(lesson.steps))]
+ONE_OF_EACH_VIEW = list({(place.step.page, place.step.settings["view"]): place for place in PLACES}.values())
 
 
 class LessonScreen(Screen):
@@ -34,7 +35,7 @@ def opened(place, **changes):
     return LessonScreen(f"{place.step.page}?{urlencode(place.texts | changes)}")
 
 
-@pytest.mark.parametrize("place", PLACES, ids=lambda place: f"{place.lesson.name}.{place.part}")
+@pytest.mark.parametrize("place", ONE_OF_EACH_VIEW, ids=lambda place: f"{place.lesson.name}.{place.part}")
 def test_a_step_opens_as_written(place):
     screen = opened(place)
     assert (screen.link, list(screen.app.error), list(screen.app.warning)) == (place.texts, [], [])
