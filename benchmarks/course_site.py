@@ -1,0 +1,54 @@
+"""The exported site: the time to write it, its size, and how soon each step is painted from disk."""
+
+import resource
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks import driving
+from benchmarks.timing import print_table
+from permlearn_plots.lessons import Course
+
+# From the start of navigation, or from the click, to the first screen refresh with the step's frame drawn.
+_WATCH = """
+window.askedAt = 0;
+addEventListener('click', ({ timeStamp }) => ([window.askedAt, window.paintedAt] = [timeStamp]), true);
+new MutationObserver(() => {
+  const shown = document.querySelector('#view[aria-busy=false] .pl-player:has(.main-svg)');
+  if (!shown || shown === window.seen) return;
+  if (!shown.dataset.frame && !shown.querySelector('.pl-bar').hidden) return;
+  window.seen = shown;
+  requestAnimationFrame(() => setTimeout(() => (window.paintedAt = performance.now())));
+}).observe(document, { childList: true, subtree: true, attributeFilter: ['data-frame'] });
+"""
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        site, start = Path(scratch), time.perf_counter()
+        subprocess.run([*driving.LAUNCHER, "export", site], cwd=driving.ROOT, check=True, capture_output=True)
+        seconds, used = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+        size = sum(path.stat().st_size for path in site.rglob("*") if path.is_file())
+        print(f"{size / 1e6:.1f} MB in {seconds:.1f} s, or {used.ru_utime + used.ru_stime:.1f} s of CPU")
+
+        paints: dict[str, list[float]] = {"Opening a lesson in a new tab": [], "Pressing Next": []}
+        opening, onward = paints.values()
+        with driving.chromium() as browser:
+            for lesson in Course.read().lessons.values():
+                page = browser.new_page(viewport=driving.SCREEN)
+                page.add_init_script(_WATCH)
+                page.goto((site / f"lesson-{lesson.name}.html").as_uri())
+                for part in range(len(lesson.steps)):
+                    if part:
+                        page.get_by_role("button", name="Next").click()
+                    waited = page.wait_for_function("window.paintedAt - window.askedAt", polling=100)
+                    (onward if part else opening).append(waited.json_value() / 1000)
+                page.close()
+    rows = [[name, statistics.median(each), max(each)] for name, each in paints.items()]
+    print_table("Seconds to a painted step", ["After", "Median", "Slowest"], rows)
+
+
+if __name__ == "__main__":
+    main()
