@@ -1,4 +1,4 @@
-from permlearn_ui.lessons.listing import list_lessons
+from permlearn_ui.lessons.listing import list_built_in, list_own
 from permlearn_ui.shell.frame import show_page
 
-show_page("home", after=list_lessons)
+show_page("home", before=list_own, after=list_built_in)

@@ -31,7 +31,7 @@ customElements.define("permlearn-plot", class extends HTMLElement {
       const { header, floats } = await (start < stop ? inflate(held.textContent).then(readMessage) : first);
       if (player === this.player) player.receive({ header: { ...first.header, ...header, answers: request }, floats });
     };
-    const player = (this.player = new (this.closest(".pl-guest") ? GuestPlayer : Player)(this, { report }));
+    const player = (this.player = new (this.closest(".pl-guest") ? GuestPlayer : Player)(this, { report }, this.closest(".pl-page") ?? undefined));
     player.receive(first);
   }
 

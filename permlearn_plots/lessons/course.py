@@ -13,7 +13,7 @@ from permlearn_plots.pages import MENU
 from permlearn_plots.views.derived import Worker
 
 _BUILT_IN = Path(__file__).with_name("builtin")
-_OWN_TOPIC = "This course"
+OWN_TOPIC = "Lessons for this course"
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Course:
         sections = {page: section for section, pages in MENU.items() for page in pages}
         topics: dict[str, list[Lesson]] = {}
         for lesson in self.lessons.values():
-            topic = sections[lesson.steps[0].page] if lesson.built_in else _OWN_TOPIC
+            topic = f"Lessons: {sections[lesson.steps[0].page].lower()}" if lesson.built_in else OWN_TOPIC
             topics.setdefault(topic, []).append(lesson)
         return topics
 

@@ -19,6 +19,7 @@ from permlearn_plots.views import Folded, Link, Settings, Shown, Words
 from permlearn_plots.views.derived import Worker
 
 _HERE = Path(__file__).parent
+_ELSEWHERE = '<p class="caption">The views named here open only where PermLearn itself is running.</p>'
 
 
 def export_site(folder: Path, course: Course, announce: Callable[[str], object] = lambda _: None) -> int:
@@ -78,13 +79,14 @@ class _Site:
         labels = {file: view.label for file, view in zip(files, page.views.values(), strict=True)}
         for file, view in zip(files, page.views.values(), strict=True):
             words = document.section("", view.show(settings := Settings()), settings.frame)
-            self._add_page(file, page.title, markup.tabs(labels, file) + words)
+            note = _ELSEWHERE if "<a data-link=" in words else ""
+            self._add_page(file, page.title, markup.tabs(labels, file) + note + words)
 
     def _follow(self, link: Link) -> str:
         """What a link of the home page opens is exported too, unless it is a page for the reader's data."""
         page, label = PAGES[link.page], MARKDOWN.renderInline(link.label)
         if page.reads:
-            return f'<p class="caption">{label}: this needs PermLearn itself to be running.</p>'
+            return f'<p class="caption">{label} (only where PermLearn itself is running)</p>'
         if "lesson" in link.settings:
             file = markup.lesson_file(self.course.lessons[link.settings["lesson"]])
         else:

@@ -38,7 +38,7 @@ def page(title: str, body: str, assets: Mapping[str, str], course: Course) -> by
 <link rel="stylesheet" href="{assets["styles"]}">
 <script defer src="{assets["script"]}" data-plotly="{assets["plotly"]}" data-player="{assets["player"]}"
   data-lessons="{lessons}"></script>
-<main>
+<main class="pl-page">
 <header>
 <h1>{html.escape(title)}</h1><nav>{link(HOME, "All lessons")}{link(REFERENCE, "Reference")}</nav>
 </header>
@@ -52,7 +52,7 @@ def page(title: str, body: str, assets: Mapping[str, str], course: Course) -> by
 def lesson_list(course: Course) -> str:
     def topic(name: str, lessons: Sequence[Lesson]) -> str:
         items = "".join(f"<li>{link(lesson_file(each), html.escape(each.label))}</li>" for each in lessons)
-        return f"<section><h2>Lessons: {html.escape(name.lower())}</h2><ul>{items}</ul></section>"
+        return f"<section><h2>{html.escape(name)}</h2><ul>{items}</ul></section>"
 
     return (
         f'<div class="lessons" id="lessons">{"".join(topic(*each) for each in course.topics.items())}</div>'

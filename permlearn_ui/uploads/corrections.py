@@ -8,18 +8,17 @@ from typing import Any
 
 import streamlit as st
 
-from permlearn_core import InputError
-from permlearn_core.tables import File, Table, read_table
+from permlearn_core.tables import Table
 from permlearn_core.tables.cells import distinct
 from permlearn_core.tables.delimited import DELIMITERS
 from permlearn_core.tables.table import several
 from permlearn_plots.glossary import explain
+from permlearn_plots.inputs.files import SHAPING, Options, shaping, table_in
 from permlearn_plots.text import for_markdown, short_names, shortened
 from permlearn_plots.views import derive
-from permlearn_ui.uploads.intake import Intake, Options
+from permlearn_ui.uploads.intake import Intake
 from permlearn_ui.uploads.preview import show_side_by_side
 
-_SHAPING = ("encoding", "delimiter", "sheet", "header", "transpose")
 _ABOUT_NAMES = ("rename", "leave_out")
 _ROLES = (
     "trial",
@@ -36,7 +35,7 @@ _ROLES = (
 )
 _ABOUT_COLUMNS = (*_ROLES, *_ABOUT_NAMES, "columns", "unranked")
 _UNDONE_BY = {
-    **dict.fromkeys(_SHAPING, (*_ABOUT_COLUMNS, "where", "layout")),
+    **dict.fromkeys(SHAPING, (*_ABOUT_COLUMNS, "where", "layout")),
     **dict.fromkeys(("item", "symbol", "columns", "split", "field", "where"), _ABOUT_NAMES),
     "layout": _ABOUT_COLUMNS,
     "value": ("better", "unranked"),
@@ -96,18 +95,6 @@ _HELP = {
 }
 
 
-def table_in(file: File, options: Options) -> Table | None:
-    """The file as a table, if it is one, before any filter."""
-    try:
-        return read_table(file, **_shaping(options))
-    except InputError:
-        return None
-
-
-def _shaping(options: Options) -> dict[str, Any]:
-    return {name: options[name] for name in _SHAPING if name in options}
-
-
 @dataclass(frozen=True)
 class Corrections:
     """Each method draws one control, which is blank while the reader decides, and then shows its choice."""
@@ -130,7 +117,7 @@ class Corrections:
     @property
     def table(self) -> Table | None:
         return derive(
-            table_in, self.intake.source, _shaping(self.intake.options), label="Reading the file"
+            table_in, self.intake.source, shaping(self.intake.options), label="Reading the file"
         ).value
 
     def pick(

@@ -10,7 +10,7 @@ from starlette.formparsers import MultiPartParser
 
 from permlearn_core import InputError
 from permlearn_core.tables import MOST_BYTES, File, Question, Reading
-from permlearn_core.tables.reading import as_arguments
+from permlearn_plots.inputs.files import MEMORY_A_BYTE, Options, as_own
 from permlearn_plots.text import for_markdown, shortened
 from permlearn_plots.views import Derived, derive, own
 from permlearn_ui.shell.address import Address
@@ -19,14 +19,11 @@ from permlearn_ui.shell.widgets import show_error
 from permlearn_ui.uploads.preview import in_words
 
 Data = TypeVar("Data")
-Options: TypeAlias = Mapping[str, Any]
 Reader: TypeAlias = Callable[..., tuple[Reading[Data], str]]
 """From a file, options and any other arguments to the reading, and Python that makes its value."""
 
 PASTED = "pasted.txt"
 _SKETCHED_BYTES = 2**18
-_MEMORY_A_BYTE = 20
-"""Of a file, to read it or to work on its data."""
 
 # Streamlit's web server would otherwise pass any upload over 1 MB through a temporary file.
 MultiPartParser.spool_max_size = 2 * MOST_BYTES
@@ -127,8 +124,7 @@ class Intake(Generic[Data]):
                 if self.loaded and self.loaded.source is not self.source:
                     Visit.current().drop_results()
                 self.loaded, self.error = Loaded(self.source, self.options, reading), None
-                origin = " ".join([f"{self.source.origin}:", reading.summary, *reading.notes])
-                Visit.current().data[self.name] = own(reading.value, code, self.source.memory, origin)
+                Visit.current().data[self.name] = as_own(self.source.value, reading, code)
             self._tried = attempt.key
         return self.loaded
 
@@ -168,7 +164,7 @@ class Intake(Generic[Data]):
         visit.drop_results()
 
     def _take(self, file: File) -> Derived[File]:
-        self.source, self.options = own(file, memory=_MEMORY_A_BYTE * len(file.data), origin=file.name), {}
+        self.source, self.options = own(file, memory=MEMORY_A_BYTE * len(file.data), origin=file.name), {}
         return self.source
 
     def _remove(self, source: Derived[File]) -> None:
@@ -221,8 +217,3 @@ def offer_to_forget() -> None:
 def say_if_unread(intake: Intake[Any]) -> None:
     if intake.source and not intake.loaded:
         st.caption("**What follows is not your file, which has yet to be read.**")
-
-
-def call_code(function: str, file: File, options: Options) -> str:
-    """Names and options go in by `repr`, so that they stay text."""
-    return f"{function}({', '.join(filter(None, [repr(file.name), as_arguments(options)]))})"

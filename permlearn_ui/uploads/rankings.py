@@ -1,23 +1,16 @@
 """A visitor's rankings or losses: the upload box, the preview and its corrections."""
 
-from dataclasses import replace
-from typing import TypeAlias
-
 import streamlit as st
 
-from permlearn_core import permutations
-from permlearn_core.permutations import Losses, Rankings
+from permlearn_core.permutations import Rankings
 from permlearn_core.permutations.limits import MOST_TRIALS
 from permlearn_core.permutations.readers.layouts import LAYOUTS
-from permlearn_core.permutations.readers.losses import LossOptions, holds_losses
-from permlearn_core.permutations.readers.preflib import is_preflib
-from permlearn_core.permutations.readers.rankings import RankingOptions
-from permlearn_core.tables import File, Reading, Table
+from permlearn_core.permutations.readers.losses import holds_losses
+from permlearn_core.tables import File, Table
+from permlearn_plots.inputs.files import Trials, read_trials
 from permlearn_ui.shell.widgets import Widgets
-from permlearn_ui.uploads.corrections import Corrections, control_row, preview, table_in
-from permlearn_ui.uploads.intake import Intake, Options, call_code, offer_to_forget, say_if_unread
-
-Trials: TypeAlias = Rankings | Losses
+from permlearn_ui.uploads.corrections import Corrections, control_row, preview
+from permlearn_ui.uploads.intake import Intake, offer_to_forget, say_if_unread
 
 TEMPLATE = """date,first,second,third,fourth
 2026-03-02,Tea,Juice,Coffee,Water
@@ -46,29 +39,6 @@ def take_rankings(widgets: Widgets) -> None:
             with preview(intake) as corrections:
                 _correct(corrections, file)
         say_if_unread(intake)
-
-
-def read_trials(file: File, options: Options, seed: int) -> tuple[Reading[Trials], str]:
-    layout = options.get("layout") or _plain_layout(file, options)
-    if layout == "losses":
-        used = {name: value for name, value in options.items() if name in LossOptions.__annotations__}
-        losses = permutations.inspect_losses(file, **used)
-        code = call_code("data = permutations.read_losses", file, used)
-        return replace(losses, options={**losses.options, "layout": layout}), code
-    used = {name: value for name, value in options.items() if name in RankingOptions.__annotations__}
-    reading = permutations.inspect_rankings(file, **used, seed=seed)
-    used |= {} if reading.value.timed else {"seed": seed}
-    return reading, call_code("data = permutations.read_rankings", file, used)
-
-
-def _plain_layout(file: File, options: Options) -> str | None:
-    """Whether the file holds losses, which have a reader of their own."""
-    if file.is_array:
-        return "losses"
-    if not file.is_workbook and is_preflib(file, file.text(options.get("encoding"))):
-        return "preflib"
-    table = table_in(file, options)
-    return "losses" if table and holds_losses(table) else None
 
 
 def _correct(fix: Corrections, file: File) -> None:

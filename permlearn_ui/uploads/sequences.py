@@ -5,14 +5,15 @@ from functools import cache
 
 import streamlit as st
 
-from permlearn_core import InputError, spectral
+from permlearn_core import spectral
 from permlearn_core.spectral import Model, Sample
 from permlearn_core.spectral.readers.formats import CONLLU_FIELDS
 from permlearn_core.spectral.readers.sequences import LAYOUTS, SPLITS, TABLE_LAYOUTS
 from permlearn_core.tables import File, Reading
+from permlearn_plots.inputs.files import Options, call_code, read_training
 from permlearn_ui.shell.widgets import Widgets
 from permlearn_ui.uploads.corrections import Corrections, control_row, preview
-from permlearn_ui.uploads.intake import Intake, Options, call_code, offer_to_forget, say_if_unread
+from permlearn_ui.uploads.intake import Intake, offer_to_forget, say_if_unread
 
 TEMPLATE = """home search item cart
 home item item
@@ -21,7 +22,6 @@ home search search item
 home item cart pay
 """
 
-_LEAST_SYMBOLS = 5
 _FORMATS = (
     "A sequence on each line; CSV or xlsx with a row for each event or for each sequence; PAutomaC, SPiCe, "
     "CoNLL-U or FASTA. It stays in this session's memory."
@@ -48,7 +48,7 @@ def take_sequences(_: Widgets) -> None:
                 st.button("Remove the saved model", on_click=model.clear)
         offer_to_forget()
     with st.container():
-        loaded = sample.read(_read_training)
+        loaded = sample.read(read_training)
         _preview(sample, "Check or correct how it was read")
         if loaded:
             known = loaded.reading
@@ -68,13 +68,11 @@ def _model_template() -> str:
     return spectral.learn_ngram(map(str.split, TEMPLATE.splitlines()), order=2).to_json()
 
 
-def _read_sequences(
-    file: File, options: Options, keep: Sequence[str] | None = None
-) -> tuple[Reading[Sample], str]:
+def _read_with_alphabet(file: File, options: Options, keep: Sequence[str]) -> tuple[Reading[Sample], str]:
     reading = spectral.inspect_sequences(file, **{**options, "keep": keep})
-    if keep and reading.value.pooled:
+    if reading.value.pooled:
         options = {**options, "keep": _TrainingAlphabet()}
-    return reading, call_code(f"{'test' if keep else 'sample'} = spectral.read_sequences", file, options)
+    return reading, call_code("test = spectral.read_sequences", file, options)
 
 
 class _TrainingAlphabet:
@@ -84,24 +82,15 @@ class _TrainingAlphabet:
         return "sample.alphabet"
 
 
-def _read_training(file: File, options: Options) -> tuple[Reading[Sample], str]:
-    reading, code = _read_sequences(file, options)
-    if (symbols := len(reading.value.codes)) < _LEAST_SYMBOLS:
-        raise InputError(
-            f"Learning and testing take at least {_LEAST_SYMBOLS} symbols, not {symbols}. Add more."
-        )
-    return reading, code
-
-
 def _read_test(
     file: File, options: Options, suffix: str, chosen: Options, inferred: Options, known: Sequence[str]
 ) -> tuple[Reading[Sample], str]:
     """Like the training file, which the rest describe: alone, one-word lines would be read as characters."""
     if file.suffix != suffix or "layout" in options:
-        return _read_sequences(file, options, known)
+        return _read_with_alphabet(file, options, known)
     inferred = {name: value for name, value in inferred.items() if name in ("layout", "split")}
     chosen = {name: value for name, value in chosen.items() if name not in ("where", "sheet")}
-    return _read_sequences(file, {**inferred, **chosen, **options}, known)
+    return _read_with_alphabet(file, {**inferred, **chosen, **options}, known)
 
 
 def _read_lone_test(file: File, options: Options) -> tuple[Reading[Sample], str]:

@@ -154,6 +154,21 @@ def test_a_teachers_lesson_is_listed_and_answers_its_question_in_place(folder):
     assert "You said “Yes”, but it is “No”" in LessonScreen(f"balancing?{urlencode(screen.link)}").text
 
 
+def test_a_lessons_file_stands_in_for_an_upload_until_the_lesson_is_left(folder):
+    (folder / "drinks.csv").write_text("Tea,Juice,Water\nTea,Water,Juice\nJuice,Tea,Water\n")
+    (folder / "drinks.md").write_text("# Drinks\n/your_rankings?own=1\nData: drinks.csv\nYours.")
+    screen = LessonScreen("your_rankings?lesson=drinks")
+    again = LessonScreen(f"your_rankings?{urlencode(screen.link)}")
+    assert ("Juice" in again.text, "no longer here" in again.text, "changed" in again.link) == (
+        True,
+        False,
+        False,
+    )
+    assert not again.app.file_uploader
+    again.click("Leave")
+    assert ("Juice" in again.text, again.visit.data) == (False, {})
+
+
 @pytest.mark.parametrize(("old", "new", "line"), [("{{Worst", "{{Best", 3), ("/balancing", "/balance", 2)])
 def test_a_mistake_made_while_serving_is_shown_with_its_line(folder, old, new, line):
     assert not LessonScreen("balancing?lesson=week-1").app.error
