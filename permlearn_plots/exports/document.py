@@ -66,6 +66,7 @@ def section(
     shown: Shown,
     frame_of: Callable[[Player], int],
     link_of: Callable[[Link], str] = lambda _: "",
+    most_bytes: int = embedded.MOST_BYTES,
 ) -> str:
     """HTML for what a view shows. `link_of` draws a link, where there is somewhere for it to lead."""
 
@@ -85,7 +86,7 @@ def section(
             case Figures():
                 return embedded.still(part.rows)
             case Player():
-                return embedded.playing(part.movie, frame_of(part))
+                return embedded.playing(part.movie, frame_of(part), most_bytes)
             case Columns():
                 shares = part.shares or [1] * len(part.columns)
                 columns = "".join(

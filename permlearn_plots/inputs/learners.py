@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from permlearn_core import InputError, permutations
-from permlearn_core.permutations import LEARNERS, LearnerEntry
+from permlearn_core.permutations import LEARNERS, Learner, LearnerEntry, PermELearn
 
 ENROLLED: dict[str, LearnerEntry] = {}
 """The class's, by their names in links. Their labels come from files, so they are to be kept as text."""
@@ -37,6 +37,19 @@ def enrol(folder: Path) -> Iterator[str]:
                 ENROLLED[name] = LearnerEntry(path.name, entry.description, entry.build, entry.tuned)
                 _files[name] = f"{folder.name}/{path.name}"
                 yield f"{path.name} plays."
+
+
+def label_of(name: str) -> str:
+    """A race that was run from Python may have any names."""
+    return OFFERED[name].label if name in OFFERED else name
+
+
+def name_of(learner: Learner) -> str:
+    """Its name in `OFFERED`, or else that of its class."""
+    if type(learner) is PermELearn:
+        return "self_tuning" if learner.self_tuning else "fixed_share" if learner.share else "permelearn"
+    kind = type(learner)
+    return next((name for name, entry in OFFERED.items() if entry.build is kind), kind.__name__)
 
 
 def entry_code(name: str) -> str:

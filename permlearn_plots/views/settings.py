@@ -41,6 +41,7 @@ class Control(Generic[Value]):
 
 class Settings:
     """`texts` are a link's settings, and `data` is someone's own, by kind, such as "rankings".
+    `plot` also puts finished results there, which a view then draws in place of working out its own.
 
     Asking for a setting also declares its control, which the dashboard draws there and then.
 

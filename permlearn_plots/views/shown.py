@@ -20,6 +20,7 @@ _IMPORTS = (
         **{name: f"from permlearn_core import {name}" for name in ("examples", "permutations", "spectral")},
         **{name: f"from permlearn_core.spectral import {name}" for name in ("BasisRecipe", "experiments")},
         "Setup": "from permlearn_core.spectral.experiments import Setup",
+        "plot": "from permlearn_plots import plot",
     },
 )
 
@@ -112,6 +113,8 @@ class Shown:
     """The numbers on screen by name, beside those of a player's frame. Lesson files quote both by name."""
     caption: str = ""
     """The sentence above the picture, in Markdown: what is on screen, and what it shows."""
+    plot: str = ""
+    """The arguments with which `plot` draws the same, from the variables of `code`. The frame is added."""
 
     def __iter__(self) -> Iterator[Part]:
         """Every part, however it is nested."""
@@ -122,13 +125,19 @@ class Shown:
         return [part for part in self if isinstance(part, Player)]
 
     def snippet(self, frame_of: Callable[[Player], int]) -> str:
-        """A whole program: the imports, `code`, and what each player adds for its frame."""
+        """A whole program: the imports, `code`, and what each player adds for its frame, and the plot."""
         frames = (
             f"frame = {frame_of(player)}  # the one on screen, counted from 0\n{player.code.strip()}"
             for player in self.players
             if player.code
         )
-        return f"{_INSTALL}\n{with_imports(self.code, *frames)}"
+        return f"{_INSTALL}\n{with_imports(self.code, *frames, self._plotting(frame_of))}"
+
+    def _plotting(self, frame_of: Callable[[Player], int]) -> str:
+        numbers = [frame_of(player) for player in self.players]
+        frame = f", frame={numbers[0] if len(numbers) == 1 else numbers}" if numbers else ""
+        advice = '# In a notebook this shows itself. Elsewhere, add .save("plot.html") or .figure()'
+        return f"{advice}\nplot({self.plot}{frame})" if self.plot else ""
 
 
 def with_imports(*pieces: str) -> str:

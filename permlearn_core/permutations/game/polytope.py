@@ -29,6 +29,7 @@ class PolytopePath:
     permutations: Ints
     corners: Floats
     path: Floats
+    run: Run
 
     def __repr__(self) -> str:
         return f"<PolytopePath: {len(self.path) - 1:,} trials>"
@@ -59,4 +60,4 @@ def polytope_path(run: Run, progress: Report | None = None) -> PolytopePath:
     trials = reported(run.trials(), len(run), progress)
     path = [polytope_point(run.weights(0)), *(polytope_point(trial.after) for trial in trials)]
     corners = [polytope_point(permutation_matrix(corner)) for corner in _ROUND_THE_HEXAGON]
-    return PolytopePath(np.array(_ROUND_THE_HEXAGON), np.array(corners), np.array(path))
+    return PolytopePath(np.array(_ROUND_THE_HEXAGON), np.array(corners), np.array(path), run)

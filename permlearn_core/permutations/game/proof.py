@@ -31,6 +31,7 @@ class EntropyProgress:
     multiplication: Floats
     balancing: Floats
     lower_bound: Floats
+    run: Run
 
     def __repr__(self) -> str:
         start, end = self.divergence[[0, -1]]
@@ -38,7 +39,8 @@ class EntropyProgress:
 
     def to_frame(self) -> "pd.DataFrame":
         """The progress in each trial from 1, and the divergence after it."""
-        columns = {**vars(self), "divergence": self.divergence[1:]}
+        columns = {name: getattr(self, name) for name in ("multiplication", "balancing", "lower_bound")}
+        columns = {"divergence": self.divergence[1:], **columns}
         return data_frame(columns, range(1, len(self.divergence))).rename_axis("trial")
 
     @property
@@ -76,4 +78,4 @@ def entropy_progress(
         lower_bound[t] = -math.expm1(-update.eta) * trial.expected_loss - update.eta * cost_of(
             target, trial.loss
         )
-    return EntropyProgress(divergence, multiplication, balancing, lower_bound)
+    return EntropyProgress(divergence, multiplication, balancing, lower_bound, run)

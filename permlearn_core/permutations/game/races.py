@@ -174,7 +174,7 @@ def _run_heat(
 class RateCurve:
     """Final `regret` and its `bound` (NaN where there is none) at each of `etas`, all (k,).
 
-    `tuned_eta` is the rate that the learner takes by default, and `tuned_regret` its regret there.
+    `tuned_eta` is the rate that `learner` takes by default, and `tuned_regret` its regret there.
     """
 
     etas: Floats
@@ -182,6 +182,7 @@ class RateCurve:
     bound: Floats
     tuned_eta: float
     tuned_regret: float
+    learner: str
 
     def __repr__(self) -> str:
         tuned = f"regret {self.tuned_regret:.4g} at the tuned eta {self.tuned_eta:.3g}"
@@ -220,7 +221,7 @@ def regret_against_eta(
     jobs = [partial(_final_regret_and_bound, make, source) for make in makers]
     results = dict(zip(distinct, _run_all(jobs, progress, executor, within), strict=True))
     regret, bound = np.array([results[eta] for eta in rates.tolist()]).reshape(-1, 2).T
-    return RateCurve(rates, regret, bound, tuned, results[tuned][0])
+    return RateCurve(rates, regret, bound, tuned, results[tuned][0], learner)
 
 
 def _final_regret_and_bound(

@@ -80,6 +80,11 @@ class Run:
         return self._checkpoints[0].learner
 
     @property
+    def learner(self) -> Learner:
+        """A copy of the learner as it began."""
+        return deepcopy(self._first)
+
+    @property
     def n(self) -> int:
         return self.source.n
 

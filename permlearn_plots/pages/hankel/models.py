@@ -18,6 +18,8 @@ _FORMAT = explain(
 
 
 def choose_model(settings: Settings) -> Derived[Automaton]:
+    if given := settings.data.get("target"):
+        return given
     models = experiments.TEACHING_MODELS
     options = {name: model.label for name, model in models.items()} | {
         "random": "Random",

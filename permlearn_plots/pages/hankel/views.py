@@ -84,7 +84,8 @@ def product(settings: Settings) -> Shown:
         Player(product_movie((model.key, string), target, string), "symbol", _SYMBOL_CODE),
         Words(caption, "caption"),
     ]
-    return Shown(parts, model.code + _PRODUCT_CODE.format(string="".join(string)), {"Vectors": vectors})
+    code = model.code + _PRODUCT_CODE.format(string="".join(string))
+    return Shown(parts, code, {"Vectors": vectors}, plot="target, string=string")
 
 
 def block(settings: Settings) -> Shown:
@@ -103,7 +104,7 @@ def block(settings: Settings) -> Shown:
         "Cells": lambda: _cells(recovery.exact, blocks),
         "Singular values": lambda: _spectra(recovery.exact, blocks),
     }
-    return Shown(parts, made.code, tables)
+    return Shown(parts, made.code, tables, plot=f"recovery, mark={spell(marked) if is_marked else ''!r}")
 
 
 def _sampled_blocks(recovery: engine.Recovery, progress: Report | None) -> list[Hankel]:
@@ -130,7 +131,8 @@ def rank(settings: Settings) -> Shown:
     player = Player(movie, "rank", _RANK_CODE.format(size=size))
     readouts = {"Lowest value": f"{learned[settings.frame(player)].values.min():.3g}"}
     tables = {"Probabilities": lambda: _probabilities(recovery, learned, "rank")}
-    return Shown([player, Words(caption, "caption")], made.code, tables, readouts)
+    plot = f"recovery, 'rank', size={size}"
+    return Shown([player, Words(caption, "caption")], made.code, tables, readouts, plot=plot)
 
 
 def _learn_each_rank(recovery: engine.Recovery, size: int) -> list[Learned]:
@@ -149,7 +151,8 @@ def basis(settings: Settings) -> Shown:
         Words(describe_error(recovery.l1), "caption"),
     ]
     learned = [corner.learned for corner in corners]
-    return Shown(parts, grown.code, {"Probabilities": lambda: _probabilities(recovery, learned, "basis of")})
+    tables = {"Probabilities": lambda: _probabilities(recovery, learned, "basis of")}
+    return Shown(parts, grown.code, tables, plot="recovery, 'basis'")
 
 
 def cuts(settings: Settings) -> Shown:
@@ -170,7 +173,7 @@ def cuts(settings: Settings) -> Shown:
     code = model.code + _CUTS_CODE.format(statistic=statistic, tries=tries, seed=seed)
     parts: list[Part] = [Figures("cuts", [[cuts_panel(results)]])]
     readouts = {"Best number of cuts": f"{best.cuts:,}", "Complete bases": f"{best.complete} of {tries}"}
-    return Shown(parts, code, {"Random cuts": lambda: pd.DataFrame(results)}, readouts, finding)
+    return Shown(parts, code, {"Random cuts": lambda: pd.DataFrame(results)}, readouts, finding, "results")
 
 
 def tradeoff(settings: Settings) -> Shown:
@@ -204,7 +207,8 @@ def tradeoff(settings: Settings) -> Shown:
         Words(caption, "caption"),
     ]
     code = model.code + _TRADEOFF_CODE.format(statistic=statistic, draws=draws, seed=seed)
-    return Shown(parts, code, {"Errors": lambda: pd.DataFrame(rows, columns=columns)}, caption=finding)
+    tables = {"Errors": lambda: pd.DataFrame(rows, columns=columns)}
+    return Shown(parts, code, tables, caption=finding, plot="results")
 
 
 def _choose_string(
@@ -229,6 +233,8 @@ def _choose_statistic(settings: Settings, target: Automaton) -> str:
 
 
 def _choose_recovery(settings: Settings, model: Derived[Automaton]) -> Derived[engine.Recovery]:
+    if given := settings.data.get("recovery"):
+        return given
     recipe = choose_basis(settings, model.value.alphabet, most=_MOST_STRINGS - 1)
     statistic, seed = _choose_statistic(settings, model.value), settings.seed()
     code = f"recovery = experiments.Recovery.of(target, {recipe!r}, {statistic!r}, seed={seed})"

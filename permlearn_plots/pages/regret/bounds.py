@@ -46,16 +46,17 @@ def three_bounds(settings: Settings) -> Shown:
         [Words(f"**{LEARNERS[name].label}:** ${formula}$"), Words(reason, "caption")]
         for name, (formula, reason) in _FORMULAS.items()
     ]
-    parts: list[Part] = [Figures("bounds", [[_bounds_panel(guarantees, n)]]), Columns(formulas)]
+    parts: list[Part] = [Figures("bounds", [[bounds_panel(guarantees, n)]]), Columns(formulas)]
 
     def table() -> pd.DataFrame:
         return guarantees.to_frame().reset_index()
 
     readouts = {f"Bound of {name}": value for name, value in at_n.items()}
-    return Shown(parts, compared.code + _CODE.format(place=place), {"Bounds": table}, readouts, caption)
+    code = compared.code + _CODE.format(place=place)
+    return Shown(parts, code, {"Bounds": table}, readouts, caption, f"guarantees, n={n}")
 
 
-def _bounds_panel(guarantees: Guarantees, n: int) -> Panel:
+def bounds_panel(guarantees: Guarantees, n: int | None) -> Panel:
     every = np.concatenate(list(guarantees.bounds.values()))
     rule = {"type": "line", "x0": n, "x1": n, "y0": 0, "y1": 1, "yref": "paper", "opacity": 0.5}
     drawn = figure(
@@ -65,7 +66,7 @@ def _bounds_panel(guarantees: Guarantees, n: int) -> Panel:
         ),
         xaxis=log_axis("Items, n", 1.9, 1.05 * guarantees.sizes[-1]),
         yaxis=log_axis("Bound on regret", every.min() / 2, 2 * every.max()) | {"hoverformat": ",.0f"},
-        shapes=[rule | {"line": {"color": colour_of("uniform"), "dash": "dot"}}],
+        shapes=[rule | {"line": {"color": colour_of("uniform"), "dash": "dot"}}] if n else [],
         hovermode="x unified",
         showlegend=True,
     )

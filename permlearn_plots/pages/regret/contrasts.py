@@ -12,9 +12,11 @@ from permlearn_plots.pages.regret.standings import choose_seeds, play_heat, spre
 from permlearn_plots.views import Columns, Figures, Part, Settings, Shown, Words, derive, finished
 
 _CODE = """
+races = {{}}
 for source in {sources}:
     make = permutations.SOURCES[source].make
     standings = permutations.race({learners}, lambda seed: make({n}, {trials}, seed=seed), seeds={seeds})
+    races[source] = standings
     for name, standing in standings.items():
         print(f"{{source}}, {{name}}: regret {{standing.mean_regret[-1]:z,.1f}}")
 """
@@ -128,4 +130,4 @@ def _contrast(
     sources = [side.source for side in sides]
     code = _CODE.format(sources=sources, learners=list(labels), n=n, trials=trials, seeds=list(played))
     readouts = {f"Regret of {name} on the {side.name}": regret for (side, name), regret in regrets.items()}
-    return Shown(parts, code, {"Regret": curves}, readouts, caption)
+    return Shown(parts, code, {"Regret": curves}, readouts, caption, "races")

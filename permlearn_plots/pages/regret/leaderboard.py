@@ -61,7 +61,7 @@ def standings(settings: Settings) -> Shown:
         learners=entries_code(names[: len(rows)]), hostile=_HOSTILE, n=n, trials=trials, seed=seed
     )
     tables = {"Leaderboard": lambda: board.to_frame().reset_index()}
-    return Shown(parts, code, tables, {"Best mean place": f"{best:.2f}"}, caption)
+    return Shown(parts, code, tables, {"Best mean place": f"{best:.2f}"}, caption, "board")
 
 
 def _play_all(name: str, n: int, trials: int, seed: int, progress: Report | None) -> Leaderboard:

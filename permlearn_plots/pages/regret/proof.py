@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from permlearn_core.permutations import EntropyProgress, Run
+from permlearn_core.permutations import EntropyProgress
 from permlearn_core.permutations.matrices import cost_of
 from permlearn_plots.drawing.regret import trial_axis
 from permlearn_plots.drawing.style import BLUE, GREEN, GREY, ORANGE, SKY, axis, figure, line, thinned
@@ -16,7 +16,9 @@ _OPENING_TRIAL = 4
 _HEIGHT = 190
 
 
-def proof_movie(key: Hashable, run: Run, eta: float, progress: EntropyProgress) -> Movie:
+def proof_movie(key: Hashable, progress: EntropyProgress) -> Movie:
+    run, eta = progress.run, progress.run.learner.eta or 0.0
+
     def frames(first: int, stop: int) -> Iterator[Frame]:
         for trial in run.trials(first, stop):
             t = trial.t

@@ -1,5 +1,6 @@
 """Learners' regrets side by side, and one learner's regret against its rate."""
 
+import zlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from permlearn_core.permutations import RateCurve, Standing
 from permlearn_plots.drawing.regret import regret_range, trial_axis
 from permlearn_plots.drawing.style import GREY, axis, band, colour_of, figure, line, thinned
-from permlearn_plots.inputs.learners import OFFERED
+from permlearn_plots.inputs.learners import OFFERED, label_of
 from permlearn_plots.player import Panel
 from permlearn_plots.text import for_plotly
 
@@ -18,12 +19,13 @@ _SHAPES = ("circle", "square", "triangle-up", "x", "diamond", "star", "triangle-
 def learner_label(name: str, standing: Standing, label: str | None = None) -> str:
     notes = ["Monte Carlo estimate"] * standing.estimated
     notes += [f"against the best {standing.comparator}"] * (standing.comparator != "permutation")
-    return (label or OFFERED[name].label) + "".join(f" ({note})" for note in notes)
+    return (label or label_of(name)) + "".join(f" ({note})" for note in notes)
 
 
 def marked(name: str, most: int = 0) -> dict[str, Any]:
     """Dashes stand for bounds, so it is the markers that tell learners apart without colour."""
-    symbol = _SHAPES[list(OFFERED).index(name) % len(_SHAPES)]
+    place = list(OFFERED).index(name) if name in OFFERED else zlib.crc32(name.encode())
+    symbol = _SHAPES[place % len(_SHAPES)]
     return {"mode": "lines+markers", "marker": {"symbol": symbol, "size": 9, "maxdisplayed": most}}
 
 
@@ -54,7 +56,7 @@ def race_panel(
                 line(
                     x,
                     bounds[name][shown],
-                    f"Bound on {for_plotly(OFFERED[name].label)}",
+                    f"Bound on {for_plotly(label_of(name))}",
                     colour,
                     "dash",
                     showlegend=False,
@@ -76,19 +78,20 @@ def race_panel(
     return Panel(panel, title, drawn, 330)
 
 
-def rate_panel(curve: RateCurve, name: str, self_tuned: float) -> Panel:
+def rate_panel(curve: RateCurve, self_tuned: float | None) -> Panel:
     """`self_tuned` is the final regret of the learner that needs no rate."""
-    colour = colour_of(name)
+    name, colour = curve.learner, colour_of(curve.learner)
     bounded = curve.bound[np.isfinite(curve.bound)]
     lowest = [np.array([1.3 * bounded.min()])] if bounded.size else []
-    low, high = regret_range([curve.regret, np.array([self_tuned])], lowest)
+    low, high = regret_range([curve.regret, np.array([self_tuned or 0])], lowest)
     label = OFFERED[name].label + " (Monte Carlo estimate)" * (name == "perturbed_leader")
     traces = [line(curve.etas, curve.regret, label, colour, **marked(name))]
     if bounded.size:
         label = "Its bound" + f" (off the chart, {bounded.min():,.4g} at least)" * bool(bounded.min() > high)
         traces.append(line(curve.etas, curve.bound, label, colour, "dash"))
-    level = [self_tuned] * len(curve.etas)
-    traces.append(line(curve.etas, level, OFFERED["self_tuning"].label, colour_of("self_tuning"), "dot"))
+    if self_tuned is not None:
+        level = [self_tuned] * len(curve.etas)
+        traces.append(line(curve.etas, level, OFFERED["self_tuning"].label, colour_of("self_tuning"), "dot"))
     quiet: dict[str, Any] = {"showlegend": False, "hoverinfo": "skip"}
     words = {"text": ["", f" tuned: η = {curve.tuned_eta:.3g}"], "textposition": "bottom right"}
     traces.append(line([curve.tuned_eta] * 2, [low, high], "Tuned", GREY, mode="lines+text", **quiet) | words)

@@ -86,9 +86,8 @@ def race(settings: Settings) -> Shown:
     code = _RACE_CODE.format(names=racers, source=stream.expression, seeds=played)
     tables = {"Runs": lambda: _heats_table(heats), "Mean regret": lambda: _curves_table(standings)}
     readouts = _race_readouts(standings, losses)
-    return Shown(
-        parts, stream.data.code + code if stream.data else code, tables, readouts, _verdict(standings)
-    )
+    code = stream.data.code + code if stream.data else code
+    return Shown(parts, code, tables, readouts, _verdict(standings), "standings")
 
 
 def _sitting_out(name: str, shape: Shape) -> Words:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from permlearn_core import permutations
+from permlearn_core.arrays import Floats
 from permlearn_core.permutations import LEARNERS
 from permlearn_core.permutations.game.races import RateCurve
 from permlearn_core.permutations.learners.products import MOST_ITEMS_LISTED, Products
@@ -22,6 +23,7 @@ from permlearn_plots.pages.regret.proof import proof_movie
 from permlearn_plots.pages.regret.races import rate_panel
 from permlearn_plots.pages.regret.standings import race
 from permlearn_plots.views import (
+    Derived,
     Figures,
     Listing,
     Page,
@@ -37,6 +39,7 @@ from permlearn_plots.views import (
 _MOST_PERMUTATIONS_SHOWN = 6
 
 _RATE_CODE = """
+self_tuned = permutations.play(permutations.LEARNERS["self_tuning"].make(losses), losses).final_regret
 print(f"tuned eta {curve.tuned_eta:.3g}: regret {curve.tuned_regret:z,.2f}")
 print(f"best eta tried {curve.etas[curve.regret.argmin()]:.3g}: regret {curve.regret.min():z,.2f}")
 """
@@ -72,9 +75,10 @@ def rates(settings: Settings) -> Shown:
         f"**{curve.regret[best]:z,.2f}**. Self-tuning, given no rate, has **{self_tuned:z,.2f}**."
     )
     caption = "The tuned rate is chosen with the worst losses in mind, so on others it need not be the best."
-    parts: list[Part] = [Figures("rates", [[rate_panel(curve, name, self_tuned)]]), Words(caption, "caption")]
+    parts: list[Part] = [Figures("rates", [[rate_panel(curve, self_tuned)]]), Words(caption, "caption")]
     table = {"eta": curve.etas, "regret": curve.regret, "bound": curve.bound}
-    return Shown(parts, swept.code + _RATE_CODE, {"Rates": lambda: pd.DataFrame(table)}, caption=finding)
+    tables, plot = {"Rates": lambda: pd.DataFrame(table)}, "curve, self_tuned=self_tuned"
+    return Shown(parts, swept.code + _RATE_CODE, tables, caption=finding, plot=plot)
 
 
 def _sweep_rates(losses: Source, name: str, progress: Report | None) -> RateCurve:
@@ -105,7 +109,7 @@ def proof(settings: Settings) -> Shown:
         "balancing": progress.balancing,
         "promised": progress.lower_bound,
     }
-    player = Player(proof_movie(game.key, run, run.trial(0).eta or 0.0, progress), "trial", _LEMMA_CODE)
+    player = Player(proof_movie(game.key, progress), "trial", _LEMMA_CODE)
     parts: list[Part] = [player, Words(totals), *games.unconverged(run)]
     readouts = {
         "Promised": f"{progress.lower_bound[settings.frame(player)]:z.4f}",
@@ -115,11 +119,16 @@ def proof(settings: Settings) -> Shown:
         "Best total loss": f"{run.best_loss:,.2f}",
         "Bound on total loss": "none" if run.bound is None else f"{run.best_loss + run.bound[-1]:,.2f}",
     }
-    return Shown(parts, proved.code + _PROOF_CODE, {"Progress": lambda: pd.DataFrame(table)}, readouts)
+    return Shown(
+        parts, proved.code + _PROOF_CODE, {"Progress": lambda: pd.DataFrame(table)}, readouts, plot="progress"
+    )
 
 
 def hedge(settings: Settings) -> Shown:
-    matrix = choose_matrix(settings, TO_BALANCE)
+    return show_hedge(choose_matrix(settings, TO_BALANCE))
+
+
+def show_hedge(matrix: Derived[Floats]) -> Shown:
     marginals, balanced = derive(permutations.hedge_marginals, matrix).value, balancing_of(matrix).value
     listed = len(matrix.value) <= MOST_ITEMS_LISTED
     products = derive(permutations.permutation_products, matrix).value if listed else None
@@ -139,7 +148,7 @@ def hedge(settings: Settings) -> Shown:
         "Chance under PermELearn": f"{balanced.matrix[0, 0]:.4g}",
         "Chance under Hedge": f"{marginals[0, 0]:.4g}",
     }
-    return Shown(parts, matrix.code + _HEDGE_CODE, tables, readouts, caption)
+    return Shown(parts, matrix.code + _HEDGE_CODE, tables, readouts, caption, "matrix, 'hedge'")
 
 
 def _heaviest(products: Products) -> pd.DataFrame:

@@ -72,7 +72,7 @@ def side_by_side(settings: Settings) -> Shown:
         readouts["Tau"] = f"{point.setting:.3g}"
         readouts |= {"Convex error": f"{point.score.error:.4g}", "Convex rank": str(point.rank)}
     tables = {"Models": lambda: points_table([*svd, *convex])}
-    return Shown(parts, code_of(*paths) + _CODE, tables, readouts, caption)
+    return Shown(parts, code_of(*paths) + _CODE, tables, readouts, caption, "comparison")
 
 
 def points_table(points: Sequence[Point]) -> pd.DataFrame:

@@ -43,7 +43,7 @@ def live(settings: Settings) -> Shown:
             {"strings": step.size} | point.row() for step in steps for point in (step.svd, step.convex)
         )
 
-    return Shown(parts, grown.code, {"Models": table}, caption=_CAPTION)
+    return Shown(parts, grown.code, {"Models": table}, caption=_CAPTION, plot="comparison, 'live'")
 
 
 def sample_movie(key: Hashable, comparison: Comparison, steps: Sequence[SampleTried]) -> Movie:

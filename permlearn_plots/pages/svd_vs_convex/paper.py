@@ -87,9 +87,8 @@ def norms(settings: Settings) -> Shown:
     )
     panel = Panel("norms", "Error against size, as in Figure 1c of the 2012 paper", chart, _HEIGHT)
     parts: list[Part] = [Figures("norms", [[panel]]), Words(note, "caption"), _OWN_DATA]
-    return Shown(
-        parts, code_of(*paths, by_em, grams[2]) + _NORMS_CODE, {"Models": lambda: table}, readouts, caption
-    )
+    code = code_of(*paths, by_em, grams[2]) + _NORMS_CODE
+    return Shown(parts, code, {"Models": lambda: table}, readouts, caption, "comparison, 'norms'")
 
 
 def bases(settings: Settings) -> Shown:
@@ -136,7 +135,8 @@ def bases(settings: Settings) -> Shown:
         Words(note, "caption"),
     ]
     readouts = {"Smallest basis": f"{errors[0]:.1%}", "Largest basis": f"{errors[-1]:.1%}"}
-    return Shown(parts, made.code + _BASES_CODE, {"Bases": lambda: table}, readouts, caption)
+    plot = f"comparison, 'bases', seed={seed}"
+    return Shown(parts, made.code + _BASES_CODE, {"Bases": lambda: table}, readouts, caption, plot)
 
 
 def limit(settings: Settings) -> Shown:
@@ -190,7 +190,7 @@ def limit(settings: Settings) -> Shown:
     def table() -> pd.DataFrame:
         return pd.DataFrame(vars(step) | {"convergence": str(step.convergence)} for step in steps)
 
-    return Shown(parts, made.code + _LIMIT_CODE, {"Path": table}, readouts, caption)
+    return Shown(parts, made.code + _LIMIT_CODE, {"Path": table}, readouts, caption, "comparison, 'limit'")
 
 
 def _grams(problem: Derived[Comparison]) -> dict[int, Derived[float]]:

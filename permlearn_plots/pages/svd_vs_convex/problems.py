@@ -21,6 +21,8 @@ _BYTES_A_STRING = 400
 
 def choose_problem(settings: Settings) -> Derived[Comparison]:
     """On a random target, the phonemes or the visitor's own sequences."""
+    if given := settings.data.get("comparison"):
+        return given
     if (target := _choose_target(settings)) not in _FAMILIES:
         return _on_data(settings, target)
     setup = limited(choose_setup(settings, target))
@@ -30,6 +32,8 @@ def choose_problem(settings: Settings) -> Derived[Comparison]:
 
 def choose_data(settings: Settings, basis: bool = True) -> Derived[Comparison]:
     """For a view that needs real sequences. A random target stays chosen for the other views."""
+    if given := settings.data.get("comparison"):
+        return given
     options, target = _data_options(settings), settings.texts.get("target", "")
     meaning = explain("Target", "This view needs real sequences, some of which are held out for the test.")
     name, default = ("target", target) if target in options else ("real", None)

@@ -83,7 +83,8 @@ def local_loss(settings: Settings) -> Shown:
     panels = figures.loss_panels(points, problem.value.judge.measure)
     parts: list[Part] = [Figures("losses", [panels]), Words(caption, "caption")]
     tables = {"Models": lambda: points_table(list(chain(*points.values())))}
-    return Shown(parts, code_of(*paths.values()) + _LOSS_CODE, tables, caption=finding)
+    code = code_of(*paths.values()) + _LOSS_CODE
+    return Shown(parts, code, tables, caption=finding, plot="comparison, 'loss'")
 
 
 def baselines(settings: Settings) -> Shown:
@@ -114,7 +115,8 @@ def baselines(settings: Settings) -> Shown:
         f"them. **{NAMES[best.method]}** has the lowest error, {best.error:.4g}."
     )
     readouts = {NAMES[entry.method]: f"{entry.error:.4g}" for entry in entries}
-    return Shown(parts, problem.code + _BASELINE_CODE, {"Methods": lambda: table}, readouts, caption)
+    code = problem.code + _BASELINE_CODE
+    return Shown(parts, code, {"Methods": lambda: table}, readouts, caption, "comparison, 'baselines'")
 
 
 def targets(settings: Settings) -> Shown:
@@ -151,7 +153,7 @@ def targets(settings: Settings) -> Shown:
     ]
     counts = {"Targets": len(results), "Convex wins": wins, "Convex wins on validation": validated}
     readouts = {name: str(count) for name, count in counts.items()}
-    return Shown(parts, code, {"Targets": partial(_contests_table, results)}, readouts, finding)
+    return Shown(parts, code, {"Targets": partial(_contests_table, results)}, readouts, finding, "results")
 
 
 def sizes(settings: Settings) -> Shown:
@@ -173,7 +175,9 @@ def sizes(settings: Settings) -> Shown:
         'print(f"{sum(errors) / len(errors):.4g}")'
     )
     parts: list[Part] = [*notices, Figures("sizes", [[figures.size_panel(results)]]), *warnings]
-    return Shown(parts, code, {"Samples": partial(_contests_table, results)}, caption=finding)
+    return Shown(
+        parts, code, {"Samples": partial(_contests_table, results)}, caption=finding, plot="results, 'sizes'"
+    )
 
 
 def _contests(setups: Sequence[Setup], draws: int, label: str) -> tuple[list[Contest], list[Words]]:

@@ -16,7 +16,7 @@ from permlearn_plots.drawing.matrices import MOST_DRAWN, MOST_ROW_NAMES
 from permlearn_plots.drawing.style import colour_of
 from permlearn_plots.glossary import explain
 from permlearn_plots.inputs import games
-from permlearn_plots.inputs.learners import OFFERED
+from permlearn_plots.inputs.learners import OFFERED, name_of
 from permlearn_plots.pages.trials.board import TrialBoard
 from permlearn_plots.pages.trials.components import LEADING
 from permlearn_plots.pages.trials.movies import run_movie, slow_motion
@@ -39,10 +39,7 @@ print(f"The first component has {{trial.draw().weights[0]:.1%}} of the weight")
 def whole_run(settings: Settings) -> Shown:
     stream, learner = games.choose_source(settings), games.choose_learner(settings)
     game = games.played(stream, learner, settings.seed())
-    run, terms = game.value, None
-    if run.comparator == "permutation" and len(run) > 1 and max(run.shape.size) <= MOST_ITEMS_DECOMPOSED:
-        terms = derive(permutations.leading_terms, game, label="Following the components").value
-    movie = run_movie(game.key, TrialBoard(run, colour_of(learner.name), terms=terms), _OPENING_TRIAL - 1)
+    run = game.value
     if not run.shape.is_square:
         task = f"gives {run.n:,} {stream.noun} their places"
     else:
@@ -52,7 +49,15 @@ def whole_run(settings: Settings) -> Shown:
         f"In each trial {for_markdown(OFFERED[learner.name].label)} {task}, {sees}, and updates W, its "
         f"chance of putting each one in each position."
     )
-    return replace(_shown(game, Player(movie, "trial", _TRIAL_CODE)), caption=caption)
+    return replace(show_run(game), caption=caption)
+
+
+def show_run(game: Derived[Run]) -> Shown:
+    run, terms = game.value, None
+    if run.comparator == "permutation" and len(run) > 1 and max(run.shape.size) <= MOST_ITEMS_DECOMPOSED:
+        terms = derive(permutations.leading_terms, game, label="Following the components").value
+    movie = run_movie(game.key, TrialBoard(run, _colour(run), terms=terms), _OPENING_TRIAL - 1)
+    return _shown(game, Player(movie, "trial", _TRIAL_CODE), "run")
 
 
 def one_trial(settings: Settings) -> Shown:
@@ -60,13 +65,18 @@ def one_trial(settings: Settings) -> Shown:
     run = games.played(stream, learner, settings.seed())
     count = len(run.value)
     t = settings.integer("trial", "Trial to slow down", _OPENING_TRIAL, 1, count, help=explain("Trial")) - 1
+    return show_trial(run, t)
+
+
+def show_trial(run: Derived[Run], t: int) -> Shown:
     trial = derive(_replay, run, t, label="Replaying the trial").value
-    movie = slow_motion(run.key, TrialBoard(run.value, colour_of(learner.name), close_up=True), trial)
+    movie = slow_motion(run.key, TrialBoard(run.value, _colour(run.value), close_up=True), trial)
     readouts = {
         "Expected loss": f"{trial.expected_loss:,.3f}",
         "Loss of the draw": f"{trial.sampled_loss:,.3f}",
     }
-    return replace(_shown(run, Player(movie, "stage"), _SLOW_CODE.format(t=t)), readouts=readouts)
+    shown = _shown(run, Player(movie, "stage"), f"run, 'slow', trial={t}", _SLOW_CODE.format(t=t))
+    return replace(shown, readouts=readouts)
 
 
 def _replay(run: Run, t: int, progress: Report | None) -> Trial:
@@ -97,18 +107,27 @@ def adversary(settings: Settings) -> Shown:
         return _before_any_move(items)
     code = (
         f"moves = {moves!r}\n"
-        f"losses = [permutations.read_move(move, {items!r}, {motif!r}) for move in moves]\n"
+        f"matrices = [permutations.read_move(move, {items!r}, {motif!r}) for move in moves]\n"
+        f"losses = permutations.Losses.from_array(matrices, {items!r})\n"
         f"{learner.code(f'permutations.Spoiler({n}, {horizon})')}\n"
         f"run = permutations.play(learner, losses, seed={seed})"
     )
     run = derive(_play_moves, moves, items, motif, horizon, learner, seed, code=code)
-    movie = run_movie(run.key, TrialBoard(run.value, colour_of(learner.name), close_up=True), len(moves) - 1)
     listed = (
         f"**{number}.**\u00a0{for_markdown(shortened('; '.join(move.splitlines()), 40))}"
         for number, move in enumerate(moves, start=1)
     )
-    shown = _shown(run, Player(movie, "move", _TRIAL_CODE))
-    return replace(shown, caption="Your moves: " + "\u2003".join(listed))
+    return replace(show_close_up(run), caption="Your moves: " + "\u2003".join(listed))
+
+
+def show_close_up(game: Derived[Run]) -> Shown:
+    run = game.value
+    movie = run_movie(game.key, TrialBoard(run, _colour(run), close_up=True), len(run) - 1)
+    return _shown(game, Player(movie, "move", _TRIAL_CODE), "run, 'close'")
+
+
+def _colour(run: Run) -> str:
+    return colour_of(name_of(run.learner))
 
 
 def _before_any_move(items: list[str]) -> Shown:
@@ -131,7 +150,7 @@ def _play_moves(
     return permutations.play(tuned, losses, seed)
 
 
-def _shown(game: Derived[Run], player: Player, code: str = "") -> Shown:
+def _shown(game: Derived[Run], player: Player, plot: str, code: str = "") -> Shown:
     run, notes = game.value, []
     if run.n > MOST_DRAWN:
         notes = [f"Of {run.n:,} items, the pictures show the {MOST_DRAWN} that the best order puts first."]
@@ -145,7 +164,7 @@ def _shown(game: Derived[Run], player: Player, code: str = "") -> Shown:
     if run.shape.forbidden is not None:
         notes.append("A forbidden pair is grey in the loss, and always has the chance 0.")
     parts: list[Part] = [player, *(Words(note, "caption") for note in notes), *games.unconverged(run)]
-    return Shown(parts, game.code + code, games.tables(run))
+    return Shown(parts, game.code + code, games.tables(run), plot=plot)
 
 
 PAGE = Page(

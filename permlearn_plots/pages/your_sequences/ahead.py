@@ -48,18 +48,12 @@ def show(settings: Settings) -> Shown:
     outlook = looking.value
     soon, ever = derive(_reach, looking, aim, label="Looking ahead").value
     goal = model.alphabet[aim]
-    panels = [
-        _next_panel(outlook, colours, name),
-        Panel(
-            "ahead", "The shares at each step ahead", stacked(outlook.to_frame(), colours, "Step"), 250, 1.5
-        ),
-    ]
     drawn = pd.DataFrame(
         {"How it might go on, drawn at random": list(map(words.spelled, outlook.continuations))}
     )
     parts: list[Part] = [
         *(Words(warning, "warning") for warning in _warnings(outlook, model, overview)),
-        Figures("next", [colours.key("next", colours.pooled(outlook.to_frame()).columns), panels]),
+        Figures("next", outlook_rows(outlook, colours, name)),
         Listing(drawn),
         Download("Save this model", "model.json", model.to_json),
     ]
@@ -89,7 +83,7 @@ print(outlook.reach({goal!r}, within={steps}){f", outlook.reach({goal!r})" if ev
         f"**{words.percent(outlook.next.max())}**. The chance of reaching {words.named(goal)} is "
         f"**{words.percent(soon)}** within {words.counted(steps, 'step')}{before_end}."
     )
-    return Shown(parts, code, tables, caption=caption)
+    return Shown(parts, code, tables, caption=caption, plot="outlook")
 
 
 def _choose_model(settings: Settings, subject: Subject) -> tuple[Derived[Model], str]:
@@ -180,6 +174,13 @@ def _warnings(outlook: Outlook, model: Model, overview: Overview | None) -> list
         nowhere = "hardly any sequence starts that way" if outlook.from_start else "that hardly ever occurs"
         warnings.append(f"By this model {nowhere}, so this is only a guess.")
     return warnings
+
+
+def outlook_rows(outlook: Outlook, colours: Colours, by: str) -> list[list[Panel]]:
+    """`by` names the model."""
+    shares = outlook.to_frame()
+    ahead = Panel("ahead", "The shares at each step ahead", stacked(shares, colours, "Step"), 250, 1.5)
+    return [colours.key("next", colours.pooled(shares).columns), [_next_panel(outlook, colours, by), ahead]]
 
 
 def _next_panel(outlook: Outlook, colours: Colours, by: str) -> Panel:

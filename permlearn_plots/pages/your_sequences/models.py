@@ -63,7 +63,7 @@ def show(settings: Settings) -> Shown:
         Download(f"Save the {labels[name]} model", "model.json", fits[name].model.to_json),
     ]
     parts: list[Part] = [
-        Columns([card, [Figures("perplexities", [[_perplexity_panel(scores)]])]]),
+        Columns([card, [Figures("perplexities", [[perplexity_panel(scores)]])]]),
         Folded("How each method's settings were chosen", [Figures("selection", selection_rows(fits))]),
     ]
     code = f"""{code_of(train, test)}
@@ -76,7 +76,7 @@ model = scores[{name!r}].fit.model"""
         "Validation curves": partial(_curves_table, fits),
         "Spectrum": partial(_spectrum_table, fits),
     }
-    return Shown(parts, code, tables, caption=_CAPTION)
+    return Shown(parts, code, tables, caption=_CAPTION, plot="scores")
 
 
 def _saved_alone(subject: Subject) -> Shown:
@@ -109,7 +109,7 @@ def _score(
     return spectral.score(train, test, method, seed, progress, ended=ended)
 
 
-def _perplexity_panel(scores: Mapping[str, Scored]) -> Panel:
+def perplexity_panel(scores: Mapping[str, Scored]) -> Panel:
     marker = {"size": 14, "color": list(map(colour_of, scores))}
     values = [scored.test.perplexity for scored in scores.values()]
     drawn = figure(

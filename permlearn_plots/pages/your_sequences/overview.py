@@ -89,4 +89,5 @@ def show(settings: Settings) -> Shown:
         "Paths": lambda: paths,
         "Symbols": found.symbols.reset_index,
     }
-    return Shown(parts, f"{subject.overview.code}\nprint(overview.to_frame())\nprint(overview.paths)", tables)
+    code = f"{subject.overview.code}\nprint(overview.to_frame())\nprint(overview.paths)"
+    return Shown(parts, code, tables, plot="overview")

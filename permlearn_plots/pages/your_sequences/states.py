@@ -76,7 +76,8 @@ print(states.posterior({index}))"""
         "A hidden state is a situation that makes some symbols likely, and is named after them. Beside each "
         "are its share of the events, and how many it usually lasts."
     )
-    return Shown(parts, code, tables, caption=caption)
+    plot = f"states, sequence={index}, start={max(first - 1, 0)}{', path=True' if by_path else ''}"
+    return Shown(parts, code, tables, caption=caption, plot=plot)
 
 
 def _downloads(states: States) -> list[Download]:

@@ -1,6 +1,8 @@
 """What the page is about: which sequences, which saved model, and the findings that its tabs share."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from permlearn_core import InputError, examples, spectral
 from permlearn_core.progress import Report
@@ -27,6 +29,8 @@ class Subject:
     saved: Derived[Model] | None
     seed: int
     ended: bool | None
+    given: Mapping[str, Derived[Any]]
+    """Any findings that `plot` was handed."""
 
     @classmethod
     def of(cls, settings: Settings) -> "Subject":
@@ -36,7 +40,7 @@ class Subject:
         elif not own and not saved:
             own = derive(examples.shop_visits, code="sample = examples.shop_visits()", origin=_EXAMPLE)
         ending = settings.choice("ends", "Why the sequences stop", _ENDINGS, help=explain("Cut off"))
-        return cls(own, test, saved, settings.seed(), _ENDED[ending])
+        return cls(own, test, saved, settings.seed(), _ENDED[ending], settings.data)
 
     @property
     def sample(self) -> Derived[Sample]:
@@ -50,6 +54,8 @@ class Subject:
 
     @property
     def overview(self) -> Derived[Overview]:
+        if "overview" in self.given:
+            return self.given["overview"]
         code = f"overview = spectral.summarise(sample{self.ended_code})"
         return derive(_summarise, self.sample, self.ended, code=code, label="Counting")
 
@@ -60,6 +66,8 @@ class Subject:
 
     def states(self, count: int | None = None) -> Derived[States]:
         """Those of the saved model, if it has a few and no other count is asked for."""
+        if "states" in self.given:
+            return self.given["states"]
         label, model = "Finding states", self.saved.value if self.saved else None
         if count is None and isinstance(model, HiddenStateModel) and model.states <= MOST_ASKED + 1:
             code = f"states = spectral.label_states(sample, model{self.ended_code})"
@@ -68,12 +76,16 @@ class Subject:
         return derive(_find_states, self.sample, count, self.seed, self.ended, code=code, label=label)
 
     def types(self, count: int | None = None) -> Derived[Types]:
+        if "types" in self.given:
+            return self.given["types"]
         code = f"types = spectral.find_types(sample, count={count}, seed={self.seed})"
         return derive(spectral.find_types, self.sample, count, self.seed, code=code, label="Finding types")
 
     @property
     def unusual(self) -> Derived[Unusual]:
         """The test file if there is one, by the saved model if there is one."""
+        if "unusual" in self.given:
+            return self.given["unusual"]
         model = self.saved or (self.chain if self.test else None)
         arguments = f"{'test' if self.test else 'sample'}{', model' if model else ''}{self.ended_code}"
         code, label = f"unusual = spectral.find_unusual({arguments})", "Scoring each sequence"

@@ -77,7 +77,8 @@ def show(settings: Settings) -> Shown:
             parts += _group_parts(groups, column, types, overview)
             tables["Differences between groups"] = groups.to_frame
             code += f"\n{statement}\nprint(groups, groups.to_frame().head())"
-    return Shown(parts, code, tables, caption=_caption(types, count))
+    plot = "types" if column is None else f"types, by={column!r}, seed={subject.seed}"
+    return Shown(parts, code, tables, caption=_caption(types, count), plot=plot)
 
 
 def _compare(sample: spectral.Sample, column: int, seed: int, progress: Report | None) -> GroupComparison:

@@ -48,7 +48,7 @@ def show(settings: Settings) -> Shown:
         "not count against it. A score of 10 bits comes by chance to at most one in a thousand."
     )
     code = f"{subject.unusual.code}\nprint(unusual.to_frame())"
-    return Shown(parts, code, {"Every sequence's score": lambda: table}, caption=caption)
+    return Shown(parts, code, {"Every sequence's score": lambda: table}, caption=caption, plot="unusual")
 
 
 def _leading_up(found: Unusual, index: int) -> str:

@@ -1,0 +1,51 @@
+"""What `plot` draws for a comparison of SVD with the convex method, and for many of them."""
+
+from permlearn_core.spectral.experiments import Comparison
+from permlearn_core.spectral.experiments.sweeps import Contest
+from permlearn_plots.notebook.registry import Picture, draws, shown_by
+from permlearn_plots.pages.svd_vs_convex import contests, dials, live, paper, views
+
+
+@draws(Comparison, "SVD and convex, side by side")
+def _dials(comparison: Comparison) -> Picture:
+    return shown_by(dials.side_by_side, {"comparison": comparison})
+
+
+@draws(Comparison, "SVD and convex, as the sample grows", "live")
+def _live(comparison: Comparison) -> Picture:
+    return shown_by(live.live, {"comparison": comparison})
+
+
+@draws(Comparison, "Local loss and error", "loss")
+def _loss(comparison: Comparison) -> Picture:
+    return shown_by(views.local_loss, {"comparison": comparison})
+
+
+@draws(Comparison, "SVD, convex, EM and n-grams", "baselines")
+def _baselines(comparison: Comparison) -> Picture:
+    return shown_by(views.baselines, {"comparison": comparison})
+
+
+@draws(Comparison, "Error against the size of the model", "norms")
+def _norms(comparison: Comparison) -> Picture:
+    return shown_by(paper.norms, {"comparison": comparison})
+
+
+@draws(Comparison, "Error against the size of the basis", "bases")
+def _bases(comparison: Comparison, seed: int = 0) -> Picture:
+    return shown_by(paper.bases, {"comparison": comparison}, seed=seed)
+
+
+@draws(Comparison, "The convex method as τ tends to 0", "limit")
+def _limit(comparison: Comparison) -> Picture:
+    return shown_by(paper.limit, {"comparison": comparison})
+
+
+@draws(list[Contest], "SVD and convex on many targets")
+def _targets(results: list[Contest]) -> Picture:
+    return [contests.target_panels(results)]
+
+
+@draws(list[Contest], "SVD and convex at each sample size", "sizes")
+def _sizes(results: list[Contest]) -> Picture:
+    return [[contests.size_panel(results)]]
