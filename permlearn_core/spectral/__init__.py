@@ -30,7 +30,8 @@ from permlearn_core.spectral.hankel.bases import (
     strings_up_to,
 )
 from permlearn_core.spectral.hankel.blocks import Hankel
-from permlearn_core.spectral.models.base import UNSEEN_PROBABILITY, Evaluation, Model
+from permlearn_core.spectral.models.base import UNSEEN_PROBABILITY, Model
+from permlearn_core.spectral.models.evaluation import Evaluation
 from permlearn_core.spectral.models.hidden import HiddenStateModel
 from permlearn_core.spectral.models.mixture import Mixture
 from permlearn_core.spectral.models.ngram import NgramModel

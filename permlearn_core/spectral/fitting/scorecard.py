@@ -13,7 +13,7 @@ from permlearn_core.progress import Report
 from permlearn_core.spectral.fitting.fit import fit
 from permlearn_core.spectral.fitting.methods import METHODS
 from permlearn_core.spectral.fitting.selection import Fit
-from permlearn_core.spectral.models.base import Evaluation
+from permlearn_core.spectral.models.evaluation import Evaluation
 from permlearn_core.spectral.sample import Sample
 
 

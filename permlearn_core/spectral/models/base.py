@@ -4,7 +4,7 @@ import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
 from typing import ClassVar, NamedTuple, Self, TypeAlias
@@ -19,6 +19,7 @@ from permlearn_core.errors import InputError
 from permlearn_core.pulse import pulse
 from permlearn_core.sharing import lazy
 from permlearn_core.spectral.models.belief import Belief
+from permlearn_core.spectral.models.evaluation import Evaluation
 from permlearn_core.spectral.models.records import Fields, Record, model_text, replace_file
 from permlearn_core.spectral.passes.lanes import LONG, Lanes
 from permlearn_core.spectral.passes.pieces import Pieces, ended_flags
@@ -51,35 +52,6 @@ class Prediction(NamedTuple):
     probabilities: Floats
     negative: Bools | bool = False
     floored: Bools | bool = False
-
-
-@dataclass(frozen=True, repr=False)
-class Evaluation:
-    """Means over `positions`: every symbol and every end.
-
-    `error` is the share at which the likeliest symbol was not the next, `negative` the share at which a
-    raw next-symbol value was below zero, `floored` the share at which one was raised to the floor, and
-    `unseen` the share taken by symbols outside the alphabet.
-    """
-
-    perplexity: float
-    error: float
-    negative: float
-    floored: float
-    unseen: float
-    positions: int
-
-    def __repr__(self) -> str:
-        shares = (
-            f", {share:.1%} {name}"
-            for name in ("negative", "floored", "unseen")
-            if (share := getattr(self, name))
-        )
-        scores = f"perplexity {self.perplexity:.4g}, error {self.error:.1%}{''.join(shares)}"
-        return f"<Evaluation: {scores}, {self.positions:,} positions>"
-
-    def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame([vars(self)])
 
 
 class Model(ABC):

@@ -22,7 +22,7 @@ from permlearn_core.spectral.models.belief import Belief, LinearBelief
 from permlearn_core.spectral.models.records import Fields, Record, pack
 from permlearn_core.spectral.passes.chain import HiddenChain, apply_operators
 from permlearn_core.spectral.passes.filtering import Filter, posteriors
-from permlearn_core.spectral.passes.lanes import Lanes
+from permlearn_core.spectral.passes.lanes import Lanes, compact
 from permlearn_core.spectral.passes.pieces import Pieces, ended_flags
 from permlearn_core.spectral.passes.viterbi import likeliest_paths
 from permlearn_core.spectral.sample import END, String, offsets_of
@@ -148,7 +148,7 @@ class HiddenStateModel(Model):
     ) -> list[Rows]:
         (codes, offsets), k = self.encode(sequences), len(self.alphabet)
         lengths, flags = np.diff(offsets), ended_flags(ended, len(offsets) - 1)
-        codes = codes.astype(np.int16)
+        codes = compact(codes, k + 1)
         codes[codes < 0] = k + 1
         codes = np.insert(codes, offsets[1:][flags], k)
         offsets = offsets_of(lengths + flags)

@@ -30,6 +30,11 @@ UNIT = 48
 """The length of a full lane is a multiple of this."""
 
 
+def compact(codes: NDArray[Any], largest: int) -> NDArray[Any]:
+    """A copy in 16 bits, which are quicker to read and to sort, if `largest` fits in them."""
+    return codes.astype(np.int16 if largest < 2**15 else np.int32)
+
+
 class Lanes:
     """Lane b covers `lengths[b]` positions from `begins[b]` of sequence `owners[b]`; the longest come first.
 
@@ -69,7 +74,7 @@ class Lanes:
 
     def rows(self, codes: Ints) -> list[NDArray[Any]]:
         """The codes of each step."""
-        small = codes.astype(np.int16, copy=False)  # They are read in leaps, so they had best fit the cache.
+        small = compact(codes, codes.max(initial=0))  # They are read in leaps, so must fit the cache.
         return [small.take(self.positions(t)) for t in range(len(self.widths))]
 
     @lazy

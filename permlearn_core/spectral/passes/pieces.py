@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.errors import InputError
+from permlearn_core.spectral.passes.lanes import compact
 from permlearn_core.spectral.passes.prefix_tree import PrefixTree
 from permlearn_core.spectral.sample import Sample, offsets_of
 
@@ -97,7 +98,9 @@ class Pieces:
     def closed(self) -> tuple[NDArray[Any], Ints]:
         """The codes, with the size of the alphabet after each piece that ended, and the lengths."""
         sample = self.sample
-        codes = np.insert(sample.codes.astype(np.int16), sample.offsets[1:][self.ended], len(sample.alphabet))
+        codes = np.insert(
+            compact(sample.codes, len(sample.alphabet)), sample.offsets[1:][self.ended], len(sample.alphabet)
+        )
         return codes, sample.lengths + self.ended
 
     @cached_property

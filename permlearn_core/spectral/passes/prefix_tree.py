@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from permlearn_core.arrays import Bools, Floats, Ints
-from permlearn_core.spectral.passes.lanes import LONG, UNIT, Lanes
+from permlearn_core.spectral.passes.lanes import LONG, UNIT, Lanes, compact
 
 # Deeper prefixes are seldom shared, and looking costs a sort for each level. No lane is shorter.
 _DEEPEST_SHARED = 2 * UNIT
@@ -49,7 +49,7 @@ class PrefixTree:
         firsts = np.flatnonzero(twins == np.arange(len(codes)))
         lanes = Lanes.about(_LANES, lengths) if lengths.max(initial=0) > LONG else None
         levels = ((depths[firsts] - 1) % lanes.size + 1 if lanes else depths[firsts]).astype(np.int16)
-        firsts = firsts[np.lexsort((codes[firsts].astype(np.int16), levels))]
+        firsts = firsts[np.lexsort((compact(codes[firsts], codes.max(initial=0)), levels))]
         size = len(firsts) + 1
         nodes = np.zeros(len(codes), dtype=np.intp)
         nodes[firsts] = np.arange(1, size)

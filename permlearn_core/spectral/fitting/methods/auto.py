@@ -9,7 +9,7 @@ from permlearn_core.spectral.fitting.selection import Fit, Study
 from permlearn_core.spectral.fitting.starts import SpectralStarts
 from permlearn_core.spectral.fitting.trainer import Trainer
 
-_WORK = 16e9
+_WORK = 14e9
 _CLUSTERED_EVENTS = 50_000
 _MOST_PARTS = 6
 

@@ -120,6 +120,13 @@ def test_an_automaton_that_counts_is_followed_through_a_long_sequence(states):
     assert counter.log_probability(sample)[0] == pytest.approx(np.log(emissions[path, [*codes, 2]]).sum())
 
 
+def test_a_vocabulary_too_large_for_short_codes():
+    model = HiddenStateModel.random(tuple(map(str, range(70_000))), 1, np.random.default_rng(0))
+    chances = model.emissions[0, [69_999, 40_000, -1]]
+    assert model.log_probability([[69_999, 40_000]])[0] == pytest.approx(np.log(chances).sum())
+    assert model.evaluate([[69_999, 40_000]]).perplexity == pytest.approx(chances.prod() ** (-1 / 3))
+
+
 def test_no_sequences_and_bad_flags():
     model = HiddenStateModel.random(("a",), 2, np.random.default_rng(0))
     assert model.decode([]) == model.posteriors([]) == []
