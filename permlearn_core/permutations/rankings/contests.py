@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 BEST_ORDER = "Best fixed order"
 MEAN_RANK_ORDER = "Mean-rank order"
 
-_QUICK_ITEMS, _QUICK_WORK = 40, 2_500
+_QUICK_ITEMS, _QUICK_WORK = 40, 1_800
 _MOST_WORK = {
     "permelearn": np.inf,
     "tracking": 5_000,

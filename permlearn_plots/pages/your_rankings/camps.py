@@ -11,10 +11,21 @@ from permlearn_core.permutations.rankings.camps.groups import MOST_GROUPS
 from permlearn_core.progress import Report
 from permlearn_plots.pages.your_rankings import figures, inputs
 from permlearn_plots.text import for_markdown, shortened
-from permlearn_plots.views import Derived, Figures, Listing, Part, Settings, Shown, Words, derive, finished
+from permlearn_plots.views import (
+    Columns,
+    Derived,
+    Figures,
+    Listing,
+    Part,
+    Settings,
+    Shown,
+    Words,
+    derive,
+    finished,
+)
 from permlearn_plots.views.shown import Tables
 
-_MOST_SPELLED = 5
+_MOST_SPELLED = 4
 _CAPTION = (
     "A camp is a group of trials, such as voters, with an order of its own. Two camps count as different "
     "only if they clearly put some pair of items opposite ways round."
@@ -33,7 +44,7 @@ def camps(settings: Settings) -> Shown:
     if columns:
         names = list(columns)
         usual = next((index for index, name in enumerate(names) if columns[name] <= MOST_GROUPS), 0)
-        column = names[settings.pick("by", "Compare the groups of", names, usual, place="main")]
+        column = names[settings.pick("by", "Compare the groups of", names, usual)]
         work.append(derive(_compare, data, column, settings.seed()))
     found, *compared = finished(work, "Looking for camps")
     sizes = _listed("camp", found.names, found.orders)
@@ -41,14 +52,14 @@ def camps(settings: Settings) -> Shown:
     parts: list[Part] = [Listing(sizes, brief=True)]
     if len(found) > 1:
         panel = figures.places_panel("camps", "Each camp's order", found.to_frame(), shown)
-        parts.append(Figures("camps", [[panel]]))
+        parts = [Columns([[Figures("camps", [[panel]])], parts])]
     if found.sampled:
         words = f"The search used a random {found.searched:,} trials, and then gave every trial its camp."
         parts.append(Words(words, "caption"))
     code = search.code + _CODE
     tables: Tables = {"Camps": found.to_frame().reset_index, "Members": lambda: found.members().reset_index()}
     if not columns:
-        words = "To compare groups that you already know, add a column to the file that names each trial's."
+        words = "To compare groups that you already know, such as regions, add a column of them to the file."
         parts.append(Words(words, "caption"))
     for groups in compared:
         parts += [Words(f"By {for_markdown(shortened(column, 60))}", "heading"), *_show_groups(groups, shown)]

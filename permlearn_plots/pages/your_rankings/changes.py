@@ -1,6 +1,10 @@
 """The tab Changes: when the order changed, and who rose or fell."""
 
 from collections import Counter
+from dataclasses import astuple
+from functools import partial
+
+import pandas as pd
 
 from permlearn_core.permutations import Changes
 from permlearn_core.permutations.rankings.changes.segmentation import LEAST_TRIALS_FOR_CHANGES
@@ -37,8 +41,22 @@ def changes(settings: Settings) -> Shown:
         table, places = found.to_frame().reset_index(), found.places()
         panel = figures.places_panel("periods", "Each period's order", places, shown)
         parts += [Listing(table, digits=4), Words(_MOVES, "caption"), Figures("periods", [[panel]])]
-        tables = {"Changes": table.copy, "Periods": places.reset_index, **tables}
+        tables = {
+            "Changes": table.copy,
+            "Moves": partial(_moves, found),
+            "Periods": places.reset_index,
+            **tables,
+        }
     return Shown(parts, code, tables, caption=_CAPTION)
+
+
+def _moves(found: Changes) -> pd.DataFrame:
+    rows = [
+        (when, *astuple(move))
+        for when, moves in zip(found.labels, found.moves, strict=True)
+        for move in moves
+    ]
+    return pd.DataFrame(rows, columns=["from", "item", "place before", "place after"])
 
 
 def _worth_following(found: Changes) -> list[str]:

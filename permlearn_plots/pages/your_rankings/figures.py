@@ -15,7 +15,7 @@ from permlearn_plots.text import for_plotly, short_names
 _LONGEST_NAME = 24
 _MOST_WRITTEN_COLUMNS = 14
 _MOST_NAMED_ROWS = 60
-_LETTERS_ACROSS = 60
+_LETTERS_ACROSS = 50
 _LOSING_TO_WINNING = [[0, "#a83e05"], [0.25, "#f7ad62"], [0.5, "#f4f4f4"], [0.75, "#7db8dc"], [1, "#0a5596"]]
 _FIRST_TO_LAST = [[0, "#0a5596"], [0.3, "#7db8dc"], [1, "#f1f5f9"]]
 
@@ -85,7 +85,7 @@ def places_panel(name: str, title: str, table: pd.DataFrame, shown: int) -> Pane
     top = table.iloc[np.sort(np.lexsort((table.mean(axis=1), table.min(axis=1)))[:shown])]
     colours = {"colorscale": _FIRST_TO_LAST, "zmin": 1, "zmax": min(len(table), 2 * shown)}
     trace = _cells(top, colours, "%{text} is placed %{z} in %{customdata}", "d", most_written=25)
-    drawn = figure(trace, xaxis=_columns(top.columns), yaxis=_rows(top.index))
+    drawn = figure(trace, xaxis=_columns(top.columns) | {"side": "top"}, yaxis=_rows(top.index))
     return Panel(name, f"{title}{_cropped(shown, len(table))}", drawn, _height(top) + 40 * (top.shape[1] > 6))
 
 

@@ -47,7 +47,9 @@ def order(settings: Settings) -> Shown:
     (table, head_to_head, shares), *compared = finished(work, "Comparing the methods")
     found = best.value
     parts: list[Part] = [
-        Columns([[Figures("ranges", [[figures.ranges_panel(table, shown)]])], [Listing(_listed(table))]]),
+        Columns(
+            [[Figures("ranges", [[figures.ranges_panel(table, shown)]])], [Listing(_listed(table))]], (4, 5)
+        ),
         Words("What the trials show", "heading"),
         Figures(
             "observed",

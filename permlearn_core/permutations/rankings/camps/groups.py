@@ -36,7 +36,7 @@ _LEVEL = 0.05
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Groups:
-    """The `orders` of the groups by name, largest first, and the `p_value` of their differences.
+    """The `orders` of the groups by name, and the `p_value` of their differences.
 
     `left_out` counts the trials in no group compared. `p_value` is None if there was too little to test.
     `clearest` is the sharpest difference: a group, an item, and whether the group places it higher.
@@ -98,7 +98,7 @@ def compare_groups(
     codes, names = pd.factorize(np.where(rankings.weights > 0, cells, ""), sort=True)
     sizes = np.bincount(codes) * (names != "")
     kept = np.argsort(-sizes, kind="stable")[: min(MOST_GROUPS, int((sizes >= _LEAST_GROUP).sum()))]
-    members = {str(names[group]): np.flatnonzero(codes == group) for group in kept}
+    members = {str(names[group]): np.flatnonzero(codes == group) for group in np.sort(kept)}
     left_out = len(rankings) - int(sizes[kept].sum())
     with Meter(progress, 2) as meter:
         orders = {name: consensus_of_part(rankings, trials, seed) for name, trials in members.items()}

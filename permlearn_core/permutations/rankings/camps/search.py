@@ -76,21 +76,17 @@ class Camps:
         )
 
     def _contrast(self) -> str:
-        """The camps' favourites if those differ, and otherwise the item that the two largest dispute most."""
-        shares, leaders = [*map(percent, self.shares)], [named(order.tiers[0], 2) for order in self.orders]
-        if len(set(leaders)) == len(leaders):
-            return "; ".join(
-                f"{share} favour {leader}" for share, leader in zip(shares, leaders, strict=True)
-            )
+        """The camps' favourites or, if they share one, the item that the two largest dispute most."""
+        support: dict[str, float] = {}
+        for share, order in zip(self.shares.tolist(), self.orders, strict=True):
+            leader = named(order.tiers[0], 2)
+            support[leader] = support.get(leader, 0.0) + share
+        if len(support) > 1:
+            favourites = [f"{leader} ({percent(share)})" for leader, share in support.items()]
+            return f"Their favourites are {named(favourites, MOST_CAMPS)}"
         first, second = (order.place_of for order in self.orders[:2])
-        common = [item for item in first if item in second]
-        if not common:
-            return f"They hold {named(shares, MOST_CAMPS)} of the trials"
-        item = max(common, key=lambda item: abs(np.log(first[item] / second[item])))
-        return (
-            f"The largest ({shares[0]}) puts {item} {ordinal(first[item])}, and the next ({shares[1]}) "
-            f"{ordinal(second[item])}"
-        )
+        item = max(first, key=lambda item: abs(np.log(first[item] / second.get(item, first[item]))))
+        return f"The largest puts {item} {ordinal(first[item])}, and the next puts it {ordinal(second[item])}"
 
     def to_frame(self) -> "pd.DataFrame":
         """Items by camps: the place in each camp's own order."""

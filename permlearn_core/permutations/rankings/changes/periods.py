@@ -101,7 +101,7 @@ class Changes:
 
         def who(moves: tuple[Move, ...], rose: bool) -> str:
             chosen = [move for move in moves if (move.after < move.before) == rose]
-            return named([f"{move.item} ({move.before} → {move.after})" for move in chosen])
+            return named([f"{move.item} ({move.before} → {move.after})" for move in chosen], 2)
 
         table = {
             "trial": self.trials + 1,

@@ -53,7 +53,7 @@ def test_exactly_opposed_voters_are_two_camps(n):
     assert camps.labels.tolist() == [1] * 8 + [0] * 12
     assert camps.to_frame().loc["0"].tolist() == [n, 1]
     assert camps.members().loc["voter 0", "camp"] == "Camp 2"
-    assert f"60% favour {n - 1}; 40% favour 0" in camps.summary
+    assert f"favourites are {n - 1} (60%) and 0 (40%)" in camps.summary
 
 
 def test_rows_columns_and_a_sample_of_a_large_poll_change_no_label(rng, monkeypatch):
