@@ -24,10 +24,16 @@ from permlearn_core.permutations import (
     forecast,
     noisy_rankings,
     play,
+    read_rankings,
     switching_rankings,
 )
 from permlearn_core.permutations.rankings.ballots import Ballots
 from permlearn_core.permutations.rankings.order.strengths import fit_strengths
+from permlearn_core.tables import Question
+from permlearn_plots.pages import PAGES
+from permlearn_plots.pages.your_rankings import inputs
+from permlearn_plots.views import Settings
+from permlearn_plots.views.derived import Worker, own
 
 Rows = Iterator[list[object]]
 
@@ -173,6 +179,25 @@ def regrets(streams: dict[str, Rankings]) -> Rows:
         yield [name, *(run.final_regret for run in runs), runs[0].bound[-1]]
 
 
+def tabs(data: Path) -> Rows:
+    """Processor seconds for the first finding of /your_rankings, and then for each of its tabs."""
+    for path in sorted((data / "rankings").iterdir()):
+        options: dict[str, str] = {}
+        while True:
+            try:
+                settings = Settings({}, {"rankings": own(read_rankings(path, **options))})
+                break
+            except Question as question:
+                options |= next(iter(question.answers.values()))
+        with Worker().at_work():
+            times = [time.process_time()]
+            inputs.sentence(inputs.order(settings)).value  # noqa: B018
+            for view in PAGES["your_rankings"].views.values():
+                times.append(time.process_time())
+                view.show(settings)
+        yield [path.name, *np.diff([*times, time.process_time()]).tolist()]
+
+
 def at_the_limits(rng: np.random.Generator) -> Rows:
     """Processor seconds, and in brackets the longest wait for a call of `progress`."""
     findings: list[Callable[..., object]] = [consensus, find_camps, find_changes, forecast]
@@ -188,7 +213,7 @@ def at_the_limits(rng: np.random.Generator) -> Rows:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, help="a folder with rankings/f1_race_results.csv")
+    parser.add_argument("--data", type=Path, help="a folder of outside data, with rankings/")
     parser.add_argument("--limits", action="store_true", help="only time the largest inputs")
     arguments, rng = parser.parse_args(), np.random.default_rng(2024)
     if arguments.limits:
@@ -208,6 +233,8 @@ def main() -> None:
     )
     for rankings in real.values():
         print(f"\nFewest races in the top twenty: {consensus(rankings).to_frame()['trials'][:20].min()}")
+        header = ["File", "First finding", *(view.label for view in PAGES["your_rankings"].views.values())]
+        print_table("The page", header, tabs(arguments.data))
     print_table("Camps", ["Shares", "Size", "Labels right", "True model", "Count right"], camps(rng))
     print_table("Changes", ["Size", "At", "Both within 4", "With a third"], changes(rng))
     print_table("Share of steady streams with a finding", ["Noise", "Camps", "Changes"], false_findings(rng))

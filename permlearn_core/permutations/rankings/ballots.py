@@ -1,13 +1,17 @@
 """Rankings with equal trials merged, in a form that no order of the rows or columns can change."""
 
+from functools import partial
+
 import numpy as np
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.rankings.choices import Choices
 from permlearn_core.permutations.rankings.series import Places, Rankings, chunks, upside_down
-from permlearn_core.pulse import pulse
+from permlearn_core.pulse import in_background, pulse
 from permlearn_core.sharing import lazy
+
+_SLOW_FROM_CELLS = 10**6
 
 
 class Ballots:
@@ -23,7 +27,8 @@ class Ballots:
         self.n, self.items = rankings.n, tuple(rankings.items[column] for column in columns)
         rows = np.where(rankings.took_part, rankings.stop, np.int16(0)).take(columns, axis=1)
         keys = rows.view(f"V{rows.strides[0]}").ravel()
-        _, first, self.ballot_of = np.unique(keys, return_index=True, return_inverse=True)
+        distinct = partial(np.unique, keys, return_index=True, return_inverse=True)
+        _, first, self.ballot_of = in_background(distinct) if rows.size > _SLOW_FROM_CELLS else distinct()
         self.start, self.stop = (
             edge[first].take(columns, axis=1) for edge in (rankings.start, rankings.stop)
         )

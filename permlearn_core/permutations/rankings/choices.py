@@ -36,9 +36,9 @@ class Choices:
         self._first, self._after = (self.start[self._tied], trial), (stop[self._tied], trial)
         self._staying = (self._after[0] - slot) / (self._after[0] - self._first[0])
 
-    def in_slots(self, values: Floats, empty: float = 0.0) -> Floats:
-        """(M, D): the value (n,) of each slot's entrant."""
-        return np.append(values, empty).take(self.entrants)
+    def in_slots(self, values: Floats) -> Floats:
+        """(M, D): the value (n,) of each slot's entrant, and 0 in an empty slot."""
+        return np.concatenate([values, [0.0]]).take(self.entrants)
 
     def by_item(self, values: Floats) -> Floats:
         """(n,): each item's sum of values, which are given by slot (M, D) or by trial (D,)."""

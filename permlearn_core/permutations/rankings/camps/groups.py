@@ -52,10 +52,6 @@ class Groups:
         return f"<Groups: {named(list(self.orders)) or 'none'}{test}>"
 
     @property
-    def sizes(self) -> dict[str, int]:
-        return {name: len(order.rankings) for name, order in self.orders.items()}
-
-    @property
     def summary(self) -> str:
         if self.p_value is None or self.clearest is None:
             return f"A test takes two groups of {_LEAST_GROUP} trials or more, and {_LEAST_TRIALS} in all."

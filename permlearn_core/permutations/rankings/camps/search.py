@@ -112,9 +112,10 @@ def find_camps(rankings: Rankings, *, seed: int = 0, progress: Report | None = N
     >>> camps, camps.orders[1]
     (<Camps: 75% and 25%>, <Consensus: D > C > B > A>)
     """
-    rng, ballots = np.random.default_rng(check_seed(seed)), Ballots(check_rankings(rankings))
-    chances, searched = np.ones((len(ballots.weights), 1)), int(ballots.counts.sum())
+    rankings, rng = check_rankings(rankings), np.random.default_rng(check_seed(seed))
     with Meter(progress, MOST_CAMPS) as meter:
+        ballots = Ballots(rankings)
+        chances, searched = np.ones((len(ballots.weights), 1)), int(ballots.counts.sum())
         if searched >= LEAST_TRIALS_FOR_CAMPS and ballots.n >= 3:
             poll, searched = _poll(ballots, rng)
             chances = _memberships(ballots, _best_mixture(poll, rng, meter))

@@ -15,6 +15,7 @@ from permlearn_core.permutations.rankings.series import Rankings
 from permlearn_core.permutations.rankings.words import named, percent
 from permlearn_core.permutations.seeds import check_seed
 from permlearn_core.progress import Report
+from permlearn_core.pulse import Meter
 from permlearn_core.sharing import read_only
 
 if TYPE_CHECKING:
@@ -164,7 +165,8 @@ def forecast(rankings: Rankings, *, seed: int = 0, progress: Report | None = Non
     ([1.0, 1.0], 'A')
     """
     rankings, seed = check_rankings(rankings), check_seed(seed)
-    return Forecast(rankings, Record(rankings, np.random.default_rng(seed), progress), seed)
+    with Meter(progress, len(rankings)) as meter:
+        return Forecast(rankings, Record(rankings, np.random.default_rng(seed), meter), seed)
 
 
 def _as_names(items: Iterable[str]) -> list[str]:

@@ -10,7 +10,7 @@ from permlearn_core.permutations.rankings.choices import Choices
 from permlearn_core.permutations.rankings.forecasts.ratings import DRIFTS, Ratings
 from permlearn_core.permutations.rankings.order.strengths import End, telling_end
 from permlearn_core.permutations.rankings.series import Places, Rankings, chunks, upside_down
-from permlearn_core.progress import Report
+from permlearn_core.pulse import Meter
 
 BINS = 10
 
@@ -28,7 +28,7 @@ class Record:
     the favourite's chance, from a half to 1, and has their weight, their summed chances and their wins.
     """
 
-    def __init__(self, rankings: Rankings, rng: np.random.Generator, progress: Report | None) -> None:
+    def __init__(self, rankings: Rankings, rng: np.random.Generator, meter: Meter) -> None:
         n, trials = rankings.n, len(rankings)
         self._rankings, self._latest = rankings, np.zeros(n + 1)
         self.expected_places = np.full((trials, n), np.nan)
@@ -54,8 +54,7 @@ class Record:
             chances = worths[:, :winners, None] / (worths[:, :winners, None] + worths[:, None, :])
             self._score(rows, entrants, won, chances)
             ratings.learn(entrants, won, chances, weights[turns])
-            if progress:
-                progress(turns.stop, trials)
+            meter.update(turns.stop, trials)
         self.strengths = ratings.strengths(np.arange(n))
         last = np.arange(trials - len(recent), trials)
         self.end = _likelier_end(rankings, turn_order[last], recent[last % len(recent)])

@@ -1,5 +1,6 @@
 """One recommended order, how sure it is, and the other ways of ordering beside it."""
 
+import heapq
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -19,7 +20,7 @@ from permlearn_core.permutations.rankings.order.ranges import (
     shortest_range,
 )
 from permlearn_core.permutations.rankings.order.strengths import End, Strengths, fit_strengths, telling_end
-from permlearn_core.permutations.rankings.series import Rankings
+from permlearn_core.permutations.rankings.series import Rankings, chunks
 from permlearn_core.permutations.rankings.words import named, p_in_words, percent
 from permlearn_core.permutations.seeds import check_seed
 from permlearn_core.progress import Report
@@ -196,8 +197,9 @@ def consensus(rankings: Rankings, *, seed: int = 0, progress: Report | None = No
     >>> consensus(drinks)
     <Consensus: Juice = Tea > Water>
     """
-    seed, ballots = check_seed(seed), Ballots(check_rankings(rankings))
+    rankings, seed = check_rankings(rankings), check_seed(seed)
     with Meter(progress, 3) as meter:
+        ballots = Ballots(rankings)
         top = fit_strengths(ballots, ballots.from_top)
         meter.advance()
         bottom = fit_strengths(ballots, ballots.from_bottom)
@@ -238,10 +240,11 @@ def _must_precede(ballots: Ballots, ahead: Floats, strengths: Floats) -> Bools:
     took_part = (ballots.stop > ballots.start)[ballots.counts > 0]
     if not took_part.all():
         # Being ahead in only some of an item's trials, or in its only one, may be luck, and can form cycles.
-        present = took_part.astype(np.float32)
-        together = present.T @ present
-        seen = together.diagonal()
-        precedes &= (together == seen) & ((ballots.appearances > 1) | (seen[:, None] == 1))
+        precedes &= (ballots.appearances > 1) | (ballots.appearances == 1)[:, None]
+        attended, (rows, columns) = np.packbits(took_part.T, axis=1), np.nonzero(precedes)
+        for run in chunks(len(rows), attended.shape[1]):
+            missed = attended[columns[run]] & ~attended[rows[run]]
+            precedes[rows[run], columns[run]] = ~missed.any(axis=1)
     proven = np.where(ballots.appearances > 1, strengths, -np.inf)
     if proven.max() > _EQUAL_WITHIN:
         precedes[np.ix_(proven >= proven.max() - _EQUAL_WITHIN, ballots.appearances == 1)] = True
@@ -251,14 +254,20 @@ def _must_precede(ballots: Ballots, ahead: Floats, strengths: Floats) -> Bools:
 def _places_under(strengths: Floats, precedes: Bools) -> Ints:
     """(n,), from 0: each place goes to the strongest of the items that wait for no other."""
     places = places_by(strengths, _EQUAL_WITHIN)
-    if not (precedes & (places[:, None] >= places)).any():
-        return places
-    by_strength, waiting = places.copy(), precedes.sum(axis=0)
-    while len(free := np.flatnonzero(waiting == 0)):
-        tier = free[by_strength[free] == by_strength[free].min()]
-        places[tier] = (waiting < 0).sum()
-        waiting -= precedes[tier].sum(axis=0)
-        waiting[tier] = -1
+    by_strength, waiting, awaited_by = places.tolist(), precedes.sum(axis=0), precedes.sum(axis=1)
+    free = sorted((by_strength[item], item) for item in np.flatnonzero(waiting == 0).tolist())
+    placed = 0
+    while free:
+        tier, level = [], free[0][0]
+        while free and free[0][0] == level:
+            tier.append(heapq.heappop(free)[1])
+        for item in tier:
+            places[item] = placed
+            if awaited_by[item]:
+                waiting -= precedes[item]
+                for freed in np.flatnonzero(precedes[item] & (waiting == 0)).tolist():
+                    heapq.heappush(free, (by_strength[freed], freed))
+        placed += len(tier)
     return places
 
 

@@ -71,7 +71,7 @@ def fit_strengths(ballots: Ballots, choices: list[Choices]) -> Strengths:
         jac=True,
         method="L-BFGS-B",
         bounds=scipy.optimize.Bounds(lowest, highest),
-        options={"maxiter": _MOST_STEPS, "gtol": _TOLERANCE / 10, "ftol": 0.0},
+        options={"maxiter": _MOST_STEPS, "gtol": _TOLERANCE / 3, "ftol": 0.0},
     )
     error = float(abs((solved.x - solved.jac).clip(lowest, highest) - solved.x).max())
     point = solved.x * unit
