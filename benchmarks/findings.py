@@ -12,6 +12,9 @@ from hmmlearn.hmm import CategoricalHMM
 
 from benchmarks.timing import print_table
 from permlearn_core import spectral
+from permlearn_plots.pages.your_sequences.views import PAGE
+from permlearn_plots.views import Settings, own
+from permlearn_plots.views.derived import Worker
 from tests.core.spectral.findings.planted import (
     agreement,
     chain_mixture,
@@ -87,11 +90,15 @@ def one_type_rows(seeds: range) -> Iterator[list[object]]:
 
 
 def file_rows(folder: Path) -> Iterator[list[object]]:
+    """Each tab of the page from nothing, figures included, but without the browser's drawing."""
     for path in sorted((folder / "sequences").iterdir()):
-        sample = spectral.read_sequences(path)
-        finders = spectral.summarise, spectral.find_states, spectral.find_types, spectral.find_unusual
-        found, seconds = zip(*(timed(partial(find, sample)) for find in finders), strict=True)
-        yield [path.name, len(sample.codes), found[1].count, found[2].count, *seconds]
+        sample, reading = timed(partial(spectral.read_sequences, path))
+        seconds = []
+        for view in PAGE.views.values():
+            with Worker().at_work():
+                seconds.append(timed(partial(view.show, Settings({}, {"sequences": own(sample)})))[1])
+        counts = (find(sample).count for find in (spectral.find_states, spectral.find_types))
+        yield [path.name, len(sample.codes), *counts, reading, *seconds]
 
 
 def main() -> None:
@@ -112,7 +119,7 @@ def main() -> None:
     )
     print_table("Samples of one type", ["process", "split", "with a flag"], one_type_rows(seeds))
     if arguments.data:
-        header = ["file", "symbols", "states", "types", "overview, s", "states, s", "types, s", "unusual, s"]
+        header = ["file", "symbols", "states found", "types found", "reading", *PAGE.views]
         print_table("Outside data, in CPU seconds", header, file_rows(arguments.data))
 
 

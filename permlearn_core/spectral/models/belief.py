@@ -17,6 +17,8 @@ HORIZON = 1_000
 _LINEAR_HORIZON = 1 << 14
 _NEGLIGIBLE = 1e-10
 _MOST_BRANCHES, _FEWEST_BRANCHES = 4_000, 256
+# A step costs its branches times the alphabet, so past this many symbols fewer branches are followed.
+_WIDE = 200
 _MOST_POOLED = 20_000
 
 
@@ -48,6 +50,7 @@ class Belief:
 
     def onward(self, rng: np.random.Generator, avoid: int | None = None, most: int = _MOST_BRANCHES) -> Self:
         """One unknown symbol later, among the sequences that go on, and not with the symbol `avoid`."""
+        most = most * _WIDE // max(len(self.model.alphabet), _WIDE)
         kept, weights = _thinned(self.weights, most, rng)
         branches = np.concatenate(self.at(self.states[kept], weights)._branches())[:, :-1].T
         if avoid is not None:

@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 from permlearn_core.arrays import Ints
 from permlearn_core.spectral import END, Sample
 from permlearn_core.spectral.findings.evidence import ids_of
+from permlearn_core.spectral.sample import Codes
 from permlearn_plots.drawing import style
 from permlearn_plots.drawing.style import GREY, axis, figure
 from permlearn_plots.player import Panel
@@ -24,7 +25,8 @@ PALETTE = (
 MOST_COLUMNS = 120
 _ENDED = style.tint(GREY, 0.25)
 _OTHERS = "⟨others⟩"
-_KEY_LINE, _KEY_CHARACTERS = 21, 135
+# A line of the key: its height, how many characters it takes, and their width in pixels.
+_KEY_LINE, _KEY_CHARACTERS, _KEY_PIXELS = 21, 160, 6
 
 
 def label(text: str, most: int = 24) -> str:
@@ -176,7 +178,7 @@ def key(name: str, texts: Sequence[str], colours: Sequence[str]) -> list[Panel]:
     """A row that says what the colours of the figures below it stand for."""
     lines, used = [""], 0
     for text, colour in zip(short_names(texts, 30), colours, strict=True):
-        width = len(text) + 6
+        width = len(text) + 4
         if used + width > _KEY_CHARACTERS:
             lines, used = [*lines, ""], 0
         lines[-1] += (
@@ -187,16 +189,9 @@ def key(name: str, texts: Sequence[str], colours: Sequence[str]) -> list[Panel]:
     words = {"text": "<br>".join(lines), "showarrow": False, "align": "left", **place}
     hidden = {"visible": False, "fixedrange": True}
     drawn = figure(annotations=[words], xaxis=hidden, yaxis=hidden, margin=dict.fromkeys("lrtb", 0))
-    return [
-        Panel(
-            f"{name}-key",
-            "",
-            drawn,
-            _KEY_LINE * len(lines) + 4,
-            least_width=8 * min(used if len(lines) == 1 else _KEY_CHARACTERS, 115),
-        )
-    ]
+    widest = used if len(lines) == 1 else _KEY_CHARACTERS
+    return [Panel(f"{name}-key", "", drawn, _KEY_LINE * len(lines) + 4, least_width=_KEY_PIXELS * widest)]
 
 
-def _codes(sample: Sample, index: int) -> Ints:
-    return sample.codes[sample.offsets[index] : sample.offsets[index + 1]]  # type: ignore[return-value]
+def _codes(sample: Sample, index: int) -> Codes:
+    return sample.codes[sample.offsets[index] : sample.offsets[index + 1]]

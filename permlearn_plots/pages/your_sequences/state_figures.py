@@ -19,8 +19,7 @@ from permlearn_plots.pages.your_sequences.pictures import (
 )
 from permlearn_plots.player import Panel
 
-LEAST_DRAWN = 0.12
-
+_LEAST_DRAWN = 0.1
 _MOST_LABELLED_MOVES = 16
 _MOST_NAMED_EVENTS = 40
 _NODE = 0.17
@@ -84,13 +83,20 @@ def diagram(states: States, palette: Sequence[str]) -> Panel:
         margin={"l": 4, "r": 4, "b": 4},
         showlegend=False,
     )
-    return Panel("moves", "Where each state leads when it is left", drawn, 300, 1.3, 460)
+    return Panel(
+        "moves",
+        f"Where each state leads when it is left: moves over {_LEAST_DRAWN:.0%}",
+        drawn,
+        300,
+        1.3,
+        460,
+    )
 
 
 def _arrows(
     places: Any, leaving: Any, names: Sequence[str], palette: Sequence[str]
 ) -> Iterator[dict[str, Any]]:
-    moves, along = np.argwhere(leaving >= LEAST_DRAWN), np.linspace(0, 1, 41)
+    moves, along = np.argwhere(leaving >= _LEAST_DRAWN), np.linspace(0, 1, 41)
     for source, target in moves.tolist():
         first, last, share = places[source], places[target], leaving[source, target]
         # Bowed to one side, so that the two ways between a pair of states stay apart.
