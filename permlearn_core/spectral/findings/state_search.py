@@ -123,12 +123,8 @@ class StateSearch:
             counts, log_likelihood = self._expected(model)
             longest = longest * 3 if length == longest else longest
             if not log_likelihood >= once_likelihood:
-                model, counts, log_likelihood, longest = (
-                    once,
-                    once_counts,
-                    once_likelihood,
-                    max(length / 3, 1),
-                )
+                model, counts, log_likelihood = once, once_counts, once_likelihood
+                longest = max(length / 3, 1)
             if (convergence := Convergence(3 * cycle, max(log_likelihood - before, 0), tolerance)).converged:
                 break
         return Candidate(model, counts, log_likelihood, convergence)
@@ -152,12 +148,11 @@ class StateSearch:
         return self._maximised(Counts(model.initial, 100 * normalised(emissions), moves))
 
     def _by_symbol(self, states: int) -> HiddenStateModel:
-        """The symbols dealt out among the states by frequency, which moves as its symbols do."""
+        """The symbols are dealt out among the states by frequency, and each moves as its symbols do."""
         sample, width = self._sample, len(self._alphabet)
         weights = Pieces.whole(sample).weights[owners(sample)]
-        pairs = np.bincount(earlier(sample, 1) * width + sample.codes, weights, (width + 1) * width).reshape(
-            -1, width
-        )
+        cells = earlier(sample, 1) * width + sample.codes
+        pairs = np.bincount(cells, weights, (width + 1) * width).reshape(-1, width)
         totals, turns = pairs.sum(axis=0), np.arange(max(states, width))
         holds = self._rng.uniform(0, 0.05, (states, width))
         holds[turns % states, np.argsort(-totals, kind="stable")[turns % width]] = 1

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from scipy import stats
+from scipy import sparse, stats
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
@@ -30,6 +30,7 @@ from permlearn_core.spectral.findings.evidence import Evidence, earlier, owners,
 from permlearn_core.spectral.findings.spectrum import correlations_of
 from permlearn_core.spectral.findings.state_search import MOST_FOUND
 from permlearn_core.spectral.findings.states import States, find_states
+from permlearn_core.spectral.models.hidden import normalised
 
 MOST_TYPES = 12
 
@@ -41,7 +42,8 @@ _WANDERING_LEVEL, _KEEPING_LEVEL = 0.1, 1e-3
 # The correlation of first and last thirds that makes a type, where chains do or do not beat a long memory.
 _LASTING, _LASTING_IN_DOUBT = 0.8, 0.93
 _BEYOND_DOUBT, _LASTING_STATES = 0.97, 0.85
-_REPEATING, _AGEING = 0.8, 0.25
+_FAR_BETTER = 1.1
+_REPEATING, _AGEING, _FORETELLING, _ONE_ROUTE = 0.8, 0.25, 0.35, 0.85
 _STAGES = 4
 
 
@@ -64,6 +66,8 @@ class Grouping:
 
 
 class TypeSearch:
+    """docs/methods-findings.md lists its steps."""
+
     def __init__(self, evidence: Evidence, seed: int, progress: Report | None) -> None:
         self._evidence, self._rng, self._progress = evidence, np.random.default_rng(seed), progress
         sample = evidence.distinct
@@ -82,16 +86,18 @@ class TypeSearch:
             for order in orders
         ]
         best = max(mixtures, key=lambda mixture: mixture.grams.score + mixture.gain)
-        # One chain serves sequences that never share a symbol as well as two do, so order 0 has a say too.
-        found = max(map(self._lasting, dict.fromkeys([best, mixtures[0]])), key=lambda own: own.count)
-        is_mixed = bool(count) or found.count > 1 or mixtures[1].gain > 0
-        if is_mixed and self._are_careers() and not (best.gain > 0 and self._beats_long_memory(best)):
+        if count:
+            found = Grouping(best, np.arange(count), "habits")
+        else:  # One chain serves sequences that share no symbol as well as two do, so order 0 has a say too.
+            found = max(map(self._lasting, dict.fromkeys([best, mixtures[0]])), key=lambda own: own.count)
+        is_mixed = found.count > 1 or mixtures[1].gain > 0
+        if is_mixed and not (best.gain > 0 and self._beats_long_memory(best)) and self._are_careers():
             # Within a period, one symbol says nearly all that the others do.
             worth = min(PERIODS * evidence.weights.sum() / evidence.events, 1)
             grams = Grams.by_period(evidence.distinct, evidence.weights, worth)
             courses = self._best(grams, count, _LEAST_COURSE_SHARE)
             return Grouping(courses, np.arange(len(courses.shares)), "course")
-        return Grouping(best, np.arange(count), "habits") if count else found
+        return found
 
     def _best(self, grams: Grams, count: int | None, least_share: float = 0) -> ChainMixture:
         """Of `count` chains, or adding one while it gains enough, and `least_share` of the gain so far."""
@@ -145,7 +151,9 @@ class TypeSearch:
         states, evidence = self._states, self._evidence
         assert states.choice
         score = states.choice.log_likelihood - states.count * (states.count + len(evidence.distinct.alphabet))
-        if score < mixture.grams.score + 1.1 * mixture.gain or (trusted and states.count == MOST_FOUND):
+        if score < mixture.grams.score + _FAR_BETTER * mixture.gain or (
+            trusted and states.count == MOST_FOUND
+        ):
             return MOST_TYPES
         length = round(evidence.events / evidence.weights.sum())
         going_on = states.moves[:, :-1] / np.abs(np.linalg.eigvals(states.moves[:, :-1])).max()
@@ -178,18 +186,25 @@ class TypeSearch:
         return joint, lambda table: float(weights @ np.log(((first @ table) * last).sum(axis=1)))
 
     def _are_careers(self) -> bool:
-        """Whether the sequences are made of long spells, which differ between their first and last thirds."""
-        sample, weights = self._evidence.distinct, self._symbol_weights
-        changing = float(np.average(sample.codes != earlier(sample, 1), weights=weights))
+        """Whether the sequences are long spells that change with age, along routes that part for good."""
+        sample, weights = self._evidence.distinct, self._evidence.weights
+        changing = float(np.average(sample.codes != earlier(sample, 1), weights=self._symbol_weights))
         if changing > 1 - _REPEATING:
             return False
-        young, old = (
-            np.bincount(sample.codes, weights * third, len(sample.alphabet)) / (weights @ third)
-            for third in (self._elapsed < 1 / 3, self._elapsed > 2 / 3)
-        )
+        symbols = Grams.after_symbols(sample, weights, 0)
+        young, old = (symbols.counted(third) for third in (self._elapsed < 1 / 3, self._elapsed > 2 / 3))
+        worth = sparse.diags_array(weights / np.maximum(sample.lengths, 1))
+        joint = normalised((young.T @ worth @ old).toarray().ravel()).reshape(young.shape[1], -1)
         # By chance alone, the shares of so few spells would differ by about this much.
-        noise = np.sqrt(len(sample.alphabet) / (changing * self._evidence.events / 3))
-        return bool(np.abs(young - old).sum() / 2 > _AGEING + noise)
+        noise = np.sqrt(len(joint) / (changing * self._evidence.events / 3))
+        if np.abs(joint.sum(axis=0) - joint.sum(axis=1)).sum() / 2 < _AGEING + noise:
+            return False
+        if correlations_of(joint)[1] < _FORETELLING:
+            return False
+        # Stages that all pass through in one order, some sooner and some later, are one course.
+        states = self._states
+        exits = states.shares[:, None] * states.moves[:, :-1] * (1 - np.eye(states.count))
+        return bool(exits.max(axis=1).sum() < _ONE_ROUTE * exits.sum())
 
     def _report(self, share: float) -> None:
         self._done = max(self._done, int(100 * (self._stage + share)))
