@@ -5,7 +5,7 @@ from collections.abc import Mapping
 GLOSSARY = {
     "Permutations": {
         "Adversary": "A source of losses that sees the learner's matrix W before it chooses each one.",
-        "Balancing": "Scaling the rows and columns of a matrix until they all sum to 1.",
+        "Balancing": "Scaling the rows and columns of a matrix until they all sum to 1, or to other targets.",
         "Bandit feedback": "Seeing the losses of only the cells that one chose, and not the rest.",
         "Birkhoff polytope": "The set of all doubly stochastic matrices. Its corners are the permutations.",
         "Bottleneck": "The smallest entry on a matching, and so the most of it that can be peeled off.",
@@ -16,6 +16,7 @@ GLOSSARY = {
         "Fixed share": "Mixing a little of the uniform matrix into W after each trial, so as to follow a "
         "target that moves.",
         "Follow the leader": "Predicting the permutation with the least loss so far.",
+        "Forbidden pair": "An item and a place that no assignment may put together. Its weight is 0.",
         "Half-step": "Dividing every row by its sum, or every column. Sinkhorn's method alternates the two.",
         "Hedge": "Keeping a weight for each of the n! permutations, and drawing in proportion to it.",
         "Item": "One of the n things to be put in order. Items are the rows of a matrix, and positions its "
@@ -39,7 +40,7 @@ GLOSSARY = {
         "Tracking": "Mixing leaders of long and short memory with PermELearn, each trusted by how little it "
         "has lost.",
         "Trial": "One round: the learner draws a permutation, sees the loss matrix, pays and updates.",
-        "Weight matrix": "An n × n matrix with no negative entry. Once balanced it is W, the chance of each "
+        "Weight matrix": "A matrix with no negative entry. Once balanced it is W, the chance of each "
         "item in each position.",
     },
     "Spectral learning": {

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from permlearn_core.permutations.balancing.balanced import Balanced, balance, product_ratio
 from permlearn_core.permutations.balancing.history import BalancingHistory, balancing_history
+from permlearn_core.permutations.balancing.seating import balance_to_seats
 from permlearn_core.permutations.balancing.stepping import BalancingStep, balancing_steps
 from permlearn_core.permutations.birkhoff.approximate import (
     EarlyStop,
@@ -147,6 +148,7 @@ __all__ = [
     "Update",
     "approximate_prediction",
     "balance",
+    "balance_to_seats",
     "balancing_history",
     "balancing_steps",
     "check_learner",

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from permlearn_core.arrays import Floats
+from permlearn_core.arrays import Floats, Ints
+from permlearn_core.permutations.names import Axes
 from permlearn_plots.drawing import matrices
 from permlearn_plots.drawing.spelling import spell_sum
 from permlearn_plots.drawing.style import figure
@@ -47,6 +48,10 @@ class Grid:
     outlines: Sequence[Outline] = ()
     items: Sequence[object] = ()
     places: Sequence[object] = ()
+
+    @classmethod
+    def of(cls, axes: Axes, width: int, height: int, **more: Any) -> "Grid":
+        return cls(axes.size[0], width, height, items=axes.items, places=axes.places, **more)
 
     @property
     def _m(self) -> int:
@@ -136,9 +141,16 @@ class Grid:
     def crop(self, matrix: Any) -> Any:
         return matrix[: matrices.MOST_DRAWN, : matrices.MOST_DRAWN]
 
-    def still(self, name: str, title: str, values: Floats, hover: Sequence[Sequence[str]]) -> Panel:
-        text = self._texts(values, None)
-        return self.panel(name, title, z=self._shades(values), text=text, hovertext=hover, hoverinfo="text")
+    def still(
+        self, name: str, title: str, values: Floats, hover: Sequence[Sequence[str]], *outlined: Ints
+    ) -> Panel:
+        """`outlined` has a permutation for each of the outlines."""
+        text = {"text": self._texts(values, None)} if self._numbered else {}
+        panel = self.panel(name, title, z=self._shades(values), hovertext=hover, hoverinfo="text", **text)
+        for place, permutation in enumerate(outlined):
+            trace = panel.figure.data[place + 1]
+            trace.x, trace.y = self.outline(place, permutation).values()
+        return panel
 
     def entries(self, values: Floats, exact: Sequence[Sequence[Fraction]] | None = None) -> dict[str, Any]:
         """Cells that hold NaN are left empty."""

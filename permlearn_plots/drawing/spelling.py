@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from permlearn_core.arrays import Ints
+from permlearn_core.permutations.names import Axes
 
 
 def counted(count: float, noun: str) -> str:
@@ -27,6 +28,13 @@ def spell_log(log: float) -> str:
 def spell_permutation(permutation: Ints) -> str:
     """Each item's position, from 1."""
     return ", ".join(str(position + 1) for position in permutation)
+
+
+def spell_cell(axes: Axes, row: int, column: int) -> str:
+    """By name if the matrix has names, and else counted from 1."""
+    if axes.labels:
+        return f"{axes.items[row]} in {axes.places[column]}"
+    return f"row {row + 1}, column {column + 1}"
 
 
 def spell_ranks(ranks: Sequence[int]) -> str:

@@ -50,7 +50,7 @@ _AXIS = {
     "linecolor": GREY,
     "automargin": True,
     "title": {"standoff": 6},
-    "exponentformat": "e",
+    "exponentformat": "power",
     "separatethousands": True,
 }
 _TEMPLATE = {
@@ -97,12 +97,18 @@ def log_axis(title: str, low: float, high: float) -> dict[str, Any]:
     powers = range(math.floor(ends[0]), math.ceil(ends[1]) + 1, max(math.ceil(decades / 8), 1))
     digits = (1,) if decades > 2.5 else (1, 2, 5) if decades > 0.9 else (1, 1.5, 2, 3, 4, 5, 7)
     ticks = [float(f"{digit}e{power}") for power in powers for digit in digits]
-    texts = [
-        f"{tick:,.10g}" if 1e-3 <= tick <= 1e6 else f"{tick:.1e}".replace(".0e", "e").replace("e-0", "e-")
-        for tick in ticks
-    ]
+    texts = [f"{tick:,.10g}" if 1e-3 <= tick <= 1e6 else _as_power(tick) for tick in ticks]
     written = {"tickvals": ticks, "ticktext": texts} if decades > 0.4 else {"minorloglabels": "complete"}
     return axis(title, type="log", range=ends, **written)
+
+
+def _as_power(value: float) -> str:
+    """
+    >>> _as_power(1e7), _as_power(2e-5)
+    ('10<sup>7</sup>', '2×10<sup>−5</sup>')
+    """
+    digits, power = f"{value:.1e}".split("e")
+    return f"{float(digits):g}×10<sup>{int(power)}</sup>".removeprefix("1×").replace("-", "−")
 
 
 def dots(x: Any, y: Any, name: str, marker: dict[str, Any], **more: Any) -> dict[str, Any]:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias, TypeVar
 
+import numpy as np
+
 from permlearn_core import InputError, permutations, spectral
 from permlearn_core.arrays import Floats
 from permlearn_core.permutations import Losses, Rankings
@@ -13,6 +15,7 @@ from permlearn_core.permutations.readers.rankings import RankingOptions
 from permlearn_core.spectral import Sample
 from permlearn_core.tables import File, Question, Reading, Table, read_table
 from permlearn_core.tables.reading import as_arguments
+from permlearn_plots.inputs.matrices import Matrix, as_read, reading_code
 from permlearn_plots.views import Derived, own
 
 Data = TypeVar("Data")
@@ -75,16 +78,20 @@ def read_training(file: File, options: Options) -> tuple[Reading[Sample], str]:
     return reading, call_code("sample = spectral.read_sequences", file, options)
 
 
-def read_weights(file: File, options: Options) -> tuple[Reading[Floats], str]:
-    matrix = permutations.read_matrix(file, **options)
-    if matrix.min() < 0:
+def read_weights(file: File, options: Options) -> tuple[Reading[Matrix], str]:
+    matrix = as_read(permutations.inspect_matrix(file, **options).value)
+    if negatives := np.count_nonzero(matrix < 0):
         raise Question(
-            f"The matrix has {(matrix < 0).sum():,} negative entries, and weights cannot be negative.",
+            f"The matrix has {negatives:,} negative entries, and weights cannot be negative.",
             {"Use absolute values": {"absolute": True}},
         )
-    return Reading(matrix, "", options), call_code("matrix = permutations.read_matrix", file, options)
+    return Reading(matrix, "", options), reading_code(matrix, _arguments(file, options))
 
 
 def call_code(function: str, file: File, options: Options) -> str:
+    return f"{function}({_arguments(file, options)})"
+
+
+def _arguments(file: File, options: Options) -> str:
     """Names and options go in by `repr`, so that they stay text."""
-    return f"{function}({', '.join(filter(None, [repr(file.name), as_arguments(options)]))})"
+    return ", ".join(filter(None, [repr(file.name), as_arguments(options)]))

@@ -21,6 +21,8 @@ class Panel:
     """In pixels on a screen 768 high; it grows with the screen."""
     share: float = 1
     least_width: int = 280
+    narrow: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    """Changes to parts of the layout on a phone, where each panel stands alone."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 // One Plotly figure, with its title and an optional cursor.
 
 const USUAL_TYPE_PIXELS = 15;
+const isNarrow = () => innerWidth <= 700;
 
 function element(tag, className, parent, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), { className }, properties));
@@ -39,6 +40,7 @@ class Panel {
 
   draw() {
     const { data, layout } = JSON.parse(this.spec.figure);
+    for (const [part, changes] of Object.entries(isNarrow() ? this.spec.narrow : {})) Object.assign(layout[part], changes);
     const { color, fontFamily, fontSize } = getComputedStyle(this.root);
     layout.font = { color, family: fontFamily, size: 0.85 * parseFloat(fontSize), ...layout.font };
     for (const name of ["xaxis", "yaxis"]) layout.template.layout[name].title.font = { size: layout.font.size };

@@ -10,7 +10,6 @@ const ICONS = {
 };
 const [LEAST_FIT, MOST_FIT] = [0.7, 2];
 const FOOT_PIXELS = 8;
-const NARROW_PIXELS = 700;
 const PRESSED = ":is(button, [role=button], [role=combobox]):not([aria-expanded=true]), summary, [role=radio], [type=checkbox], .pl-speed";
 const TAKES_KEYS = "input, textarea, select, canvas, [contenteditable], [role=slider], [role=radio], [role=tab], [role=menu], [role=listbox]";
 
@@ -31,7 +30,7 @@ class Player {
     this.listening = new AbortController();
     const { signal } = this.listening;
     document.addEventListener("keydown", (event) => this.onKey(event), { signal, capture: true });
-    document.addEventListener("pointerdown", () => document.body.classList.add("pl-pointing"), { signal, capture: true });
+    document.addEventListener("pointerdown", () => document.body.classList.remove("pl-tabbing"), { signal, capture: true });
     addEventListener("resize", () => {
       this.caption.style.minHeight = "";
       this.onResize();
@@ -101,7 +100,7 @@ class Player {
     const filling = this.page ? Math.min(reachingFold(page, unfolded - FOOT_PIXELS), MOST_FIT) : 0;
     const wraps = [...page.querySelectorAll(".pl-row")].some((row) => row.firstChild.offsetTop !== row.lastChild.offsetTop);
     const least = board && !wraps ? Math.min(Math.max(reachingFold(board, 0), LEAST_FIT), 1) : 1;
-    const next = wraps || innerWidth < NARROW_PIXELS ? 1 : Math.max(filling, least);
+    const next = wraps || isNarrow() ? 1 : Math.max(filling, least);
     if (Math.abs(next - now) > 0.02) page.style.setProperty("--pl-fit", next);
   }
 
@@ -126,12 +125,13 @@ class Player {
     if (header.speed !== previous?.speed) this.speed.value = header.speed;
   }
 
-  // Figures take their text's colour and size from the page, so a new theme or type size redraws them.
+  // Figures take their text's colour and size from the page, so a new theme, type size or kind of screen redraws them.
   drawIfStale() {
     const { color, fontSize } = getComputedStyle(this.root);
-    if (!this.header || this.look === color + fontSize) return false;
+    const look = color + fontSize + isNarrow();
+    if (!this.header || this.look === look) return false;
     for (const panel of this.panels.values()) panel.draw();
-    this.look = color + fontSize;
+    this.look = look;
     this.painted = undefined;
     return true;
   }
@@ -236,12 +236,12 @@ class Player {
   }
 
   onKey(event) {
-    if (event.key === "Tab") document.body.classList.remove("pl-pointing");
+    if (event.key === "Tab") document.body.classList.add("pl-tabbing");
     const keyed = document.querySelector(".pl-keyed") ?? document.querySelector(".pl-bar:not([hidden])");
     if (keyed !== this.bar || event.ctrlKey || event.metaKey || event.altKey) return;
     const { target, key } = event;
     // A button or a closed menu keeps the keys only for someone who reached it by keyboard.
-    const wasClicked = target.matches(`.pl-pointing :is(${PRESSED})`);
+    const wasClicked = target.matches(`body:not(.pl-tabbing) :is(${PRESSED})`);
     if (target !== this.scrubber && !wasClicked && target.closest(TAKES_KEYS)) return;
     if (key === "ArrowLeft" || key === "ArrowRight") this.step((key === "ArrowLeft" ? -1 : 1) * (event.shiftKey ? 10 : 1));
     else if (key === " " && (wasClicked || this.bar.contains(target) || !target.closest("button, summary"))) this.setPlaying(!this.playing);

@@ -35,7 +35,7 @@ def test_a_typed_matrix_survives_a_mistake_and_goes_into_the_link(visitor):
     assert visitor.link() == {"view": "eps", "matrix": "typed", "cells": "1/3 2\n1 1/7"}
     visitor.scrub("Eps", 5)
     stop = permutations.stop_early([[1 / 3, 2], [1, 1 / 7]], eps=0.01)
-    assert "eps = 0.01" in visitor.text()
+    assert "ε = 0.01" in visitor.text()
     assert visitor.readouts()["Extra loss a trial, at worst"] == f"{stop.prediction.extra_loss():.3g}"
     np.testing.assert_allclose(visitor.plotted("averaged", 0, "z"), stop.prediction.expected, rtol=1e-6)
 

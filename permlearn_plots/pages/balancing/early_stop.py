@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping
 import numpy as np
 
 from permlearn_core.permutations import EarlyStop
+from permlearn_core.permutations.names import Axes
 from permlearn_plots.drawing.grid import Grid
 from permlearn_plots.drawing.spelling import counted
 from permlearn_plots.drawing.style import BLUE, RED, axis, figure, line
@@ -15,21 +16,20 @@ _ROUNDING = 1e-13
 _GRID_HEIGHT, _CHART_HEIGHT = 215, 185
 
 
-def early_stop_movie(key: Hashable, stops: Mapping[float, EarlyStop]) -> Movie:
+def early_stop_movie(key: Hashable, stops: Mapping[float, EarlyStop], axes: Axes) -> Movie:
     """`stops` maps each eps asked for to its result, the largest first."""
     ladder = list(stops.items())
-    n = len(ladder[0][1].limit)
-    stopped, averaged = Grid(n, 520, _GRID_HEIGHT, with_sums=True), Grid(n, 520, _GRID_HEIGHT, with_sums=True)
+    grid = Grid.of(axes, 520, _GRID_HEIGHT, with_sums=True)
 
     def frames(first: int, last: int) -> Iterator[Frame]:
         for eps, stop in ladder[first:last]:
             prediction = stop.prediction
             matrix, expected = prediction.matrix, prediction.expected
             story = "draws average {1} − stopped weight {0}<br>= <b>{2}</b><br>fully balanced: {3}"
-            hover = stopped.hover(story, matrix, expected, expected - matrix, stop.limit)
+            hover = grid.hover(story, matrix, expected, expected - matrix, stop.limit)
             changes = {
                 name: grid.entries(values) | grid.sums(values.sum(axis=1), values.sum(axis=0)) | hover
-                for name, grid, values in (("stopped", stopped, matrix), ("averaged", averaged, expected))
+                for name, values in (("stopped", matrix), ("averaged", expected))
             }
             readouts = {
                 "Half-steps taken": f"{stop.steps:,}",
@@ -38,12 +38,12 @@ def early_stop_movie(key: Hashable, stops: Mapping[float, EarlyStop]) -> Movie:
                 "Bound, 3 n³ × that error": f"{prediction.bound:.3g}",
             }
             cursors = {"cost": {"cursor": eps}, "work": {"cursor": eps}}
-            yield Frame(f"eps = {eps:.3g}", changes | cursors, _caption(eps, stop), readouts)
+            yield Frame(f"ε = {eps:.3g}", changes | cursors, _caption(eps, stop), readouts)
 
     rows = [
         [
-            stopped.panel("stopped", "W where balancing stopped"),
-            averaged.panel("averaged", "Average draw from it"),
+            grid.panel("stopped", "W where balancing stopped"),
+            grid.panel("averaged", "Average draw from it"),
         ],
         _charts(stops),
     ]
@@ -53,7 +53,7 @@ def early_stop_movie(key: Hashable, stops: Mapping[float, EarlyStop]) -> Movie:
 def _caption(eps: float, stop: EarlyStop) -> str:
     prediction = stop.prediction
     reached = (
-        f"Balancing stopped once every sum was within {eps:.3g} of 1."
+        f"Balancing stopped once every sum was within ε = {eps:.3g} of 1."
         if stop.reached
         else f"Balancing did not converge: the steps ran out before the sums came within {eps:.3g} of 1."
     )
@@ -74,7 +74,7 @@ def _charts(stops: Mapping[float, EarlyStop]) -> list[Panel]:
     bounds = np.array([prediction.bound for prediction in predictions])
     dots = {"mode": "lines+markers"}
     ends = [np.log10(asked[0]) + 0.15, np.log10(asked[-1]) - 0.15]
-    eps_axis = axis("eps, tighter to the right", type="log", range=ends, dtick=1)
+    eps_axis = axis("ε, tighter to the right", type="log", range=ends, dtick=1)
     # A logarithmic axis cannot show the exact zeros of a matrix that is balanced already.
     scale = "log" if extra.max() > _ROUNDING else "linear"
     cost = figure(

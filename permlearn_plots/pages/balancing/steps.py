@@ -15,7 +15,7 @@ from permlearn_plots.player import Frame, Logs, Movie, Panel
 METHODS = {"plain": "Plain half-steps", "newton": "Newton steps"}
 
 _LOOKS = {"plain": (BLUE, "circle"), "newton": (PINK, "diamond")}
-_HEIGHT = 385
+_HEIGHT = 360
 _OPENING_STEP = 2
 _LEAST_ERROR = 1e-16
 _ROUNDING = 1e-13
@@ -27,7 +27,8 @@ def steps_movie(
 ) -> Movie:
     """`limit` is None if the matrix cannot be balanced."""
     history = histories[method]
-    grid = Grid(history.n, 520, _HEIGHT, with_sums=True)
+    most = min(history.targets.rows.max(), history.targets.columns.max())
+    grid = Grid.of(history.axes, 520, _HEIGHT, top=float(most), with_sums=True)
 
     def frames(first: int, stop: int) -> Iterator[Frame]:
         for t in range(first, stop):
@@ -64,18 +65,21 @@ def _top_left(step: BalancingStep) -> str:
 
 def _step_caption(history: BalancingHistory, t: int) -> str:
     step, error = history.step(t), history.errors[t]
+    ones = history.targets.all_ones
+    scaled, goal = ("divided by its sum", "1") if ones else ("scaled", "their targets")
     done = {
         "start": "The matrix as given.",
-        "rows": "Each row was divided by its sum, so the rows now sum to 1.",
-        "columns": "Each column was divided by its sum, so the columns now sum to 1.",
-        "newton": "All columns were scaled together by Newton's method, then each row divided by its sum.",
+        "rows": f"Each row was {scaled}, so the rows now sum to {goal}.",
+        "columns": f"Each column was {scaled}, so the columns now sum to {goal}.",
+        "newton": f"All columns were scaled together by Newton's method, then each row {scaled}.",
     }[step.kind]
     if error <= (tolerance := history.convergence.tolerance):
-        inexact = ", though not all are exactly 1" if error > _ROUNDING else ""
-        return f"{done} The steps stop here: every sum is within {tolerance:g} of 1{inexact}."
+        inexact = ", though not all are exact" if error > _ROUNDING else ""
+        return f"{done} The steps stop here: the sums are within {tolerance:g} of {goal}{inexact}."
     others = {"start": "The sums", "columns": "But the rows"}.get(step.kind, "But the columns")
     outgrown = t and history.step(0).fractions and not step.fractions and step.kind != "newton"
-    return f"{done} {others} are off by up to {error:.3g}." + (
+    off = f"{error:.3g}" if ones else f"{100 * error:.3g}% of a target"
+    return f"{done} {others} are off by up to {off}." + (
         " The exact fractions have grown too long to show." if outgrown else ""
     )
 
@@ -88,6 +92,10 @@ def _matrix_changes(grid: Grid, history: BalancingHistory, t: int) -> dict[str, 
         "columns": "{1} ÷ column sum {3}<br>= <b>{0}</b>",
         "newton": "{1} × column factor {4} ÷ new row sum {2}<br>= <b>{0}</b>",
     }[step.kind]
+    targets = history.targets
+    if not targets.all_ones:
+        story = story.replace("row sum {2}", "(row sum ÷ target) {2}")
+        story = story.replace("column sum {3}", "(column sum ÷ target) {3}")
     logs = (step.log_matrix, before.log_matrix, -step.log_row[:, None], -step.log_column[None])
     layers: list[Any] = [*map(Logs, logs), Logs(step.log_column[None])]
     if step.fractions:
@@ -95,7 +103,7 @@ def _matrix_changes(grid: Grid, history: BalancingHistory, t: int) -> dict[str, 
         layers.append(np.array(step.fractions).astype(str))
     return (
         grid.entries(step.matrix, step.fractions)
-        | grid.sums(step.row_sums, step.column_sums)
+        | grid.sums(step.row_sums, step.column_sums, (targets.rows, targets.columns))
         | grid.hover(story, *layers)
     )
 
@@ -118,7 +126,7 @@ def _errors_panel(histories: Mapping[str, BalancingHistory]) -> Panel:
     drawn = figure(
         *traces,
         xaxis=_step_axis(max(map(len, histories.values()))),
-        yaxis=axis("Distance of the worst sum from 1", type="log"),
+        yaxis=axis("How far off the worst sum is", type="log"),
         hovermode="x unified",
         showlegend=True,
     )
@@ -127,7 +135,7 @@ def _errors_panel(histories: Mapping[str, BalancingHistory]) -> Panel:
 
 def ratio_movie(key: Hashable, history: BalancingHistory, method: str, first: Ints, second: Ints) -> Movie:
     outlines = (Outline("First permutation", GREEN), Outline("Second", ORANGE, "dot", inset=0.09))
-    grid = Grid(history.n, 520, _HEIGHT, with_sums=True, outlines=outlines)
+    grid = Grid.of(history.axes, 520, _HEIGHT, with_sums=True, outlines=outlines)
     above, below = history.log_products(first), history.log_products(second)
     marks = grid.outline(0, first) | grid.outline(1, second)
 

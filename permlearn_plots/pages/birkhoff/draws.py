@@ -17,8 +17,7 @@ _OPENING_COUNT = 100
 def draws_movie(key: Hashable, draws: Draws, counts: Sequence[int]) -> Movie:
     """A frame for the mean of the first draws, at each of `counts`."""
     target = draws.matrix
-    n = len(target)
-    grid = Grid(n, 350, _HEIGHT, outlines=[Outline("The latest draw", GREEN)])
+    grid = Grid.of(draws.axes, 350, _HEIGHT, outlines=[Outline("The latest draw", GREEN)])
     errors = [draws.error(count) for count in counts]
 
     def frames(first: int, stop: int) -> Iterator[Frame]:
@@ -38,7 +37,7 @@ def draws_movie(key: Hashable, draws: Draws, counts: Sequence[int]) -> Movie:
                 "Largest difference from W": f"{error:.3g}",
             }
             caption = (
-                "Each draw is one whole permutation, a matrix of zeros and ones. Item i takes position j "
+                "Each draw is one whole assignment, a matrix of zeros and ones. Item i takes position j "
                 f"with chance W[i, j], so the mean of {noun} is a Monte Carlo estimate of W."
             )
             yield Frame(noun, changes, caption, readouts)

@@ -9,12 +9,12 @@ import numpy as np
 from permlearn_core.permutations import RULES, Decomposition, permutation_matrix
 from permlearn_plots.drawing.grid import Grid, Outline
 from permlearn_plots.drawing.matrices import boxes
-from permlearn_plots.drawing.spelling import counted
+from permlearn_plots.drawing.spelling import counted, spell_cell
 from permlearn_plots.drawing.style import BLUE, GREEN, GREY, ORANGE, PURPLE, axis, figure, line, thinned, tint
 from permlearn_plots.player import Frame, Movie, Panel
 
 _LOOKS = dict(zip(RULES, [(BLUE, "solid"), (ORANGE, "dash"), (PURPLE, "dot")] * len(RULES), strict=False))
-_HEIGHT = 290
+_HEIGHT = 270
 _OPENING_TERM = 1
 _MOST_PICTURED = 10
 _PITCH = 1.3
@@ -25,17 +25,25 @@ _FINISHED = 1e-9
 
 def peeling_movie(key: Hashable, terms: Decomposition, rule: str) -> Movie:
     """A frame for each term as it is chosen, and one for what is left at the end."""
-    n, count = len(terms.matrix), len(terms)
+    (n, m), count = terms.matrix.shape, len(terms)
     outlines = (Outline("Matching", GREEN), Outline("Bottleneck", ORANGE, "dot", inset=0.12))
-    left_grid = Grid(n, 370, _HEIGHT, terms.scale, outlines=outlines)
-    sum_grid = Grid(n, 370, _HEIGHT, terms.scale, outlines=[Outline("Just added", GREEN)])
+    left_grid = Grid.of(terms.axes, 370, _HEIGHT, top=terms.scale, outlines=outlines)
+    sum_grid = Grid.of(terms.axes, 370, _HEIGHT, top=terms.scale, outlines=[Outline("Just added", GREEN)])
+
+    limits = {"At most": f"{terms.term_limit:,}"}
+    if is_square(terms):
+        limits = {
+            "At most, n² − 2n + 2": f"{terms.term_limit:,}",
+            "Permutations in all, n!": _spell_factorial(n),
+        }
 
     def frames(first: int, stop: int) -> Iterator[Frame]:
         for k in range(first, stop):
             taken = min(k + 1, count)
             remainder, rebuilt, after = terms.remainder(k), terms.rebuilt(taken), terms.remainder(taken)
             matching, cells = terms.permutations[k : k + 1].ravel(), terms.bottlenecks[k : k + 1]
-            removed = terms.weights[k] * permutation_matrix(matching) if k < count else np.zeros((1, 1))
+            cells = cells[cells[:, 0] < n]  # An empty seat has no cell.
+            removed = terms.weights[k] * permutation_matrix(matching, m) if k < count else np.zeros((1, 1))
             changes = {
                 "remainder": left_grid.entries(np.where(remainder > 0, remainder, np.nan))
                 | left_grid.hover("{0} left − {1} for this term<br>= <b>{2}</b>", remainder, removed, after)
@@ -52,8 +60,7 @@ def peeling_movie(key: Hashable, terms: Decomposition, rule: str) -> Movie:
             changes["remainder"]["title"] = "The remainder" if remainder.any() else "Nothing remains"
             readouts = {
                 "Terms so far": f"{taken:,}",
-                "At most, n² − 2n + 2": f"{terms.term_limit:,}",
-                "Permutations in all, n!": _spell_factorial(n),
+                **limits,
                 "Weight peeled": f"{terms.weights[:taken].sum():.6g} of {terms.scale:.6g}",
             }
             position = f"Term {taken:,} of {count:,}" if k < count else "The end"
@@ -65,9 +72,14 @@ def peeling_movie(key: Hashable, terms: Decomposition, rule: str) -> Movie:
             sum_grid.panel("rebuilt", "The terms so far, added up"),
             weight_left_panel({rule: terms}, _HEIGHT),
         ],
-        [_strip_panel(n)],
+        [_strip_panel(max(n, m))],
     ]
     return Movie(key, rows, count + 1, frames, "Term", _OPENING_TERM, speed=1)
+
+
+def is_square(terms: Decomposition) -> bool:
+    """Whether its terms are permutations."""
+    return len(terms.capacities) == len(terms.matrix) and bool((terms.capacities == 1).all())
 
 
 def _spell_factorial(n: int) -> str:
@@ -80,11 +92,15 @@ def _caption(terms: Decomposition, k: int) -> str:
             f"Peeling stopped after {counted(k, 'term')}. Their weighted sum differs from the matrix "
             f"by at most {terms.residual:.2g} in any entry."
         )
-    row, column = terms.bottlenecks[k] + 1
+    row, column = terms.bottlenecks[k]
+    where = spell_cell(terms.axes, row, column) if row < len(terms.matrix) else "a seat left empty"
+    takes = (
+        "each row and column" if is_square(terms) else "each row, and no more from a column than its seats"
+    )
     emptied = np.count_nonzero(terms.remainder(k)) - np.count_nonzero(terms.remainder(k + 1))
     return (
-        f"The matching takes one positive cell from each row and column. Its smallest, the bottleneck, is "
-        f"{terms.weights[k]:.4g} at row {row}, column {column}. That becomes the term's weight and is taken "
+        f"The matching takes one positive cell from {takes}. Its smallest, the bottleneck, is "
+        f"{terms.weights[k]:.4g} at {where}. That becomes the term's weight and is taken "
         f"from every cell of the matching, which empties {counted(int(emptied), 'cell')}."
     )
 
@@ -112,8 +128,8 @@ def _strip_panel(n: int) -> Panel:
 def _strip_changes(terms: Decomposition, taken: int, current: bool) -> dict[str, Any]:
     first = max(0, taken - _MOST_PICTURED)
     lefts = _PITCH * np.arange(taken - first)
-    n = len(terms.matrix)
-    across = lefts[:, None] + (terms.permutations[first:taken] + 0.5) / n
+    n, m = terms.matrix.shape
+    across = lefts[:, None] + (terms.permutations[first:taken] + 0.5) / m
     shapes = [
         boxes(lefts, 0, 1, 1),
         boxes(lefts[-1:] if current else [], 0, 1, 1),
@@ -157,7 +173,7 @@ def weight_left_panel(peelings: Mapping[str, Decomposition], height: int) -> Pan
 
 def _limit_line(limit: int) -> dict[str, Any]:
     label = {
-        "text": f"n² − 2n + 2 = {limit:,}",
+        "text": f"At most {limit:,}",
         "textposition": "middle",
         "textangle": -90,
         "yanchor": "bottom",
@@ -183,7 +199,7 @@ def counts_panel(peelings: Mapping[str, Decomposition], height: int) -> Panel:
     ]
     title = "Number of terms"
     if limit <= _MOST_HEADROOM * max(map(len, peelings.values())):
-        bars.append(("Limit,<br>n² − 2n + 2", limit, "", GREY))
+        bars.append(("The most<br>possible", limit, "", GREY))
     else:
         title += f" (the limit, {limit:,}, is off the chart)"
     names, counts, notes, colours = zip(*bars, strict=True)

@@ -1,10 +1,11 @@
 """A doubly stochastic matrix as a mixture of permutations."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
-from permlearn_core import permutations
-from permlearn_core.arrays import Floats
+from permlearn_core import InputError, permutations
 from permlearn_core.permutations import RULES
 from permlearn_core.permutations.birkhoff.decomposition import Decomposition
 from permlearn_core.permutations.birkhoff.prediction import MOST_ITEMS_DECOMPOSED
@@ -12,10 +13,12 @@ from permlearn_core.permutations.birkhoff.sampling import Draws
 from permlearn_core.progress import Report
 from permlearn_plots.drawing.spelling import counted, spell_permutation
 from permlearn_plots.drawing.style import colour_of
+from permlearn_plots.exports.tables import to_csv
 from permlearn_plots.glossary import explain
 from permlearn_plots.inputs import games
-from permlearn_plots.inputs.matrices import TO_DECOMPOSE, choose_matrix, cropping, matrix_table
+from permlearn_plots.inputs.matrices import Matrix, Sums, arguments, choose_chances, cropping, matrix_table
 from permlearn_plots.pages.birkhoff.draws import draws_movie
+from permlearn_plots.pages.birkhoff.lottery import assignment_table, lottery_panels, lottery_table
 from permlearn_plots.pages.birkhoff.peeling import (
     counts_panel,
     is_unfinished,
@@ -24,7 +27,9 @@ from permlearn_plots.pages.birkhoff.peeling import (
 )
 from permlearn_plots.pages.birkhoff.polytope import polytope_movie
 from permlearn_plots.views import (
+    Columns,
     Derived,
+    Download,
     Figures,
     Listing,
     Page,
@@ -36,6 +41,7 @@ from permlearn_plots.views import (
     Words,
     derive,
 )
+from permlearn_plots.views.settings import MOST_SEED
 
 _COUNTS = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1_000, 2_000, 5_000, 10_000)
 _DRAWS_WITHOUT_DECOMPOSING = 100
@@ -50,15 +56,16 @@ for rule in permutations.RULES:
     terms = permutations.decompose(matrix, rule{cap})
     print(f"{{rule}}: {{len(terms):,}} terms, the first with weight {{terms.weights[0]:.4g}}")
 """
-_BY_DECOMPOSING = f"drawn = permutations.sample_many(matrix, {_COUNTS[-1]}, rng).permutations"
-_BY_HALVING = (
-    f'drawn = permutations.sample_many(matrix, {_DRAWS_WITHOUT_DECOMPOSING}, rng, method="halve")'
-    ".permutations"
-)
+_LOTTERY_CODE = """
+ticket = terms.draw(np.random.default_rng({seed}))
+assignment = terms.to_frame().iloc[ticket, 1:]  # each item's place
+print(f"Ticket {{ticket + 1:,}} of {{len(terms):,}}")
+"""
 _DRAWS_CODE = """
 count = {counts}[frame]
 print(f"{{count:,}} draws: {{len(np.unique(drawn[:count], axis=0)):,}} different permutations")
 """
+_WEIGHTS_CODE = "weights = run.weights(frame)  # W after that many trials, at the point path[frame]"
 _POLYTOPE_CODE = """
 print(f"The learner loses {run.expected_loss.sum():,.4g}")
 print(f"The best corner loses {run.loss_of(run.best_permutation):,.4g}")
@@ -66,23 +73,24 @@ print(f"The best corner loses {run.loss_of(run.best_permutation):,.4g}")
 
 
 def peeling(settings: Settings) -> Shown:
-    matrix = choose_matrix(settings, TO_DECOMPOSE, balanced=True)
+    matrix, seats = choose_chances(settings)
     labels = {name: RULES[name].label for name in RULES}
     rule = settings.choice("rule", "Choose the matching by", labels, help=explain("Matching"))
     settings.note(RULES[rule].description)
-    most = _choose_most_terms(settings, len(matrix.value))
-    peeled = _peeled(matrix, rule, most)
+    most = _choose_most_terms(settings, matrix.value.size)
+    peeled = _peeled(matrix, rule, most, seats)
     terms = peeled.value
     player = Player(peeling_movie(peeled.key, terms, rule), "term", _TERM_CODE)
     parts: list[Part] = [player, *_shortfalls({rule: terms}, most), *cropping(matrix.value)]
+    caption = "A matrix of chances is a lottery over whole assignments. Peeling finds them, one at a time."
     readouts = {"Terms": f"{len(terms):,}", "First weight": f"{terms.weights[0]:.4g}"}
-    return Shown(parts, peeled.code, {"Terms": lambda: _terms_table(terms)}, readouts)
+    return Shown(parts, peeled.code, {"Terms": lambda: _terms_table(terms)}, readouts, caption)
 
 
 def rules(settings: Settings) -> Shown:
-    matrix = choose_matrix(settings, TO_DECOMPOSE, balanced=True)
-    most = _choose_most_terms(settings, len(matrix.value))
-    peelings = {rule: _peeled(matrix, rule, most).value for rule in RULES}
+    matrix, seats = choose_chances(settings)
+    most = _choose_most_terms(settings, matrix.value.size)
+    peelings = {rule: _peeled(matrix, rule, most, seats).value for rule in RULES}
     summary = pd.DataFrame(
         {
             "Rule": RULES[rule].label,
@@ -95,40 +103,59 @@ def rules(settings: Settings) -> Shown:
     )
 
     def every_term() -> pd.DataFrame:
-        return pd.concat([_terms_table(terms).assign(rule=rule) for rule, terms in peelings.items()])
+        return pd.concat({rule: _terms_table(terms) for rule, terms in peelings.items()}).reset_index(
+            0, names="rule", allow_duplicates=True
+        )
 
     figures = Figures("rules", [[weight_left_panel(peelings, 360), counts_panel(peelings, 360)]])
     parts: list[Part] = [figures, Listing(summary, brief=True), *_shortfalls(peelings, most)]
-    return Shown(parts, matrix.code + _RULES_CODE.format(cap=_cap_code(most)), {"Terms": every_term})
+    counts = [len(terms) for terms in peelings.values()]
+    needed = (
+        f"**{min(counts):,}**"
+        if len(set(counts)) == 1
+        else f"from **{min(counts):,}** to **{max(counts):,}**"
+    )
+    caption = (
+        f"Any matching can be peeled next, and the choice decides how many terms there are: here, {needed}."
+    )
+    code = matrix.code + _RULES_CODE.format(cap=_cap_code(most) + arguments(seats))
+    return Shown(parts, code, {"Terms": every_term}, caption=caption)
 
 
-def _choose_most_terms(settings: Settings, n: int) -> int | None:
+def _choose_most_terms(settings: Settings, cells: int) -> int | None:
     """A cap, for a matrix so large that peeling it to the end would be a long wait."""
-    affordable = _MOST_CELLS_PEELED // n**2
-    if affordable >= n**2:
+    affordable = _MOST_CELLS_PEELED // cells
+    if affordable >= cells:
         return None
     meaning = explain("Decomposition", "Peeling stops after this many terms.")
-    return settings.integer("most", "Most terms", affordable, 1, n**2, 500, help=meaning)
+    return settings.integer("most", "Most terms", affordable, 1, cells, 500, help=meaning)
 
 
-def _peeled(matrix: Derived[Floats], rule: str, most: int | None) -> Derived[Decomposition]:
-    code = f"terms = permutations.decompose(matrix, {rule!r}{_cap_code(most)})"
-    return derive(_peel, matrix, rule, most, code=code, label=f"Peeling by {RULES[rule].label.lower()}")
+def _peeled(matrix: Derived[Matrix], rule: str, most: int | None, seats: Sums) -> Derived[Decomposition]:
+    code = f"terms = permutations.decompose(matrix, {rule!r}{_cap_code(most)}{arguments(seats)})"
+    return derive(
+        _peel, matrix, rule, most, seats, code=code, label=f"Peeling by {RULES[rule].label.lower()}"
+    )
 
 
-def _peel(matrix: Floats, rule: str, most: int | None, progress: Report | None) -> Decomposition:
-    return permutations.decompose(matrix, rule, most_terms=most, progress=progress)
+def _peel(matrix: Matrix, rule: str, most: int | None, seats: Sums, progress: Report | None) -> Decomposition:
+    return permutations.decompose(
+        matrix, rule, most_terms=most, progress=progress, capacities=seats.get("capacities")
+    )
 
 
 def _cap_code(most: int | None) -> str:
     return f", most_terms={most}" if most else ""
 
 
+def _repair_notice(repair: float, scale: float = 1, more: str = "") -> list[Words]:
+    moved = f"The sums were not quite equal, so entries were first moved by up to {repair:.2g}. {more}"
+    return [Words(moved.strip(), "info")] if repair > 1e-6 * scale else []
+
+
 def _shortfalls(peelings: dict[str, Decomposition], most: int | None) -> list[Words]:
-    first, notes = next(iter(peelings.values())), []
-    if first.repair > 1e-6 * first.scale:
-        moved = f"The sums were not quite equal, so entries were first moved by up to {first.repair:.2g}."
-        notes.append(Words(moved, "info"))
+    first = next(iter(peelings.values()))
+    notes = _repair_notice(first.repair, first.scale)
     for rule, terms in peelings.items():
         if len(terms) == most and is_unfinished(terms):
             left = 1 - terms.weights.sum() / terms.scale
@@ -141,37 +168,81 @@ def _shortfalls(peelings: dict[str, Decomposition], most: int | None) -> list[Wo
 
 
 def _terms_table(terms: Decomposition) -> pd.DataFrame:
+    if terms.axes.labels:
+        return terms.to_frame()
     return pd.DataFrame({"weight": terms.weights, "positions": map(spell_permutation, terms.permutations)})
 
 
 def drawing(settings: Settings) -> Shown:
-    matrix, seed = choose_matrix(settings, TO_DECOMPOSE, balanced=True), settings.seed()
-    decomposing = len(matrix.value) <= MOST_ITEMS_DECOMPOSED
-    code = f"rng = np.random.default_rng({seed})\n{_BY_DECOMPOSING if decomposing else _BY_HALVING}"
-    drawn = derive(_draw, matrix, seed, decomposing, code=code, label="Drawing")
-    draws = drawn.value
-    counts = [count for count in _COUNTS if count <= len(draws.permutations)]
+    (matrix, seats), seed = choose_chances(settings), settings.seed()
+    decomposing = max(matrix.value.shape) <= MOST_ITEMS_DECOMPOSED
+    count, method = (_COUNTS[-1], "decompose") if decomposing else (_DRAWS_WITHOUT_DECOMPOSING, "halve")
+    code = (
+        f"rng = np.random.default_rng({seed})\n"
+        f"drawn = permutations.sample_many(matrix, {count}, rng, "
+        f"method={method!r}{arguments(seats)}).permutations"
+    )
+    drawn = derive(_draw, matrix, seed, count, method, seats, code=code, label="Drawing")
+    draws, counts = drawn.value, [each for each in _COUNTS if each <= count]
     parts: list[Part] = [
-        Player(draws_movie(drawn.key, draws, counts), "draws", _DRAWS_CODE.format(counts=counts))
+        Player(draws_movie(drawn.key, draws, counts), "draws", _DRAWS_CODE.format(counts=counts)),
+        *_repair_notice(draws.repair, more="The draws follow the mended matrix, and W is the one given."),
     ]
     if not decomposing:
         parts.append(
-            Words(f"A matrix this large is drawn from without decomposing it, {counts[-1]} times.", "caption")
+            Words(f"A matrix this large is drawn from without decomposing it, {count} times.", "caption")
         )
-    tables = {
-        "Draws": lambda: pd.DataFrame({"positions": map(spell_permutation, draws.permutations)}),
-        "Mean of the draws": lambda: matrix_table(draws.mean()),
-    }
+
+    def each_draw() -> pd.DataFrame:
+        if draws.axes.labels:
+            return draws.to_frame()
+        return pd.DataFrame({"positions": map(spell_permutation, draws.permutations)})
+
+    tables = {"Draws": each_draw, "Mean of the draws": lambda: matrix_table(draws.mean(), draws.axes)}
     return Shown([*parts, *cropping(matrix.value)], drawn.code, tables)
 
 
-def _draw(matrix: Floats, seed: int, decomposing: bool, progress: Report | None) -> Draws:
-    rng = np.random.default_rng(seed)
-    if decomposing:
-        return permutations.sample_many(matrix, _COUNTS[-1], rng, progress=progress)
+def _draw(matrix: Matrix, seed: int, count: int, method: str, seats: Sums, progress: Report | None) -> Draws:
+    rng, capacities = np.random.default_rng(seed), seats.get("capacities")
     return permutations.sample_many(
-        matrix, _DRAWS_WITHOUT_DECOMPOSING, rng, progress=progress, method="halve"
+        matrix, count, rng, progress=progress, capacities=capacities, method=method
     )
+
+
+def one_draw(settings: Settings) -> Shown:
+    (matrix, seats), seed = choose_chances(settings), settings.seed()
+    settings.button("Draw with the next seed", {"seed": str((seed + 1) % (MOST_SEED + 1))}, "casino")
+    if (cells := matrix.value.size) > MOST_ITEMS_DECOMPOSED**2:
+        raise InputError(
+            f"The lottery of a matrix with {cells:,} entries is too long to list: the most is "
+            f"{MOST_ITEMS_DECOMPOSED**2:,}. Drawing gives assignments without it."
+        )
+    peeled = _peeled(matrix, "bottleneck", None, seats)
+    terms = peeled.value
+    drawn = terms.draw(np.random.default_rng(seed))
+    assignment, lottery = (partial(make, terms, drawn, seed) for make in (assignment_table, lottery_table))
+    chance = f"{terms.weights[drawn] / terms.weights.sum():.2%}"
+    caption = (
+        f"These chances make a lottery of {counted(len(terms), 'ticket')}, each a whole assignment. Seed "
+        f"{seed} draws ticket **{drawn + 1:,}**, which had a chance of **{chance}**."
+    )
+    downloads: list[Part] = [
+        Download("This assignment (CSV)", f"assignment_seed_{seed}.csv", lambda: to_csv(assignment())),
+        Download(
+            "The lottery that it came from (CSV)", f"lottery_seed_{seed}.csv", lambda: to_csv(lottery())
+        ),
+        Words(
+            "For a draw that others can check, publish the lottery and agree on the seed first.", "caption"
+        ),
+    ]
+    parts: list[Part] = [
+        Figures("lottery", [lottery_panels(terms, drawn)]),
+        *_repair_notice(terms.repair, terms.scale),
+        Columns([[Listing(assignment()[["Item", "Place", "Its chance"]], 3)], downloads]),
+    ]
+    readouts = {"Tickets": f"{len(terms):,}", "Ticket drawn": f"{drawn + 1:,}", "Its chance": chance}
+    tables = {"Chances": lambda: matrix_table(terms.matrix / terms.scale, terms.axes)}
+    return Shown(parts, peeled.code + _LOTTERY_CODE.format(seed=seed), tables, readouts, caption)
 
 
 def polytope(settings: Settings) -> Shown:
@@ -191,7 +262,7 @@ def polytope(settings: Settings) -> Shown:
         f"corner loses {run.loss_of(run.best_permutation):,.4g} in all, and the learner "
         f"{'an estimated ' if run.estimated else ''}{run.expected_loss.sum():,.4g}."
     )
-    player = Player(polytope_movie(game.key, run, shadow, colour_of(learner.name)), "trial")
+    player = Player(polytope_movie(game.key, run, shadow, colour_of(learner.name)), "trial", _WEIGHTS_CODE)
     path = {"Path": lambda: pd.DataFrame(shadow.path, columns=["x", "y"]).reset_index(names="trials played")}
     parts: list[Part] = [player, Words(caption, "caption"), *games.unconverged(run)]
     return Shown(parts, traced.code + _POLYTOPE_CODE, {**path, **games.tables(run)})
@@ -207,6 +278,9 @@ PAGE = Page(
             "Which matching?", rules, "choose a random matrix with 30 rows, and see how far the rules part."
         ),
         "draws": View("Drawing", drawing, "drag from 1 draw to 10,000, and watch the mean become W."),
+        "lottery": View(
+            "Draw one", one_draw, "choose the five people and their shifts, or bring your own matrix."
+        ),
         "polytope": View(
             "Inside the polytope",
             polytope,

@@ -29,7 +29,7 @@ for name, bounds in guarantees.bounds.items():
 
 
 def three_bounds(settings: Settings) -> Shown:
-    n = settings.integer("n", "Items, n", 100, 2, MOST_ITEMS, 10, help=explain("Item"))
+    n = settings.integer("items", "Items, n", 100, 2, MOST_ITEMS, 10, help=explain("Item"))
     meaning = explain("Bound", "Each depends on what the best fixed order loses in all.")
     best = settings.integer("best", "The best order's loss, L", 10_000, 0, MOST_TRIALS, 1_000, help=meaning)
     sizes = sorted({*_SIZES, n})
@@ -70,4 +70,4 @@ def bounds_panel(guarantees: Guarantees, n: int | None) -> Panel:
         hovermode="x unified",
         showlegend=True,
     )
-    return Panel("bounds", "Three guarantees; each step up the axis multiplies", drawn, 340)
+    return Panel("bounds", "The three bounds, on logarithmic axes", drawn, 340)

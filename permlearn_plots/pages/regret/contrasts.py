@@ -74,8 +74,8 @@ def easy_and_hostile(settings: Settings) -> Shown:
     n, trials, seed = games.choose_items(settings, 8), games.choose_trials(settings, 200), settings.seed()
     labels = {name: LEARNERS[name].label for name in ("permelearn", "self_tuning", "leader")}
     caption = (
-        "Regret is what a learner lost beyond the best fixed order, so lower is better. PermELearn buys "
-        "insurance: it pays a little on easy data, and is safe on hostile data."
+        "Regret is what a learner lost beyond the best fixed order, so lower is better. PermELearn is "
+        "insured: it pays for that on easy data, and is safe on hostile data. Note the two scales."
     )
     return _contrast(_EASY_AND_HOSTILE, labels, n, trials, range(seed, seed + 1), caption)
 

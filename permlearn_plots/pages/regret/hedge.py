@@ -39,7 +39,7 @@ def hedge_panels(
             [f"Row {i + 1}, column {j + 1}<br>{story(i, j)} <b>{values[i, j]:.4g}</b>" for j in range(n)]
             for i in range(n)
         ]
-        return Grid(n, 340, 290, top).still(name, title, values, hover)
+        return Grid.of(balanced.axes, 340, 290, top=top).still(name, title, values, hover)
 
     return [
         panel("weights", "The same weights", weights, lambda *_: "weight", max(weights.max(), 1)),

@@ -14,7 +14,7 @@ from permlearn_core.permutations.losses.streams import Source
 from permlearn_core.progress import Report
 from permlearn_plots.drawing.spelling import spell_log, spell_permutation
 from permlearn_plots.inputs import games
-from permlearn_plots.inputs.matrices import TO_BALANCE, balancing_of, choose_matrix, matrix_table
+from permlearn_plots.inputs.matrices import Matrix, balancing_of, choose_square, matrix_table
 from permlearn_plots.pages.regret import leaderboard
 from permlearn_plots.pages.regret.bounds import three_bounds
 from permlearn_plots.pages.regret.contrasts import easy_and_hostile, seeing_less
@@ -125,10 +125,10 @@ def proof(settings: Settings) -> Shown:
 
 
 def hedge(settings: Settings) -> Shown:
-    return show_hedge(choose_matrix(settings, TO_BALANCE))
+    return show_hedge(choose_square(settings))
 
 
-def show_hedge(matrix: Derived[Floats]) -> Shown:
+def show_hedge(matrix: Derived[Matrix]) -> Shown:
     marginals, balanced = derive(permutations.hedge_marginals, matrix).value, balancing_of(matrix).value
     listed = len(matrix.value) <= MOST_ITEMS_LISTED
     products = derive(permutations.permutation_products, matrix).value if listed else None
@@ -138,12 +138,17 @@ def show_hedge(matrix: Derived[Floats]) -> Shown:
         f"chance **{balanced.matrix[0, 0]:.4g}** under PermELearn and **{marginals[0, 0]:.4g}** under Hedge. "
         f"The largest difference in any entry is {np.abs(balanced.matrix - marginals).max():z.4f}."
     )
-    parts: list[Part] = [Figures("hedge", [hedge_panels(matrix.value, balanced, marginals, products)])]
+    parts: list[Part] = [
+        Figures("hedge", [hedge_panels(np.asarray(matrix.value), balanced, marginals, products)])
+    ]
     if products:
         parts.append(Listing(_heaviest(products), brief=True))
     if not balanced.convergence.converged:
         parts.append(Words(f"Balancing {balanced.convergence}.", "warning"))
-    tables = {"PermELearn": lambda: matrix_table(balanced.matrix), "Hedge": lambda: matrix_table(marginals)}
+    tables = {
+        "PermELearn": lambda: matrix_table(balanced.matrix, balanced.axes),
+        "Hedge": lambda: matrix_table(marginals, balanced.axes),
+    }
     readouts = {
         "Chance under PermELearn": f"{balanced.matrix[0, 0]:.4g}",
         "Chance under Hedge": f"{marginals[0, 0]:.4g}",
@@ -167,7 +172,7 @@ PAGE = Page(
     "Regret",
     {
         "both": View(
-            "Easy and hostile", easy_and_hostile, "raise the number of trials. Whose regret keeps up?"
+            "Easy and hostile", easy_and_hostile, "raise the number of trials. Whose regret levels off?"
         ),
         "race": View(
             "A race", race, "change the data to the trap for the leader, and see who still keeps up."

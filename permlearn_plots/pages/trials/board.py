@@ -108,7 +108,8 @@ class TrialBoard:
             numbers = {"texttemplate": "%{z:.2f}", "textfont": {"size": min(90 / longest, 16)}}
         crowded = {"tickfont": {"size": 12}} if n > 12 else {}
         rows = matrices.item_axis(self._items, automargin=False, visible=first, **crowded)
-        left = 16 + 6.5 * max(map(len, rows["ticktext"])) if first else 5
+        named = 16 + 6.5 * max(map(len, rows["ticktext"]))
+        left = named if first else 5
         drawn = figure(
             matrices.heatmap(colours, hoverongaps=False, **numbers),
             {"type": "scatter", "hoverinfo": "skip", "x": [], "y": [], **marks},
@@ -120,7 +121,9 @@ class TrialBoard:
         )
         cells = 30 * longest if self._numbered else 145
         around = left + 4 if first else 45
-        return Panel(name, title, drawn, _UPPER_HEIGHT, (175 + around) / 220, round(max(cells, 145) + around))
+        share, least = (175 + around) / 220, round(max(cells, 145) + around)
+        alone: dict[str, Any] = {"yaxis": {"visible": True}, "margin": {"l": named, "r": 40}}
+        return Panel(name, title, drawn, _UPPER_HEIGHT, share, least, alone)
 
     def draw(self, trial: Trial) -> Draw:
         return trial.draw(0 if self._strip else LEADING)

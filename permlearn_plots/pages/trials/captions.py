@@ -41,8 +41,8 @@ def _ranked(run: Run, showdown: Showdown) -> str:
         return f"{field}The learner predicted the whole order rightly."
     top = "rightly" if showdown.first[tipped] == 0 else f"but {name(winner)} {result(winner)}"
     return (
-        f"{field}The learner put {name(tipped)} on top, {top}. The worst miss, in red: {name(worst)} was put "
-        f"{ordinal(showdown.predicted[worst] + 1)} and {result(worst)}."
+        f"{field}The learner put {name(tipped)} on top, {top}. The thick line is the worst miss: "
+        f"{name(worst)} was put {ordinal(showdown.predicted[worst] + 1)} and {result(worst)}."
     )
 
 

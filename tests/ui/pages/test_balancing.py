@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from permlearn_plots.inputs.matrices import TO_BALANCE
@@ -65,3 +66,60 @@ def test_bad_input_is_explained_and_kept(setting, typed, cause):
 def test_a_large_matrix_is_cropped_or_declined_in_words():
     assert "show the first 200" in Screen("balancing?matrix=random&size=300&most=1").text
     assert "at most 100, not 300" in Screen("balancing?matrix=random&size=300&view=eps").messages
+
+
+def test_a_permutation_typed_for_another_size_waits_until_it_fits_again():
+    screen = Screen("balancing?view=ratio&matrix=small&first=3 1 2")
+    ratio = screen.frames[0].readouts["First ÷ second"]
+    screen.set("selectbox", "Matrix", "irrational")
+    assert (screen.messages, screen.frames[0].readouts["First ÷ second"]) == (
+        "The first is for 3 items, so 1, 2 stands in.",
+        "2",
+    )
+    screen.set("selectbox", "Matrix", "small")
+    assert screen.frames[0].readouts["First ÷ second"] == ratio
+
+
+def test_a_named_rectangle_is_balanced_to_its_sums_and_downloads_with_its_names():
+    screen = Screen("balancing?matrix=shifts")
+    screen.check_take_away()
+    screen.click("Edit this matrix")
+    screen.set("text_area", "Forbidden pairs", "bo, night\n3 1")
+    screen.check_take_away()
+    table = screen.shown.tables["Balanced matrix"]().set_index("")
+    np.testing.assert_allclose([*table.sum(), *table.sum(axis=1)], [2, 2, 1, 1, 1, 1, 1, 1])
+    assert table.stack()[lambda cells: cells == 0].index.tolist() == [
+        ("Ann", "Night"),
+        ("Bo", "Night"),
+        ("Cy", "Early"),
+        ("Di", "Late"),
+    ]
+    layout = screen.panels["matrix"].figure.layout
+    assert (list(layout.xaxis.ticktext), list(layout.yaxis.ticktext)) == (list(table), list(table.index))
+
+
+def test_an_uploaded_rectangle_keeps_its_names_out_of_the_link(tmp_path):
+    screen = Screen("balancing?matrix=file")
+    screen.upload("rota.csv", "who,Day,Night\nAnn,3,1\nBo,1,1\nCy,1,2")
+    assert "3x2, not square" in screen.messages
+    screen.set("text_input", "Column sums", "2, 1")
+    screen.set("text_area", "Forbidden pairs", "Cy, Night")
+    screen.check_take_away(tmp_path)
+    assert "Cy" not in str(screen.link)
+    assert screen.shown.tables["Balanced matrix"]().iloc[2].tolist() == ["Cy", pytest.approx(1), 0]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ("columns=two", "Column sums must be numbers"),
+        ("columns=1 1 1", "one sum for each of the 2 columns"),
+        ("rows=1&columns=2 2", "must agree"),
+        ("columns=2 1&forbid=Ann, Dawn", "'Ann, Dawn' is not a row and then a column"),
+        ("columns=1 2&forbid=Ann Night;Bo Night", "column 'Night' reaches only row 'Cy'"),
+    ],
+)
+def test_sums_and_pairs_that_cannot_be_met_are_explained(settings, cause):
+    screen = Screen(f"balancing?matrix=typed&cells=,Day,Night%0AAnn,3,1%0ABo,1,1%0ACy,1,2&{settings}")
+    assert cause in screen.messages
+    assert screen.widget("text_area", "Forbidden pairs")

@@ -16,7 +16,7 @@ GAME_VIEWS = ["race", "eta", "proof"]
         "view=proof&eta=0&trials=3",
         "view=both&n=3&trials=10",
         "view=bandit&trials=10&seeds=2",
-        "view=bounds&n=7",
+        "view=bounds&items=7",
         *(f"view={view}&data=coins&n=5&places=2&seats=2&trials=12" for view in ("race", "eta")),
         "view=hedge",
         "view=hedge&matrix=vanishing",
@@ -83,7 +83,7 @@ def test_a_link_that_names_no_view_is_still_a_race():
 
 
 def test_the_bounds_are_the_papers():
-    readouts = Screen("regret?view=bounds&n=7&best=50").shown.readouts
+    readouts = Screen("regret?view=bounds&items=7&best=50").shown.readouts
     for name, start in (("permelearn", 7 * math.log(7)), ("hedge", 7 * math.log(5040))):
         assert readouts[f"Bound of {name}"] == f"{math.sqrt(100 * start) + start:,.0f}"
     assert readouts["Bound of perturbed_leader"] == f"{50 + 8 * 7**3 * (1 + math.log(7)):,.0f}"
