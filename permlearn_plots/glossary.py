@@ -6,7 +6,7 @@ GLOSSARY = {
     "Permutations": {
         "Adversary": "A source of losses that sees the learner's matrix W before it chooses each one.",
         "Balancing": "Scaling the rows and columns of a matrix until they all sum to 1, or to other targets.",
-        "Bandit feedback": "Seeing the losses of only the cells that one chose, and not the rest.",
+        "Bandit": "A learner that sees the losses of only the cells that it chose.",
         "Birkhoff polytope": "The set of all doubly stochastic matrices. Its corners are the permutations.",
         "Bottleneck": "The smallest entry on a matching, and so the most of it that can be peeled off.",
         "Bound": "The most regret that a learner's theorem allows on these losses.",

@@ -7,7 +7,6 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 
 from permlearn_core import InputError, permutations, spectral
-from permlearn_core.arrays import Floats
 from permlearn_core.permutations import Losses, Rankings
 from permlearn_core.permutations.readers.losses import LossOptions, holds_losses
 from permlearn_core.permutations.readers.preflib import is_preflib

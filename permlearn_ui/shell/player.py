@@ -44,6 +44,11 @@ def _stream(
     widgets: Widgets, player: Player, header: dict[str, object], on_frame: Callable[[], object]
 ) -> None:
     address = widgets.address
+    if (
+        widgets.outdated
+    ):  # Streamlit sent the change along with a player's report, and so ran only that player.
+        address.ahead_of_browser = True
+        st.rerun()
 
     def record() -> None:
         request = _request(widgets, player)

@@ -34,6 +34,8 @@ class Widgets(Settings):
         self.address, self.visit, self._boxes = address, Visit.current(), boxes
         super().__init__(address.texts, self.visit.data)
         self.work = ProgressRow(self.visit, lambda: self.publish(complete=False))
+        self.outdated = False
+        """Whether a control has changed since the page was drawn."""
         self._open: dict[Place, list[DeltaGenerator]] = {}
 
     def read(self, name: str, parse: Callable[[str], Value], default: Value) -> Value:
@@ -51,7 +53,7 @@ class Widgets(Settings):
         self.address.publish(self.used if complete else self.texts, self.work.private, defaults)
 
     def change(self, changes: Mapping[str, str | None]) -> None:
-        self.address.unread = {}
+        self.address.unread, self.outdated = {}, True
         self.address.update(changes)
 
     def button(self, label: str, changes: Mapping[str, str | None], icon: str, place: Place = "side") -> None:
@@ -90,7 +92,7 @@ class Widgets(Settings):
         key = f"{self.address.page}.{control.name}"
 
         def record(chosen: Any) -> None:
-            self.address.unread = {}
+            self.address.unread, self.outdated = {}, True
             if control.resets:
                 self.address.update(dict.fromkeys(control.resets))
             text = None if chosen == control.default else control.spell(chosen)

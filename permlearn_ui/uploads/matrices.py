@@ -1,10 +1,9 @@
 """A visitor's matrix, from a file."""
 
-import numpy as np
 import streamlit as st
 
-from permlearn_plots.inputs.matrices import Matrix
 from permlearn_plots.inputs.files import read_weights
+from permlearn_plots.inputs.matrices import Matrix
 from permlearn_ui.uploads.intake import Intake, offer_to_forget
 
 _TEMPLATE = ",Early,Late,Night\nAnn,0.5,0.25,0.25\nBo,0.25,0.5,0.25\nCy,0.25,0.25,0.5\n"

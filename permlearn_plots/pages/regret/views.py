@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from permlearn_core import permutations
-from permlearn_core.arrays import Floats
 from permlearn_core.permutations import LEARNERS
 from permlearn_core.permutations.game.races import RateCurve
 from permlearn_core.permutations.learners.products import MOST_ITEMS_LISTED, Products

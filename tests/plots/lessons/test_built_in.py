@@ -28,6 +28,7 @@ ANSWERS = {
     "8": ["Shrink, but stay"],
     "9": ["Smaller"],
     "10": ["Barely moves"],
+    "11": ["Over 4 times"],
 }
 
 
@@ -55,7 +56,10 @@ def says(lesson, part, *phrases):
 def test_the_lessons_keep_their_numbers():
     assert list(LESSONS) == list(ANSWERS)
     words = ["stand in", "Sinkhorn", "not Hedge", "Why hedge", "proof", "Tracking", "Rank", "Negative", "Tau"]
-    assert all(word in LESSONS[str(number)].title for number, word in enumerate([*words, "basis"], start=1))
+    assert all(
+        word in LESSONS[str(number)].title
+        for number, word in enumerate([*words, "basis", "not seeing"], start=1)
+    )
 
 
 @pytest.mark.parametrize("name", LESSONS)
@@ -218,3 +222,14 @@ def test_the_basis_decides_what_is_learned():
     assert ((~reached).sum(), (~left).sum(), (reached & left).sum()) == (1, 1, short.rank)
     says(10, 4, f"reach state {reached.argmin() + 1}", f"from state {left.argmin() + 1}")
     says(10, 5, f"string, {spectral.spell(complete.basis.prefixes[-1])},")
+
+
+def test_a_surprise_is_counted_by_one_over_its_chance():
+    run = engine(11, 5).run
+    says(11, 1, f"these {run.n**2} cells", f"the {run.n**2 - run.n} that")
+    trial = run.trial(int(engine(11, 5).settings["trial"]) - 1)
+    seen, estimate = ~np.isnan(trial.seen), trial.update.loss
+    assert seen.mean() == 1 / 4
+    # An unseen cell holds its baseline, which is the same for all but the least likely.
+    baseline = np.minimum(estimate[~seen].max(), trial.before / trial.eta)
+    np.testing.assert_allclose(estimate, baseline + seen * (trial.loss - baseline) / trial.before)
