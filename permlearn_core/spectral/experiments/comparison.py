@@ -93,7 +93,8 @@ class Comparison:
         progress: Report | None = None,
     ) -> "Comparison":
         """On the block that `fit` uses. Up to 15% of the sequences each are for validation and the test."""
-        sample = Pieces.whole(sample).repeated(np.random.default_rng(0)).sample
+        rng = np.random.default_rng(0)
+        sample = Pieces.whole(sample).splittable(rng).sample
         if len(sample) < 10:
             raise InputError(f"Holding data out needs at least 10 sequences, not {len(sample)}.")
         affordable = _MOST_HELD_OUT_SYMBOLS / (sample.lengths.mean() + 1)
@@ -101,8 +102,9 @@ class Comparison:
         rest, held_out = split_at_random(len(sample), 2 * held / len(sample), seed)
         most = None if most_sequences is None else whole_number(most_sequences, "most_sequences", 1)
         with Meter(progress):
-            training, judge = sample.take(rest[:most]), HeldOutJudge(*map(sample.take, np.split(held_out, 2)))
-            return cls(marked_hankel(Pieces.whole(training), basis_size), judge, training)
+            training = Pieces.whole(sample.take(rest[:most])).repeated(rng)
+            judge = HeldOutJudge(*map(sample.take, np.split(held_out, 2)))
+            return cls(marked_hankel(training, basis_size), judge, training.sample)
 
     def recounted(self, size: int | None = None, basis: Basis | None = None) -> "Comparison":
         """The same contest on the first `size` training sequences, or on another basis."""

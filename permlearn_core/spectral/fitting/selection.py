@@ -106,9 +106,8 @@ class Study:
 
     @classmethod
     def of(cls, whole: Pieces, seed: int, budget: float, report: Callable[[float], None]) -> "Study":
-        rng, weights = np.random.default_rng(seed), whole.weights
-        # Counts stand for separate sequences, but copies that stand for a survey weight must stay together.
-        whole = whole.take(np.flatnonzero(weights)) if (weights % 1).any() else whole.repeated(rng)
+        rng = np.random.default_rng(seed)
+        whole = whole.splittable(rng)
         if not (symbols := len(whole.sample.codes)):
             raise InputError("The sample holds no symbols, only empty sequences or none. Add some sequences.")
         longest = _LONGEST_PIECE

@@ -77,6 +77,12 @@ class Pieces:
         bare = Sample(self.sample.alphabet, self.sample.codes, self.sample.offsets)
         return Pieces(bare, self.ended).take(rng.permutation(order.repeat(copies)))
 
+    def splittable(self, rng: np.random.Generator) -> "Pieces":
+        """Ready to hold some out. Counts stand for separate sequences, so they are `repeated` now; copies for
+        a survey weight must stay on one side, so those are left until afterwards.
+        """
+        return self.take(np.flatnonzero(self.weights)) if (self.weights % 1).any() else self.repeated(rng)
+
     def head(self, events: int) -> "Pieces":
         """The first pieces, up to about `events` symbols and ends."""
         return self if self.events <= events else self.take(np.arange(len(self) * events // self.events + 1))

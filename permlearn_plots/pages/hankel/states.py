@@ -106,7 +106,9 @@ class StateDiagram:
         details = []
         for start, stop in zip(self.model.initial, self.model.final, strict=True):
             stops = stop > 0 and not self.model.endless
-            details.append(f"<br>start {start:.2g}" * bool(start) + f"<br>stop {stop:.2g}" * bool(stops))
+            details.append(
+                (f"<br>start {start:.2g}" if start else "") + (f"<br>stop {stop:.2g}" if stops else "")
+            )
         roomy = self.model.states <= 5
         texts = [f"<b>{state}</b>{detail * roomy}" for state, detail in enumerate(details, 1)]
         return _labels(

@@ -66,6 +66,13 @@ def test_on_phonemes_both_methods_beat_single_symbol_frequencies():
         assert experiments.on_validation(points).score.error < 0.75 * np.exp(-shares @ np.log(shares))
 
 
+def test_copies_for_a_survey_weight_stay_on_one_side():
+    sample = spectral.Sample.from_sequences(map(str, range(100))).described(weights=np.full(100, 2.5))
+    comparison = Comparison.on_data(sample)
+    assert len(comparison.training) == 70 * 2.5
+    assert not set(comparison.training) & set(comparison.judge.test)
+
+
 def test_too_few_sequences_to_hold_out_are_refused():
     with pytest.raises(InputError, match="at least 10 sequences"):
         Comparison.on_data(spectral.Sample.from_sequences(["ab"] * 9))
