@@ -18,7 +18,7 @@ from permlearn_core import spectral
 
 RANK = 10
 VERSIONS = {"substring": "factor", "string": "classic"}
-EM_STEPS = 10
+EM_STEPS = 5
 
 
 def our_automaton(path: Path, length: int, statistic: str) -> spectral.Automaton:
@@ -81,7 +81,7 @@ def em_rows(paths: list[Path]) -> Iterator[list[object]]:
             start = spectral.HiddenStateModel.random(sample.alphabet, states, np.random.default_rng(0))
             rivals = {"ours": partial(spectral.baum_welch, tolerance=0), "peer": hmmlearn_steps}
             seconds = best_seconds(
-                {name: partial(run, sample, start, EM_STEPS) for name, run in rivals.items()}, repeats=2
+                {name: partial(run, sample, start, EM_STEPS) for name, run in rivals.items()}, repeats=1
             )
             yield [
                 path.name,
