@@ -14,7 +14,8 @@ from permlearn_plots.player import HoverLayers, Logs
 @st.cache_resource
 def board_for(n: int) -> TrialBoard:
     losses = permutations.SOURCES["noisy"].make(n, 200)
-    return TrialBoard(permutations.play(permutations.LEARNERS["permelearn"].make(losses), losses), BLUE)
+    run = permutations.play(permutations.LEARNERS["permelearn"].make(losses), losses)
+    return TrialBoard(run, BLUE, terms=permutations.leading_terms(run))
 
 
 st.set_page_config(layout="wide")

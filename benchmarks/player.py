@@ -47,7 +47,7 @@ def step_milliseconds(page: Page) -> float:
 def rows(page: Page, ours: str, plain: str) -> Iterator[list[object]]:
     for n in (8, 30, 100):
         page.goto(f"{plain}/?n={n}")
-        page.wait_for_function("document.querySelectorAll('.js-plotly-plot .main-svg').length >= 15")
+        page.wait_for_function("document.querySelectorAll('.js-plotly-plot .main-svg').length >= 21")
         driving.settle(page)
         rerun = step_milliseconds(page)
 

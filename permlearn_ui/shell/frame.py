@@ -56,8 +56,6 @@ def show_page(
 
     page, address = PAGES[name], Address.enter(name, PAGES[name].opening)
     st.html(Path(__file__).with_name("shell.css"))
-    script = Path(__file__).with_name("downloads.js").read_text(encoding="utf-8")
-    st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
     widgets = Widgets(address, {"matrix": take_matrix})
     heading, notices = st.container(horizontal=True, key="heading"), st.container(key="notices")
     complete = False
@@ -83,6 +81,8 @@ def show_page(
             f"{for_markdown(str(reason))}. Press **Continue**, or change the settings.",
             icon=":material/pause:",
         )
+    script = Path(__file__).with_name("downloads.js").read_text(encoding="utf-8")
+    st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
     with notices:
         _show_notices(widgets, complete)
     if widgets.used - {PRESENTER}:

@@ -61,7 +61,7 @@ class Widgets(Settings):
             st.button(label, icon=f":material/{icon}:", on_click=self.change, args=(changes,))
 
     def upload(self, kind: str) -> Derived[Any] | None:
-        with self._room("here"), st.container():  # Not in the sidebar, which is closed on a phone.
+        with self._room("here"), st.container():
             self._boxes[kind]()
         return super().upload(kind)
 

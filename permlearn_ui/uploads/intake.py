@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
+from streamlit.delta_generator import DeltaGenerator
 
 from permlearn_core import InputError
 from permlearn_core.tables import MOST_BYTES, File, Question, Reading
@@ -201,6 +202,11 @@ def _sketch(reader: Reader[Any], file: Derived[File], options: Options, argument
         except InputError:
             break
     return ""
+
+
+def upload_row() -> DeltaGenerator:
+    """One line for a page's main box, above the picture: the sidebar is closed on a phone."""
+    return st.container(horizontal=True, vertical_alignment="center", key="upload-row")
 
 
 def offer_to_forget() -> None:

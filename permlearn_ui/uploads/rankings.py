@@ -10,7 +10,7 @@ from permlearn_core.tables import File, Table
 from permlearn_plots.inputs.files import Trials, read_trials
 from permlearn_ui.shell.widgets import Widgets
 from permlearn_ui.uploads.corrections import Corrections, control_row, preview
-from permlearn_ui.uploads.intake import Intake, offer_to_forget, say_if_unread
+from permlearn_ui.uploads.intake import Intake, offer_to_forget, say_if_unread, upload_row
 
 TEMPLATE = """date,first,second,third,fourth
 2026-03-02,Tea,Juice,Coffee,Water
@@ -29,8 +29,9 @@ _FORMATS = (
 def take_rankings(widgets: Widgets) -> None:
     """Read the newest file, and show how it was understood."""
     intake: Intake[Trials] = Intake.named("rankings")
-    with st.sidebar, st.container():
+    with upload_row():
         intake.upload_box("Rankings or losses", TEMPLATE, _FORMATS)
+    with st.sidebar, st.container():
         intake.paste_box("Tea, Juice, Water\nJuice, Tea, Water")
         offer_to_forget()
     intake.read(read_trials, widgets.seed())

@@ -13,7 +13,7 @@ from permlearn_core.tables import File, Reading
 from permlearn_plots.inputs.files import Options, call_code, read_training
 from permlearn_ui.shell.widgets import Widgets
 from permlearn_ui.uploads.corrections import Corrections, control_row, preview
-from permlearn_ui.uploads.intake import Intake, offer_to_forget, say_if_unread
+from permlearn_ui.uploads.intake import Intake, offer_to_forget, say_if_unread, upload_row
 
 TEMPLATE = """home search item cart
 home item item
@@ -33,9 +33,8 @@ def take_sequences(_: Widgets) -> None:
     sample: Intake[Sample] = Intake.named("sequences")
     test: Intake[Sample] = Intake.named("test")
     model: Intake[Model] = Intake.named("model")
-    with st.sidebar, st.container():
+    with upload_row():
         sample.upload_box("Sequences", TEMPLATE, _FORMATS, "txt")
-        sample.paste_box("home search cart\nhome cart")
         with st.expander("A test file or a saved model", key="more-files"):
             meaning = (
                 "It takes the place of the split, and is read like the sequences where its type is theirs."
@@ -46,6 +45,8 @@ def take_sequences(_: Widgets) -> None:
             model.upload_box("Saved model", _model_template(), "The JSON file from Save this model.", "json")
             if model.source:
                 st.button("Remove the saved model", on_click=model.clear)
+    with st.sidebar, st.container():
+        sample.paste_box("home search cart\nhome cart")
         offer_to_forget()
     with st.container():
         loaded = sample.read(read_training)

@@ -66,8 +66,11 @@ def test_no_learners_name_is_cut_short(visitor):
 
 def test_on_a_phone_the_buttons_are_off_the_figure_and_the_upload_box_is_in_view(visitor):
     visitor.page.set_viewport_size({"width": 390, "height": 844})
-    visitor.open("/balancing?matrix=file")
+    visitor.open("/balancing")
     panel = visitor.page.locator("[data-panel=matrix]")
     buttons, figure = panel.locator(".modebar").bounding_box(), panel.locator(".pl-plot").bounding_box()
     assert buttons["y"] + buttons["height"] <= figure["y"] + 1
-    expect(visitor.page.get_by_test_id("stFileUploaderDropzone")).to_be_in_viewport()
+    for link in ("/balancing?matrix=file", "/your_rankings", "/your_sequences"):
+        visitor.page.goto(visitor.url + link)
+        box = visitor.page.get_by_test_id("stMain").get_by_test_id("stFileUploaderDropzone")
+        expect(box).to_be_in_viewport(timeout=30_000)

@@ -1,7 +1,7 @@
 """The same learners on two streams, side by side, with the reason that they fare so differently."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -55,8 +55,8 @@ _STEADY_AND_SHIFTING = (
         "coins",
         "coins",
         "Steady: each cell is a coin with its own bias",
-        "Seeing every cell costs **{self_tuning}**. Seeing only its own, Bandit PermELearn must pay to try "
-        "the others, and has **{bandit}**. Thompson sampling, with **{thompson}**, and CombUCB1, with "
+        "Seeing every cell, self-tuning PermELearn has regret **{self_tuning}**. Bandit PermELearn must pay "
+        "to try each cell, and has **{bandit}**. Thompson sampling, with **{thompson}**, and CombUCB1, with "
         "**{comb_ucb}**, both assume that no coin ever changes, which is true here.",
     ),
     Side(
@@ -65,7 +65,7 @@ _STEADY_AND_SHIFTING = (
         "Shifting: all losses rise and fall together",
         "A cell tried at high tide now looks worse than it is, which can mislead Thompson sampling "
         "(**{thompson}**) and CombUCB1 (**{comb_ucb}**) for a long time. Bandit PermELearn (**{bandit}**) "
-        "has a bound whatever the losses do. Seeing every cell costs **{self_tuning}**.",
+        "has a bound whatever the losses do. Full information has **{self_tuning}**.",
     ),
 )
 
@@ -83,7 +83,7 @@ def easy_and_hostile(settings: Settings) -> Shown:
 def seeing_less(settings: Settings) -> Shown:
     n, trials = games.choose_items(settings, 4), games.choose_trials(settings, 1_000)
     labels = {name: LEARNERS[name].label for name in ("bandit", "thompson", "comb_ucb")}
-    labels["self_tuning"] = "Full information (self-tuning)"
+    labels |= {"thompson": "Thompson", "self_tuning": "Full information"}
     caption = (
         f"Three learners see the losses of only the {n:,} cells that they chose, and one sees all {n * n:,}. "
         "The gap in regret is the price of not seeing."
@@ -112,7 +112,10 @@ def _contrast(
     regrets = {entrant: f"{standing.mean_regret[-1]:z,.1f}" for entrant, standing in standings.items()}
 
     def column(side: Side) -> list[Part]:
-        panel = race_panel({name: standings[side, name] for name in labels}, side.source, side.title, labels)
+        racers = {name: standings[side, name] for name in labels}
+        if any(LEARNERS[name].feedback == "chosen" for name in labels):  # Its bound would flatten the curves.
+            racers = {name: replace(standing, bound=None) for name, standing in racers.items()}
+        panel = race_panel(racers, side.source, side.title, labels)
         reason = side.reason.format_map({name: regrets[side, name] for name in labels})
         return [Figures(side.source, [[panel]]), Words(reason)]
 
