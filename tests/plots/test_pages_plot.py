@@ -18,15 +18,17 @@ SMALL = (
     "n=4&trials=12&seeds=2&seed=1&moves3=A B C|C A B&tries=3&draws=2&targets=2&samples=1&states=2"
     "&sequences=300&substrings=12&methods=svd,ngram&types=2&labels=path&sequence=3"
 )
-OTHERWISE = {"svd_vs_convex": "size=300", "hankel": "size=300", "trials": "learner=fixed_share&trial=5"}
+OTHERWISE = {
+    "svd_vs_convex": "size=300",
+    "hankel": "size=300",
+    "balancing": "matrix=small&method=newton",
+    "birkhoff": "matrix=shifts&rule=any",
+    "trials": "learner=fixed_share&trial=5",
+}
 # These are drawn from a result alone, which does not know the page's words, colours or times for it.
 ONLY_THE_SAME_NUMBERS = {"both", "bandit", "next"}
 TIMED = {"seconds"}
-VIEWS = [
-    (page, view)
-    for page in PAGES.keys() - {"home", "reference", "balancing", "birkhoff", "your_rankings"}
-    for view in PAGES[page].views
-]
+VIEWS = [(page, view) for page in PAGES.keys() - {"home", "reference"} for view in PAGES[page].views]
 
 
 VISITS = examples.shop_visits

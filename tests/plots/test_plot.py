@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from permlearn_core import InputError, permutations, spectral
@@ -72,6 +73,23 @@ def test_results_that_pages_draw_only_in_part_have_plots_too():
     assert plot(spectral.fit(sample, "svd")).figure().data
     assert plot(sample).panels == plot(spectral.summarise(sample)).panels
     assert plot(experiments.random_cuts(target, tries=2)).panels == ["cuts"]
+
+
+def test_a_balanced_matrix_plays_from_its_input_to_itself_with_its_names():
+    weights = pd.DataFrame([[4.0, 0], [3, 3], [1, 4]], ["Ann", "Bo", "Cy"], ["Early", "Late"])
+    balanced = permutations.balance(weights, rows=1, columns=[2, 1])
+    first, last = (plot(balanced).figure(frame, "matrix") for frame in (0, -1))
+    np.testing.assert_allclose(np.array(first.data[0].text, float), weights)
+    np.testing.assert_allclose(np.array(last.data[0].text, float), balanced.matrix, atol=1e-3)
+    assert last.layout.yaxis.ticktext == ("Ann", "Bo", "Cy")
+    assert "start at 0" in plot(permutations.balance([[1, 1], [0, 1]])).shown.parts[-1].text
+
+
+def test_a_few_draws_and_a_bare_matrix_have_plots():
+    chances = np.full((3, 3), 1 / 3)
+    draws = permutations.sample_many(chances, 7, np.random.default_rng(0))
+    assert plot(draws).figure().layout.title.text.endswith("7 draws")
+    assert plot(chances).panels == ["matrix", "errors"]
 
 
 def test_a_saved_file_is_headed_for_its_result(run, tmp_path):

@@ -50,6 +50,11 @@ class BalancingHistory(Labelled):
     def n(self) -> int:
         return len(self._logs)
 
+    @property
+    def method(self) -> str:
+        """That of its steps: "newton" or "plain"."""
+        return "newton" if "newton" in self._kinds else "plain"
+
     def step(self, t: int) -> BalancingStep:
         """The matrix after `t` steps."""
         t = whole_number(t, "t", 0, len(self) - 1)

@@ -55,6 +55,7 @@ class Decomposition(Labelled):
     residual: float
     capacities: Ints
     axes: Axes
+    rule: str
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -141,6 +142,7 @@ def decompose_repaired(
         float(np.abs(repaired.given - mixture(weights, permutations, m)).max()),
         repaired.capacities,
         repaired.axes,
+        rule,
     )
 
 

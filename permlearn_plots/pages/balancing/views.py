@@ -61,7 +61,9 @@ def steps(settings: Settings) -> Shown:
         columns = {f"{name} error": pd.Series(history.errors) for name, history in histories.items()}
         return pd.DataFrame(columns).reset_index(names="step")
 
-    code, tables = watched.code, dict[str, Callable[[], pd.DataFrame]](Errors=errors)
+    (other,) = METHODS.keys() - {method}
+    code = f"{watched.code}\nother = {_history_call(other, most, sums)}"
+    tables = dict[str, Callable[[], pd.DataFrame]](Errors=errors)
     try:
         limit = balancing_of(matrix, sums).value
     except InputError as error:  # The steps of a matrix with no solution are worth watching all the same.
@@ -86,7 +88,7 @@ def steps(settings: Settings) -> Shown:
     }
     goal = "all sum to 1" if watched.value.targets.all_ones else "all have the sums asked for"
     caption = f"Balancing scales a matrix's rows, then its columns, again and again, until {goal}."
-    return Shown(parts, code, tables, readouts, caption)
+    return Shown(parts, code, tables, readouts, caption, "history, beside=other")
 
 
 def _choose_steps(settings: Settings, cells: int) -> tuple[str, int]:
@@ -98,8 +100,12 @@ def _choose_steps(settings: Settings, cells: int) -> tuple[str, int]:
 
 
 def _history(matrix: Derived[Matrix], method: str, most: int, sums: Sums) -> Derived[BalancingHistory]:
-    code = f"history = permutations.balancing_history(matrix, {method!r}, most_steps={most}{arguments(sums)})"
+    code = f"history = {_history_call(method, most, sums)}"
     return derive(_record, matrix, method, most, sums, code=code, label=METHODS[method])
+
+
+def _history_call(method: str, most: int, sums: Sums) -> str:
+    return f"permutations.balancing_history(matrix, {method!r}, most_steps={most}{arguments(sums)})"
 
 
 def _record(matrix: Matrix, method: str, most: int, sums: Sums, progress: Report | None) -> BalancingHistory:
@@ -150,9 +156,9 @@ def ratio(settings: Settings) -> Shown:
         }
         return pd.DataFrame(columns).reset_index(names="step")
 
-    return Shown(
-        [player, Words(caption, "caption"), *cropping(matrix.value)], watched.code, {"Products": products}
-    )
+    parts: list[Part] = [player, Words(caption, "caption"), *cropping(matrix.value)]
+    plot = f"history, 'ratio', first={first.tolist()}, second={second.tolist()}"
+    return Shown(parts, watched.code, {"Products": products}, plot=plot)
 
 
 def _positive_pair(matrix: Matrix) -> list[Ints]:
@@ -179,7 +185,10 @@ def _read_permutation(settings: Settings, name: str, text: str, offered: Ints) -
 
 
 def early_stop(settings: Settings) -> Shown:
-    matrix = choose_square(settings)
+    return show_stops(choose_square(settings))
+
+
+def show_stops(matrix: Derived[Matrix]) -> Shown:
     if (n := len(matrix.value)) > _MOST_ITEMS_STOPPED:
         raise InputError(
             "This view decomposes the matrix in full at every ε, so n may be at most "
@@ -209,7 +218,7 @@ def early_stop(settings: Settings) -> Shown:
         ]
         return pd.DataFrame(rows, columns=["eps", "half-steps", "error", "extra loss", "bound"])
 
-    return Shown(parts, matrix.code, {"Costs": costs})
+    return Shown(parts, matrix.code, {"Costs": costs}, plot="matrix, 'eps'")
 
 
 def _climb(matrix: Matrix, progress: Report | None) -> dict[float, EarlyStop]:

@@ -1,5 +1,6 @@
 """Permutations drawn from W, whose mean closes in on W."""
 
+from bisect import bisect
 from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
@@ -55,4 +56,4 @@ def draws_movie(key: Hashable, draws: Draws, counts: Sequence[int]) -> Movie:
         grid.panel("mean", ""),
         Panel("errors", "Error of the mean", chart, _HEIGHT),
     ]
-    return Movie(key, [panels], len(counts), frames, "Draws", counts.index(_OPENING_COUNT), speed=2)
+    return Movie(key, [panels], len(counts), frames, "Draws", bisect(counts, _OPENING_COUNT) - 1, speed=2)

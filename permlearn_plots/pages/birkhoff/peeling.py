@@ -23,7 +23,7 @@ _MOST_HEADROOM = 5
 _FINISHED = 1e-9
 
 
-def peeling_movie(key: Hashable, terms: Decomposition, rule: str) -> Movie:
+def peeling_movie(key: Hashable, terms: Decomposition) -> Movie:
     """A frame for each term as it is chosen, and one for what is left at the end."""
     (n, m), count = terms.matrix.shape, len(terms)
     outlines = (Outline("Matching", GREEN), Outline("Bottleneck", ORANGE, "dot", inset=0.12))
@@ -70,7 +70,7 @@ def peeling_movie(key: Hashable, terms: Decomposition, rule: str) -> Movie:
         [
             left_grid.panel("remainder", "The remainder"),
             sum_grid.panel("rebuilt", "The terms so far, added up"),
-            weight_left_panel({rule: terms}, _HEIGHT),
+            weight_left_panel({terms.rule: terms}, _HEIGHT),
         ],
         [_strip_panel(max(n, m))],
     ]

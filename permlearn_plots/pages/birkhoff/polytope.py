@@ -9,15 +9,17 @@ from permlearn_core.arrays import Floats
 from permlearn_core.permutations import PolytopePath, Run, decompose
 from permlearn_plots.drawing.grid import Grid
 from permlearn_plots.drawing.spelling import spell_permutation
-from permlearn_plots.drawing.style import GREEN, GREY, figure, line, thinned, tint
+from permlearn_plots.drawing.style import GREEN, GREY, colour_of, figure, line, thinned, tint
+from permlearn_plots.inputs.learners import name_of
 from permlearn_plots.player import Frame, Movie, Panel
 
 _HEIGHT = 440
 _OPENING_TRIAL = 30
 
 
-def polytope_movie(key: Hashable, run: Run, shadow: PolytopePath, colour: str) -> Movie:
+def polytope_movie(key: Hashable, shadow: PolytopePath) -> Movie:
     """Frame t is W after t trials."""
+    run, colour = shadow.run, colour_of(name_of(shadow.run.learner))
     grid = Grid(3, 400, _HEIGHT, with_sums=True)
     shown = thinned(len(shadow.path))
     names = [spell_permutation(corner) for corner in shadow.permutations]

@@ -12,7 +12,6 @@ from permlearn_core.permutations.birkhoff.prediction import MOST_ITEMS_DECOMPOSE
 from permlearn_core.permutations.birkhoff.sampling import Draws
 from permlearn_core.progress import Report
 from permlearn_plots.drawing.spelling import counted, spell_permutation
-from permlearn_plots.drawing.style import colour_of
 from permlearn_plots.exports.tables import to_csv
 from permlearn_plots.glossary import explain
 from permlearn_plots.inputs import games
@@ -26,6 +25,7 @@ from permlearn_plots.pages.birkhoff.peeling import (
     weight_left_panel,
 )
 from permlearn_plots.pages.birkhoff.polytope import polytope_movie
+from permlearn_plots.player import Panel
 from permlearn_plots.views import (
     Columns,
     Derived,
@@ -52,8 +52,8 @@ weights = terms.weights[: frame + 1]  # each with its row of terms.permutations
 print(f"{len(weights):,} terms have {weights.sum():.6g} of the weight")
 """
 _RULES_CODE = """
-for rule in permutations.RULES:
-    terms = permutations.decompose(matrix, rule{cap})
+peelings = {{rule: permutations.decompose(matrix, rule{cap}) for rule in permutations.RULES}}
+for rule, terms in peelings.items():
     print(f"{{rule}}: {{len(terms):,}} terms, the first with weight {{terms.weights[0]:.4g}}")
 """
 _LOTTERY_CODE = """
@@ -78,13 +78,16 @@ def peeling(settings: Settings) -> Shown:
     rule = settings.choice("rule", "Choose the matching by", labels, help=explain("Matching"))
     settings.note(RULES[rule].description)
     most = _choose_most_terms(settings, matrix.value.size)
-    peeled = _peeled(matrix, rule, most, seats)
+    return show_peeling(_peeled(matrix, rule, most, seats), most)
+
+
+def show_peeling(peeled: Derived[Decomposition], most: int | None = None) -> Shown:
     terms = peeled.value
-    player = Player(peeling_movie(peeled.key, terms, rule), "term", _TERM_CODE)
-    parts: list[Part] = [player, *_shortfalls({rule: terms}, most), *cropping(matrix.value)]
+    player = Player(peeling_movie(peeled.key, terms), "term", _TERM_CODE)
+    parts: list[Part] = [player, *_shortfalls({terms.rule: terms}, most), *cropping(terms.matrix)]
     caption = "A matrix of chances is a lottery over whole assignments. Peeling finds them, one at a time."
     readouts = {"Terms": f"{len(terms):,}", "First weight": f"{terms.weights[0]:.4g}"}
-    return Shown(parts, peeled.code, {"Terms": lambda: _terms_table(terms)}, readouts, caption)
+    return Shown(parts, peeled.code, {"Terms": lambda: _terms_table(terms)}, readouts, caption, "terms")
 
 
 def rules(settings: Settings) -> Shown:
@@ -107,7 +110,7 @@ def rules(settings: Settings) -> Shown:
             0, names="rule", allow_duplicates=True
         )
 
-    figures = Figures("rules", [[weight_left_panel(peelings, 360), counts_panel(peelings, 360)]])
+    figures = Figures("rules", [rules_panels(peelings)])
     parts: list[Part] = [figures, Listing(summary, brief=True), *_shortfalls(peelings, most)]
     counts = [len(terms) for terms in peelings.values()]
     needed = (
@@ -119,7 +122,11 @@ def rules(settings: Settings) -> Shown:
         f"Any matching can be peeled next, and the choice decides how many terms there are: here, {needed}."
     )
     code = matrix.code + _RULES_CODE.format(cap=_cap_code(most) + arguments(seats))
-    return Shown(parts, code, {"Terms": every_term}, caption=caption)
+    return Shown(parts, code, {"Terms": every_term}, caption=caption, plot="peelings")
+
+
+def rules_panels(peelings: dict[str, Decomposition]) -> list[Panel]:
+    return [weight_left_panel(peelings, 360), counts_panel(peelings, 360)]
 
 
 def _choose_most_terms(settings: Settings, cells: int) -> int | None:
@@ -179,19 +186,22 @@ def drawing(settings: Settings) -> Shown:
     count, method = (_COUNTS[-1], "decompose") if decomposing else (_DRAWS_WITHOUT_DECOMPOSING, "halve")
     code = (
         f"rng = np.random.default_rng({seed})\n"
-        f"drawn = permutations.sample_many(matrix, {count}, rng, "
-        f"method={method!r}{arguments(seats)}).permutations"
+        f"draws = permutations.sample_many(matrix, {count}, rng, method={method!r}{arguments(seats)})\n"
+        "drawn = draws.permutations"
     )
     drawn = derive(_draw, matrix, seed, count, method, seats, code=code, label="Drawing")
-    draws, counts = drawn.value, [each for each in _COUNTS if each <= count]
+    halved = f"A matrix this large is drawn from without decomposing it, {count} times."
+    return show_draws(drawn, *([] if decomposing else [Words(halved, "caption")]))
+
+
+def show_draws(drawn: Derived[Draws], *notes: Words) -> Shown:
+    draws, count = drawn.value, len(drawn.value.permutations)
+    counts = [*(each for each in _COUNTS if each < count), count]
     parts: list[Part] = [
         Player(draws_movie(drawn.key, draws, counts), "draws", _DRAWS_CODE.format(counts=counts)),
         *_repair_notice(draws.repair, more="The draws follow the mended matrix, and W is the one given."),
+        *notes,
     ]
-    if not decomposing:
-        parts.append(
-            Words(f"A matrix this large is drawn from without decomposing it, {count} times.", "caption")
-        )
 
     def each_draw() -> pd.DataFrame:
         if draws.axes.labels:
@@ -199,7 +209,7 @@ def drawing(settings: Settings) -> Shown:
         return pd.DataFrame({"positions": map(spell_permutation, draws.permutations)})
 
     tables = {"Draws": each_draw, "Mean of the draws": lambda: matrix_table(draws.mean(), draws.axes)}
-    return Shown([*parts, *cropping(matrix.value)], drawn.code, tables)
+    return Shown([*parts, *cropping(draws.matrix)], drawn.code, tables, plot="draws")
 
 
 def _draw(matrix: Matrix, seed: int, count: int, method: str, seats: Sums, progress: Report | None) -> Draws:
@@ -242,7 +252,8 @@ def one_draw(settings: Settings) -> Shown:
     ]
     readouts = {"Tickets": f"{len(terms):,}", "Ticket drawn": f"{drawn + 1:,}", "Its chance": chance}
     tables = {"Chances": lambda: matrix_table(terms.matrix / terms.scale, terms.axes)}
-    return Shown(parts, peeled.code + _LOTTERY_CODE.format(seed=seed), tables, readouts, caption)
+    code = peeled.code + _LOTTERY_CODE.format(seed=seed)
+    return Shown(parts, code, tables, readouts, caption, "terms, 'lottery', ticket=ticket")
 
 
 def polytope(settings: Settings) -> Shown:
@@ -252,7 +263,7 @@ def polytope(settings: Settings) -> Shown:
     traced = derive(
         permutations.polytope_path,
         game,
-        code="path = permutations.polytope_path(run).path",
+        code="shadow = permutations.polytope_path(run)\npath = shadow.path",
         label="Tracing the path",
     )
     run, shadow = game.value, traced.value
@@ -262,10 +273,10 @@ def polytope(settings: Settings) -> Shown:
         f"corner loses {run.loss_of(run.best_permutation):,.4g} in all, and the learner "
         f"{'an estimated ' if run.estimated else ''}{run.expected_loss.sum():,.4g}."
     )
-    player = Player(polytope_movie(game.key, run, shadow, colour_of(learner.name)), "trial", _WEIGHTS_CODE)
+    player = Player(polytope_movie(game.key, shadow), "trial", _WEIGHTS_CODE)
     path = {"Path": lambda: pd.DataFrame(shadow.path, columns=["x", "y"]).reset_index(names="trials played")}
     parts: list[Part] = [player, Words(caption, "caption"), *games.unconverged(run)]
-    return Shown(parts, traced.code + _POLYTOPE_CODE, {**path, **games.tables(run)})
+    return Shown(parts, traced.code + _POLYTOPE_CODE, {**path, **games.tables(run)}, plot="shadow")
 
 
 PAGE = Page(

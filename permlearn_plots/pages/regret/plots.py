@@ -2,13 +2,12 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from permlearn_core.permutations import SOURCES, Leaderboard
 from permlearn_core.permutations.game.guarantees import Guarantees
 from permlearn_core.permutations.game.proof import EntropyProgress
 from permlearn_core.permutations.game.races import RateCurve, Standing
-from permlearn_core.permutations.matrices import square, table
+from permlearn_plots.inputs.matrices import Matrix
 from permlearn_plots.notebook.registry import Picture, draws
 from permlearn_plots.pages.regret.bounds import bounds_panel
 from permlearn_plots.pages.regret.leaderboard import leaderboard_panel
@@ -51,5 +50,5 @@ def _leaderboard(board: Leaderboard) -> Picture:
 
 @draws(pd.DataFrame, "PermELearn is not Hedge", "hedge")
 @draws(np.ndarray, "PermELearn is not Hedge", "hedge")
-def _hedge(weights: ArrayLike) -> Picture:
-    return show_hedge(own(square(table(weights))))
+def _hedge(weights: Matrix) -> Picture:
+    return show_hedge(own(weights))

@@ -39,7 +39,7 @@ members = camps.members()
 
 def camps(settings: Settings) -> Shown:
     data, search = inputs.data_of(settings), inputs.camps(settings)
-    shown, columns = inputs.items_shown(settings, data.value.n), derive(_group_counts, data).value
+    shown, columns = inputs.items_shown(settings, data.value.n), derive(group_counts, data).value
     work: list[Derived[Any]] = [search]
     if columns:
         names = list(columns)
@@ -62,14 +62,15 @@ def camps(settings: Settings) -> Shown:
         words = "To compare groups that you already know, such as regions, add a column of them to the file."
         parts.append(Words(words, "caption"))
     for groups in compared:
-        parts += [Words(f"By {for_markdown(shortened(column, 60))}", "heading"), *_show_groups(groups, shown)]
+        parts += [Words(f"By {for_markdown(shortened(column, 60))}", "heading"), *show_groups(groups, shown)]
         code += f"groups = permutations.compare_groups(data, {column!r}, seed={settings.seed()})\n"
         code += "print(groups.summary)\nprint(groups.to_frame())"
         tables = {**tables, "Groups": groups.to_frame().reset_index(allow_duplicates=True).copy}
-    return Shown(parts, code, tables, caption=_CAPTION)
+    plot = f"camps, by={column!r}, seed={settings.seed()}" if columns else "camps"
+    return Shown(parts, code, tables, caption=_CAPTION, plot=plot + inputs.shown_code(data.value.n, shown))
 
 
-def _show_groups(groups: Groups, shown: int) -> list[Part]:
+def show_groups(groups: Groups, shown: int) -> list[Part]:
     parts: list[Part] = [Words(for_markdown(groups.summary))]
     if len(groups.orders) > 1:
         panel = figures.places_panel("groups", "Each group's order", groups.to_frame(), shown)
@@ -80,7 +81,7 @@ def _show_groups(groups: Groups, shown: int) -> list[Part]:
     return parts
 
 
-def _group_counts(rankings: Rankings) -> dict[str, int]:
+def group_counts(rankings: Rankings) -> dict[str, int]:
     """The columns that put the trials into groups, each with how many."""
     counts = {name: len(pd.unique(cells[cells != ""])) for name, cells in rankings.columns.items()}
     return {name: count for name, count in counts.items() if 2 <= count < len(rankings)}

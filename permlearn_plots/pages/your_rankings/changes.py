@@ -47,7 +47,8 @@ def changes(settings: Settings) -> Shown:
             "Periods": places.reset_index,
             **tables,
         }
-    return Shown(parts, code, tables, caption=_CAPTION)
+    plot = f"changes, follow={followed!r}{inputs.shown_code(rankings.n, shown)}"
+    return Shown(parts, code, tables, caption=_CAPTION, plot=plot)
 
 
 def _moves(found: Changes) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from permlearn_plots.views import Derived, Settings, derive
 
 Result = TypeVar("Result")
 
-_USUALLY_SHOWN = 20
+USUALLY_SHOWN = 20
 _COPIES_OF_THE_TRIALS = 4
 
 
@@ -50,15 +50,22 @@ def sentence(finding: Derived[Finding]) -> Derived[str]:
 
 def items_shown(settings: Settings, n: int) -> int:
     """How many of the leading items the figures show."""
-    if n <= _USUALLY_SHOWN:
+    if n <= USUALLY_SHOWN:
         return n
     meaning = "The figures show this many of the leading items. The tables and the CSV files have them all."
     return settings.integer(
-        "shown", "Items in the figures", _USUALLY_SHOWN, 2, min(n, MOST_DRAWN), 5, help=meaning
+        "shown", "Items in the figures", USUALLY_SHOWN, 2, min(n, MOST_DRAWN), 5, help=meaning
     )
 
 
+def shown_code(n: int, shown: int) -> str:
+    """What `items_shown` gave, as an option of `plot`."""
+    return "" if shown == min(n, USUALLY_SHOWN) else f", shown={shown}"
+
+
 def _finding(settings: Settings, find: Callable[..., Result], variable: str, label: str) -> Derived[Result]:
+    if variable in settings.data:
+        return settings.data[variable]
     data, seed = data_of(settings), settings.seed()
     code = f"{variable} = permutations.{find.__name__}(data, seed={seed})"
     memory = games.memory_to_play(data.value.n, _COPIES_OF_THE_TRIALS * len(data.value))

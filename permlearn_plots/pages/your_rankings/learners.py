@@ -54,10 +54,13 @@ def learners(settings: Settings) -> Shown:
     parts = [Columns([standing, [Figures("weights", [[panel]]), Words(_BET, "caption"), Columns(links)]])]
     tables: Tables = {"Learners": standings.copy, "Bet": lambda: bet.add_prefix("place ").reset_index()}
     code = f"{playing.code}\nprint(played.to_frame())\nbet = played.bet({bettor!r})"
-    return Shown(parts, code, tables, caption=for_markdown(played.summary))
+    plot = f"played, bet={bettor!r}{inputs.shown_code(played.losses.n, shown)}"
+    return Shown(parts, code, tables, caption=for_markdown(played.summary), plot=plot)
 
 
 def contest(settings: Settings) -> Derived[Contest]:
+    if "played" in settings.data:
+        return settings.data["played"]
     data, seed = inputs.data_of(settings), settings.seed()
     n, is_ranked = data.value.n, isinstance(data.value, Rankings)
     motif = games.choose_motif(settings, n) if is_ranked else "distance"

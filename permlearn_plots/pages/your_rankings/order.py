@@ -72,7 +72,8 @@ def order(settings: Settings) -> Shown:
     for others in compared:
         parts += [Words(for_markdown(others.summary)), Listing(_marked(others)), Words(_METHODS, "caption")]
         tables = {**tables, "Other methods": others.to_frame().reset_index}
-    return Shown(parts, best.code + _CODE.format(motif=motif), tables, caption=found.method)
+    plot = f"found{inputs.shown_code(n, shown)}"
+    return Shown(parts, best.code + _CODE.format(motif=motif), tables, caption=found.method, plot=plot)
 
 
 def _tables(found: Consensus, shown: int, progress: Report | None) -> tuple[pd.DataFrame, ...]:

@@ -63,7 +63,8 @@ def upcoming(settings: Settings) -> Shown:
     code = record.code + _CODE.format(
         entrants=repr(entrants) if entrants else "ahead.entrants", places=places
     )
-    return Shown(parts, code, tables, caption=caption)
+    plot = f"ahead{', entrants=entrants' if entrants else ''}{inputs.shown_code(rankings.n, shown)}"
+    return Shown(parts, code, tables, caption=caption, plot=plot)
 
 
 def _next(ahead: Forecast, entrants: list[str] | None) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -68,15 +68,17 @@ def _best_in_words(losses: Losses) -> str:
     return for_markdown(f"The least total loss, {losses.best_loss():,.2f}, comes from {pairs}{rest}.")
 
 
-def _order_of_losses(settings: Settings) -> Shown:
+def order_of_losses(settings: Settings) -> Shown:
     data = inputs.data_of(settings)
     table, means = derive(_best_assignment, data).value, derive(_mean_losses, data).value
-    panel = figures.losses_panel(means.loc[table["item"]], inputs.items_shown(settings, len(table)))
+    shown = inputs.items_shown(settings, len(table))
+    panel = figures.losses_panel(means.loc[table["item"]], shown)
     return Shown(
         [Columns([[Figures("losses", [[panel]])], [Listing(table, digits=3)]])],
         f"{data.code}\nprint(data.shape.named(data.best_permutation()), round(data.best_loss(), 2))",
         {"Order": table.copy, "Mean losses": lambda: means.reset_index(allow_duplicates=True)},
         caption="These are loss matrices, so the best order is the assignment with the least total loss.",
+        plot=f"data{inputs.shown_code(len(table), shown)}",
     )
 
 
@@ -104,7 +106,7 @@ PAGE = Page(
     {
         "order": View(
             "Order",
-            _by_kind(order, _order_of_losses),
+            _by_kind(order, order_of_losses),
             "drop a file of your own into the box, or paste a few rankings.",
         ),
         "camps": View(

@@ -1,7 +1,8 @@
 """What `plot` draws for sequences, the findings in them, and fitted models."""
 
 from permlearn_core.checks import one_of, whole_number
-from permlearn_core.spectral import END, Fit, Sample, Scored
+from permlearn_core.spectral import END, Fit, Sample, Scored, summarise
+from permlearn_core.spectral.findings.groups import GroupComparison
 from permlearn_core.spectral.findings.outlook import Outlook
 from permlearn_core.spectral.findings.overview import Overview
 from permlearn_core.spectral.findings.states import States
@@ -34,6 +35,11 @@ def _types(found: Types, by: str | None = None, seed: int = 0) -> Picture:
     columns = list(found.sample.columns)
     number = None if by is None else columns.index(one_of(by, "by", columns)) + 1
     return shown_by(types.show, {"sequences": found.sample, "types": found}, by=number, seed=seed)
+
+
+@draws(GroupComparison, "Groups of sequences")
+def _groups(groups: GroupComparison) -> Picture:
+    return types.groups_over_time(groups, "Group", summarise(groups.sample)).rows
 
 
 @draws(Unusual, "Unusual sequences")

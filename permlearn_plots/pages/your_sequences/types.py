@@ -128,15 +128,19 @@ def _in_rows(panels: Sequence[Panel]) -> list[list[Panel]]:
     return [list(panels[first : first + across]) for first in range(0, len(panels), across)]
 
 
+def groups_over_time(groups: GroupComparison, column: str, overview: Overview) -> Figures:
+    sizes = np.bincount(groups.labels)
+    titles = [f"{column}: {name} ({size:,})" for name, size in zip(groups.names, sizes, strict=True)]
+    return _over_time("group", overview, groups.labels, titles)
+
+
 def _group_parts(groups: GroupComparison, column: str, types: Types, overview: Overview) -> list[Part]:
     verdict = "differ" if groups.differ else "show no clear difference"
     as_far = round(groups.p_value * (SHUFFLES + 1)) - 1
     rarity = f"They lie as far apart in {as_far} of {SHUFFLES} random regroupings"
-    sizes = np.bincount(groups.labels)
-    titles = [f"{column}: {name} ({size:,})" for name, size in zip(groups.names, sizes, strict=True)]
     parts: list[Part] = [
         Words(f"**The groups of {words.named(column)} {verdict}.** {rarity} (p = {groups.p_value:.3f})."),
-        _over_time("group", overview, groups.labels, titles),
+        groups_over_time(groups, column, overview),
     ]
     sides: list[list[Part]] = []
     clear = groups.differences.query("p <= 0.05 and here > elsewhere").head(_DIFFERENCES)
