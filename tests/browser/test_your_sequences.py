@@ -28,10 +28,6 @@ def test_a_file_goes_from_upload_to_a_saved_model_and_stays_text(visitor):
         assert page.get_by_test_id("stMain").locator("img, svg a, p a").count() == 0
     visitor.click("Next", role="radio")
 
-    upload(page, "cut.train", b"2 2\n3 0 1\n1 0")
-    assert "Line 2 announces 3 symbols and holds 2" in visitor.text()
-    np.testing.assert_allclose(visitor.plotted("next", 0, "y"), expected, atol=1e-6)
-
     with page.expect_download() as download:
         page.get_by_role("button", name="Save this model").click()
     visitor.open("/your_sequences?view=next")
@@ -39,6 +35,14 @@ def test_a_file_goes_from_upload_to_a_saved_model_and_stays_text(visitor):
     visitor.choose("After", "=1+1")
     assert "What comes next (Your saved model)" in visitor.text()
     np.testing.assert_allclose(visitor.plotted("next", 0, "y"), expected, atol=1e-6)
+
+
+def test_a_bad_file_put_in_place_of_a_good_one_loses_nothing(visitor):
+    visitor.open("/your_sequences?view=unusual")
+    upload(visitor.page, "visits.txt", FILE.encode())
+    upload(visitor.page, "cut.train", b"2 2\n3 0 1\n1 0")
+    assert "Line 2 announces 3 symbols and holds 2" in visitor.text()
+    assert "40 sequences of 5 kinds of event" in visitor.text()
 
 
 def test_pointing_at_an_event_tells_its_state_and_a_click_shows_its_sequence(visitor):
