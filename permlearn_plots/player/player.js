@@ -99,7 +99,7 @@ class Player {
     const unfolded = [...page.querySelectorAll("details")].reduce((sum, fold) => sum + fold.clientHeight - fold.firstElementChild.offsetHeight, 0);
     const filling = this.page ? Math.min(reachingFold(page, unfolded - FOOT_PIXELS), MOST_FIT) : 0;
     const wraps = [...page.querySelectorAll(".pl-row")].some((row) => row.firstChild.offsetTop !== row.lastChild.offsetTop);
-    const least = board && !wraps ? Math.min(Math.max(reachingFold(board, 0), LEAST_FIT), 1) : 1;
+    const least = board && !wraps ? Math.min(Math.max(reachingFold(board, -FOOT_PIXELS), LEAST_FIT), 1) : 1;
     const next = wraps || isNarrow() ? 1 : Math.max(filling, least);
     if (Math.abs(next - now) > 0.02) page.style.setProperty("--pl-fit", next);
   }

@@ -3,7 +3,7 @@
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +19,9 @@ from permlearn_core.permutations.shapes import Shape
 from permlearn_core.progress import Report
 from permlearn_core.pulse import pulse
 from permlearn_core.sharing import lazy, read_only
+
+if TYPE_CHECKING:
+    from permlearn_core.permutations.rankings.series import Rankings
 
 
 class Series:
@@ -44,6 +47,9 @@ class Series:
 
 class ShapedSeries(Series):
     """Trials about the assignments of a `shape`. A number of items in its place means their permutations."""
+
+    rankings: "Rankings | None" = None
+    """Those that the losses were made from, if any were."""
 
     def __init__(
         self,

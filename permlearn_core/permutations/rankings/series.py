@@ -259,6 +259,8 @@ def _shared_positions(values: NDArray[np.floating | np.integer]) -> tuple[Places
 
 
 class _MotifLosses(Losses):
+    rankings: Rankings
+
     def __init__(self, rankings: Rankings, motif: Floats) -> None:
         super().__init__(rankings.n, len(rankings), rankings.items, rankings.labels)
         self.rankings, self._motif = rankings, motif

@@ -63,7 +63,7 @@ class TrialBoard:
 
     @property
     def _rankings(self) -> Rankings | None:
-        return getattr(self.run.source, "rankings", None)
+        return self.run.source.rankings
 
     @property
     def _numbered(self) -> bool:

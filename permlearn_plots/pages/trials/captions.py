@@ -4,7 +4,8 @@ import numpy as np
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.permutations import Draw, Run, Trial, Update
-from permlearn_plots.drawing.spelling import counted, ordinal
+from permlearn_core.permutations.rankings.words import ordinal
+from permlearn_plots.drawing.spelling import counted
 from permlearn_plots.pages.trials.outcome import Showdown
 from permlearn_plots.text import shortened
 
@@ -41,7 +42,7 @@ def _ranked(run: Run, showdown: Showdown) -> str:
         return f"{field}The learner predicted the whole order rightly."
     top = "rightly" if showdown.first[tipped] == 0 else f"but {name(winner)} {result(winner)}"
     return (
-        f"{field}The learner put {name(tipped)} on top, {top}. The thick line is the worst miss: "
+        f"{field}The learner put {name(tipped)} on top, {top}. Its worst miss: "
         f"{name(worst)} was put {ordinal(showdown.predicted[worst] + 1)} and {result(worst)}."
     )
 

@@ -82,7 +82,9 @@ class OrderStrip:
             line = between.join(", ".join(group) or "–" for group in self._by_place(places, names))
             if len(line) <= _LINE_CHARACTERS:
                 return for_plotly(line)
-        return for_plotly(shortened(line.replace(between, between.strip()), _LINE_CHARACTERS))
+        mark = between.strip()
+        tight = shortened(line.replace(between, mark), _LINE_CHARACTERS)
+        return for_plotly(tight.replace(mark, f"\N{HAIR SPACE}{mark}\N{HAIR SPACE}"))
 
     def _in_full(self, places: Ints) -> str:
         groups = [", ".join(group) for group in self._by_place(places, self._shape.items)]

@@ -47,7 +47,7 @@ def whole_run(settings: Settings) -> Shown:
     sees = "sees only what its own choices cost" if run.feedback == "chosen" else "sees the result"
     caption = (
         f"In each trial {for_markdown(OFFERED[learner.name].label)} {task}, {sees}, and updates W, its "
-        f"chance of putting each one in each position."
+        "chance of putting each one in each position."
     )
     return replace(show_run(game), caption=caption)
 
@@ -156,7 +156,7 @@ def _shown(game: Derived[Run], player: Player, plot: str, code: str = "") -> Sho
         notes = [f"Of {run.n:,} items, the pictures show the {MOST_DRAWN} that the best order puts first."]
     elif run.n > MOST_ROW_NAMES:
         notes = ["The rows are in the best order in hindsight, so learning shows as a diagonal."]
-    rankings = getattr(run.source, "rankings", None)
+    rankings = run.source.rankings
     if rankings is not None and rankings.field_sizes.min() < run.n:
         notes.append(
             "A grey row of the loss took no part in that trial. It costs nothing, wherever it is put."
