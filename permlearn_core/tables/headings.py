@@ -68,10 +68,10 @@ def means(name: str, role: str) -> bool:
     return bool(words) and all(map(_PATTERNS[role].fullmatch, words))
 
 
-def sound_like_headings(names: Sequence[str], share: float = 0.5) -> bool:
+def sound_like_headings(names: Sequence[str]) -> bool:
     roles = ("when", "trial", "item", "place", "score", "loss", "case", "owner", "symbol", "path")
     known = sum(name.lower() in ORDINALS or any(hints(name, role) for role in roles) for name in names[:50])
-    return known > share * len(names[:50])
+    return known > len(names[:50]) / 2
 
 
 def name_places(names: Sequence[str]) -> bool:

@@ -56,8 +56,7 @@ class Key:
 
     @property
     def option(self) -> str | list[str]:
-        names = self.table.named(self.columns)
-        return names[0] if len(names) == 1 else names
+        return as_option(self.table, self.columns)
 
     def __str__(self) -> str:
         return " and ".join(map(quoted, self.table.named(self.columns)))
@@ -78,6 +77,10 @@ class Key:
     def names(self) -> Texts:
         """Of each group."""
         return joined(self.table, self.columns, self.first_rows)
+
+
+def as_option(table: Table, columns: Sequence[int]) -> str | list[str]:
+    return table.names[columns[0]] if len(columns) == 1 else table.named(columns)
 
 
 def joined(table: Table, columns: Sequence[int], rows: Ints) -> Texts:

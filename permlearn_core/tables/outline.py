@@ -133,7 +133,10 @@ class _Top:
 
     def is_labels(self, row: int) -> bool:
         if row + 1 >= len(self.cells):
-            return row < len(self.cells) and sound_like_headings(self._names(row), share=0.3)
+            names = self._names(row) if row < len(self.cells) else []
+            return sound_like_headings(names) or any(
+                name.lower() in ("id", "date", "timestamp") for name in names
+            )
         if not self.filled[row, 0] and self.filled[row, 1:].all() and self._numbers_the_rows_below(row):
             return True  # As pandas and R save a table.
         words_over_values = self.is_word[row] & self._value_columns(row)
@@ -173,8 +176,9 @@ class _Top:
             return False
         names = self._names(row)
         are_units = all(re.fullmatch(r"\(.*\)|\[.*\]|[-: ]+", name) and not is_listed(name) for name in names)
-        is_wider = self.counts[row] > self.counts[row - 1] and sound_like_headings(names)
-        return bool((self.is_word[row] & values).any() or are_units or is_wider)
+        words = (self.is_word[row] & values).sum()  # A single one may be a slip in the first row of data.
+        is_wider = self.counts[row] > self.counts[row - 1]
+        return bool(words > 1 or are_units or ((words or is_wider) and sound_like_headings(names)))
 
     def _is_title(self, row: int) -> bool:
         first = int(self.filled[row].argmax())

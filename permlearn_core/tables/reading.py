@@ -147,6 +147,11 @@ def given(options: Mapping[str, object], known: Iterable[str], **choices: Iterab
     return chosen
 
 
+def skipped(what: str, count: int) -> list[str]:
+    """A note, if there is anything to note."""
+    return [f"{what} were skipped: {count:,}."] if count else []
+
+
 def quoted(text: str) -> str:
     """A long text loses its middle, since names that start alike differ at their ends."""
     half = _LONGEST_QUOTE // 2

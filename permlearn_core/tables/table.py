@@ -200,7 +200,9 @@ class Table:
         )
         if not cells[NUMBER:PADDED].any():
             return "numbers" if cells[PADDED] else "empty"
-        return _KINDS[1 + int((kinds if kinds[NUMBER] > kinds[WORD] else cells)[NUMBER:PADDED].argmax())]
+        return _KINDS[
+            1 + int((kinds if kinds[NUMBER] >= max(kinds[WORD], 1) else cells)[NUMBER:PADDED].argmax())
+        ]
 
 
 def several(values: object) -> list[Any]:

@@ -14,7 +14,7 @@ from permlearn_core.permutations.rankings.series import Rankings
 from permlearn_core.permutations.readers.trials import Schedule
 from permlearn_core.tables.cells import look_of
 from permlearn_core.tables.names import renamed
-from permlearn_core.tables.reading import Options, Question, Reading, listed, quoted
+from permlearn_core.tables.reading import Options, Question, Reading, listed, quoted, skipped
 
 _OFFERED_ITEMS = 100
 _LARGE_ELECTION = 300
@@ -48,8 +48,7 @@ def assemble(entries: Entries, options: Options) -> Reading[Rankings]:
     order = order[np.bincount(entries.ranking[placed], minlength=size)[order] > 0]
     if not len(order):
         raise InputError("Nothing is ranked: every place is blank.")
-    if empty := len(entries.schedule.order) - len(order):
-        notes.append(f"Trials that rank nothing were skipped: {empty:,}.")
+    notes += skipped("Trials that rank nothing", len(entries.schedule.order) - len(order))
     if not entries.schedule.timed:
         notes.append(
             "A tally has no time order"
@@ -79,10 +78,8 @@ def assemble(entries: Entries, options: Options) -> Reading[Rankings]:
         if options.get("repeats") != "best":
             raise _repeat(entries, kept, cells)
         notes.append(f"Where an item is listed again in a trial ({repeats:,} times), its best place counts.")
-    names, settled = (
-        [entries.items[item] for item in items.tolist()],
-        {**entries.schedule.about.options, **options},
-    )
+    names = [entries.items[item] for item in items.tolist()]
+    settled = {**entries.schedule.about.options, **options}
     if np.isnan(places).any():
         settled["absent"] = options.get("absent") or _absence(
             places, showings[showings > 0], entries, names, options

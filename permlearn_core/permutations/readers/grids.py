@@ -4,7 +4,7 @@ A block of columns fits if its rows run from 1. Other answers and other question
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, compress, islice
+from itertools import combinations, compress
 
 import numpy as np
 
@@ -31,7 +31,8 @@ def grid_candidates(table: Table, options: Options) -> Iterator[Candidate]:
     values, taken = places.glance(sample, range(len(table.names))), table.given(options, *ROW_ROLES)
     numeric = table.given(options, "columns")
     numeric = numeric or [column for column in table.of_kind("numbers", "clocks") if column not in taken]
-    if len(numeric) > 5 and np.isin(values[:, numeric], (0, 1)).mean() > 0.8 > ("columns" in options):
+    flags = [each for each in numeric if np.isin(values[:, each], (0, 1)).all() and _is_numbered(table, each)]
+    if len(flags) > max(5, len(table.names) - 4) and "columns" not in options:
         raise InputError(
             "The columns hold only 0 and 1, as in a one-hot table with a column for each item and rank. "
             "That format is not read. Export a column for each item, holding its rank."
@@ -42,7 +43,7 @@ def grid_candidates(table: Table, options: Options) -> Iterator[Candidate]:
         for columns in (numeric, worded if table.has_header and "columns" not in options else []):
             for block, way, support in _by_row(table, values, columns, options) if columns[1:] else []:
                 names, words = table.named(block), places.in_words({**way, **options})
-                support -= 2.5 * headings.name_trials(names) + 3 * headings.name_places(names)
+                support -= weighed([(2.5, headings.name_trials(names)), (3, headings.name_places(names))])
                 label = f"{len(table):,} rows rank {span(table, block)}: {words}"
                 yield Candidate({"layout": "ranks", "columns": names, **way}, label, support)
     if options.get("layout") != "ranks" and 1 < len(table) <= MOST_ITEMS and numeric[1:]:
@@ -54,12 +55,13 @@ def _by_row(
 ) -> Iterator[tuple[list[int], Options, float]]:
     """The blocks of these columns that could hold ranks or scores, how to take them, and their support."""
     is_fixed, label = "columns" in options, table.texts[table.codes[:, columns[0]].max()]
-    pool = tuple(each for each in columns if is_fixed or _are_small(values[:, each], len(columns)))
+    pool = tuple(each for each in columns if is_fixed or _could_be_places(table, each, values, len(columns)))
     fits = {pool: _fit(values[:, pool], options)[0]}
     labels = {column for column in pool[:MOST_KEYS] if _is_label(table, column, values)}
     plain = tuple(column for column in pool if column not in labels)
     for block in [] if is_fixed or fits[pool] == 1 else {plain, *_blocks(table, values, pool)}:
         fits[block] = _fit(values[:, block], options)[0]
+    empty = table.of_kind("empty")
     is_worded = all(table.kinds[column] == "text" for column in columns)
     for block, fit in fits.items() if max(fits.values()) >= places.LIKE_PLACES else []:
         others = {other: len(table) * (fits[other] - fit) for other in fits if {*other} & {*block}}
@@ -75,19 +77,13 @@ def _by_row(
         ]
         names, markings = table.named(block), _fit(values[:, block], options)[1]
         stems = {headings.stem(name) for name in names} - {""}
-        unranked = [
-            each
-            for each in table.of_kind("empty")
-            if block[0] < each < block[-1] or {headings.stem(table.names[each])} == stems
-        ]
+        asked = {each for each in empty if {headings.stem(table.names[each])} == stems}
+        unranked = asked.union(each for each in empty if block[0] < each < block[-1])
         items = list(block) if is_fixed else sorted({*block, *unranked})
         yield from ((items, {"better": "lower", **marks}, weighed(evidence)) for marks in markings)
         are_scores = all(headings.hints(name, "score") for name in headings.without_stem(names))
-        if (
-            fit < 0.75
-            or are_scores
-            or (markings == [{"unranked": [0]}] and not headings.hints(names[0], "place"))
-        ):
+        may_be_points = markings == [{"unranked": [0]}] and not headings.hints(names[0], "place")
+        if fit < 0.75 or are_scores or may_be_points:
             yield items, {"better": "higher"}, weighed(evidence) - 0.1
     if fits[pool] < 0.75 and (is_fixed or not is_worded):
         for items, less in [(columns, 0.0)] if is_fixed else _score_columns(table, values, columns):
@@ -100,17 +96,22 @@ def _fit(values: Floats, options: Options) -> tuple[float, list[dict[str, object
     return places.as_places(values.ravel(), np.arange(len(values)).repeat(values.shape[1]), options)
 
 
-def _are_small(values: Floats, count: int) -> bool:
-    """Whether they could be places among so many, as an age or a price could not."""
-    values = values[np.isfinite(values) & ~np.isin(values, (99, 999, 9999))]
-    return bool(2 * ((values > count + 1) | (values % 0.5 > 0)).sum() <= len(values) and (values > 0).any())
+def _could_be_places(table: Table, column: int, values: Floats, count: int) -> bool:
+    """Among so many, as an age, a price or a status that is always 0 could not."""
+    known = values[np.isfinite(values[:, column]) & ~np.isin(values[:, column], places.HIGH_MARKS), column]
+    are_small = 2 * ((known > count + 1) | (known % 0.5 > 0)).sum() <= len(known)
+    return bool(are_small and ((known > 0).any() or np.ptp(table.codes[:, column])))
+
+
+def _is_numbered(table: Table, column: int) -> bool:
+    return table.has_header and any(map(str.isdecimal, table.names[column]))
 
 
 def _is_label(table: Table, column: int, values: Floats) -> bool:
     """Whether it numbers, dates or weighs its row. A magazine called Time has scores with fractions."""
     name = table.names[column]
     is_named = any(headings.means(name, role) for role in ("when", "trial", "owner", "count"))
-    is_named = is_named and not any(map(str.isdecimal, name)) and not (values[:, column] % 1 > 0).any()
+    is_named = is_named and not _is_numbered(table, column) and not (values[:, column] % 1 > 0).any()
     is_index = row_numbers(table, column) and (len(table) > 3 or (table.has_header and name == "Column 1"))
     return is_named or is_index or headings.means(name, "weight")
 
@@ -120,9 +121,7 @@ def _blocks(table: Table, values: Floats, pool: tuple[int, ...]) -> set[tuple[in
     left out whose rows best add up to 1 + 2 + ... ."""
     size, index = len(pool), np.arange(len(pool))
     runs = [(start <= index) & (index < stop) for start, stop in combinations(range(min(size, 100) + 1), 2)]
-    left_out = islice(
-        (gone for count in range(1, size - 1) for gone in combinations(index, count)), _MOST_BLOCKS
-    )
+    left_out = (gone for count in range(1, size - 1) for gone in combinations(index, count))
     masks = np.ones((_MOST_BLOCKS if size < 300 else 0, size), bool)
     for mask, gone in zip(masks, left_out, strict=False):
         mask[list(gone)] = False
@@ -133,7 +132,7 @@ def _blocks(table: Table, values: Floats, pool: tuple[int, ...]) -> set[tuple[in
     best = np.lexsort((-masks.sum(axis=1), -adds_up.round(1)))
     blocks = {tuple(compress(pool, masks[each])) for each in best[:12] if adds_up[each] > 0.1}
     stems = [headings.stem(table.names[column]) for column in pool]
-    blocks |= {tuple(compress(pool, [each == stem for each in stems])) for stem in list(set(stems))[:20]}
+    blocks |= {tuple(compress(pool, [each == stem for each in stems])) for stem in sorted(set(stems))[:20]}
     return {block for block in blocks if len(block) > (2 if len(table) < 8 else 1)}
 
 
@@ -141,64 +140,50 @@ def _score_columns(table: Table, values: Floats, numeric: list[int]) -> Iterator
     """Scores lie in one range, and are neither row numbers nor totals."""
     numeric = [column for column in numeric if np.isfinite(values[:, column]).any()]
     plain = [column for column in numeric if not _is_label(table, column, values)]
-    filled = np.nan_to_num(values[:, plain])
-    rest = filled.sum(axis=1, keepdims=True) - filled
-    is_total = np.isclose(filled, rest) | np.isclose(filled, rest / max(len(plain) - 1, 1), atol=0.051)
-    totals = {
-        each for each, total in zip(plain, is_total.all(axis=0), strict=True) if total and len(plain) > 2
-    }
-    plain, numeric = ([each for each in columns if each not in totals] for columns in (plain, numeric))
     if len(numeric) < 2:
         return
-    low, high = (np.median(end(values[:, plain or numeric], axis=0)) for end in (np.nanmin, np.nanmax))
-    alike = {
-        each for each in numeric if np.nanmin(values[:, each]) <= high and np.nanmax(values[:, each]) >= low
-    }
-    families = [sorted(family) for family in headings.series(table.names) if set(family) < set(numeric)]
-    choices = [([each for each in plain if each in alike], 0.0), (plain, -1.0), (sorted(alike), -2.1)]
-    yield from (
-        (columns, less) for columns, less in [*choices, *((each, 0.5) for each in families)] if columns[1:]
-    )
+    filled = np.nan_to_num(values[:, plain or numeric])
+    rest, slack = filled.sum(axis=1, keepdims=True) - filled, filled.std(axis=1).mean() / 20
+    is_total = np.isclose(filled, rest) | (np.abs(filled - rest / max(len(plain) - 1, 1)) < slack)
+    plain = list(compress(plain, ~is_total.all(axis=0))) if min(filled.shape) > 2 else plain
+    lows, highs = np.nanmin(values[:, numeric], axis=0), np.nanmax(values[:, numeric], axis=0)
+    usual = np.isin(numeric, plain or numeric)
+    alike = list(compress(numeric, (lows <= np.median(highs[usual])) & (highs >= np.median(lows[usual]))))
+    choices = [(sorted({*plain} & {*alike}), 0.0), (plain, -1.0), (alike, -2.1)]
+    choices += [(sorted(family), 0.5) for family in headings.series(table.names) if {*family} < {*numeric}]
+    yield from (choice for choice in choices if len(choice[0]) > 1)
 
 
 def _across(table: Table, numeric: list[int], options: Options) -> Iterator[Candidate]:
-    named = [Key.of(table, table.columns(options["item"]))] if "item" in options else []
-    named = named or [
-        key for each in table.of_kind("text")[:5] if (key := Key.of(table, [each])).count == len(table)
-    ]
-    if not named or not (table.has_header or "layout" in options):
+    keys = [Key.of(table, [column]) for column in table.of_kind("text")[:5]]
+    named = [key for key in keys if key.count == len(table)]
+    named = [Key.of(table, table.columns(options["item"]))] if "item" in options else named
+    if not named or not (table.has_header or options.get("layout")):
         return
     item = max(named, key=lambda key: key.hints("item"))
     values = np.full((len(table), len(table.names)), np.nan)
     values[:, numeric] = places.glance(table, numeric)
     choices = [(numeric, 0.0)] if "columns" in options else list(_score_columns(table, values, numeric))
     if "columns" not in options:
-        summaries = [
-            each
-            for each in numeric
-            if headings.means(table.names[each], "place") and not any(map(str.isdecimal, table.names[each]))
-        ]
-        placed = [
-            each for each in numeric if each not in summaries and _fit(values[:, [each]].T, {})[0] >= 0.6
-        ]
+        overall = {each for each in numeric if headings.means(table.names[each], "place")}
+        trials = [each for each in numeric if each not in overall or _is_numbered(table, each)]
+        placed = [each for each in trials if _fit(values[:, [each]].T, {})[0] >= 0.6]
         choices += [(placed, -1.0)] if 2 * len(placed) > max(len(numeric), 2) else []
     for columns, less in choices:
-        names = table.named(columns)
-        fit, markings = _fit(values[:, columns].T, options)
-        less += (2.5 if headings.name_trials(names) else -1.5) + (item.hints("item") or item.hints("group"))
-        less -= 2.5 if item.hints("trial") or item.hints("owner") else 0
-        ways = (
-            [({"better": "lower", **marks}, _PLACES + 1 - 14 * (1 - fit)) for marks in markings]
-            if fit > 0.75
-            else []
-        )
-        for way, support in ways or [(way, _SCORES - 1) for way, _ in places.directions(0)]:
-            yield Candidate(
-                {"layout": "across", "item": item.option, "columns": names, **way},
-                f"{item.counted('item')} are ranked in each of {span(table, columns)}: "
-                + places.in_words({**way, **options}),
-                support + less - (3 if len(columns) == 2 else 0),
-            )
+        names, (fit, markings) = table.named(columns), _fit(values[:, columns].T, options)
+        evidence = [
+            (less + (_PLACES + 1 - 14 * (1 - fit) if fit > 0.75 else _SCORES - 1), True),
+            (2.5 if headings.name_trials(names) else -1.5, True),
+            (1, item.hints("item") or item.hints("group")),
+            (-2.5, item.hints("trial") or item.hints("owner")),
+            (-3, len(columns) == 2),
+        ]
+        as_places = [{"better": "lower", **marks} for marks in markings]
+        for way in as_places if fit > 0.75 else [way for way, _ in places.directions(0)]:
+            words = places.in_words({**way, **options})
+            label = f"{item.counted('item')} are ranked in each of {span(table, columns)}: {words}"
+            roles = {"layout": "across", "item": item.option, "columns": names}
+            yield Candidate({**roles, **way}, label, weighed(evidence))
 
 
 def grid_entries(table: Table, options: Options) -> Entries:
@@ -220,7 +205,7 @@ def grid_entries(table: Table, options: Options) -> Entries:
         names = names if table.has_header else [f"Item {number + 1}" for number in range(len(columns))]
         schedule = one_per_row(table, np.isfinite(values).sum(axis=1) > 0, columns, options, values)
     cut_short = None if _fit(values[:100], {})[0] >= places.LIKE_PLACES and not is_across else False
-    notes = [f"A {places.in_words(options).replace(' is', ' number is', 1)}."]
+    notes = [f"In the columns, {places.in_words(options)}."]
     lines = table.lines[rows.ravel()]
     return Entries(trial.ravel(), item.ravel(), values.ravel(), lines, names, schedule, cut_short, notes)
 

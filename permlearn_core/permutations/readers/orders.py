@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 import pandas as pd
@@ -15,9 +15,9 @@ from permlearn_core.permutations.readers.entries import Entries
 from permlearn_core.permutations.readers.places import is_marked
 from permlearn_core.permutations.readers.trials import ROW_ROLES, one_per_row
 from permlearn_core.tables import headings
-from permlearn_core.tables.cells import Codes, Ragged, distinct, folded, parts_of
+from permlearn_core.tables.cells import Codes, Ragged, Texts, distinct, folded, parts_of
 from permlearn_core.tables.keys import MOST_KEYS
-from permlearn_core.tables.reading import Candidate, Options, Question, listed, quoted
+from permlearn_core.tables.reading import Candidate, Options, Question, listed, quoted, weighed
 from permlearn_core.tables.steps import span, step_blocks, step_cells
 from permlearn_core.tables.table import BLANK, Table, several
 
@@ -34,42 +34,35 @@ def order_candidates(table: Table, options: Options) -> Iterator[Candidate]:
     for block, support in [(given, 13.0)] if given else step_blocks(table):
         if len(columns := [column for column in block if column not in taken]) < (1 if given else 2):
             continue
-        codes = sample.codes[:, columns]
-        codes = np.where(table.lexicon.kinds(codes) == BLANK, 0, codes)
-        repeats, names = _repeats(codes), table.named(columns)
-        support -= 8 * repeats + (
-            6 if len(table) > 2 and len(np.unique(codes[codes > 0])) < 0.7 * len(columns) < 3 else 0
-        )
-        if all(table.kinds[column] != "text" for column in columns) and not headings.name_places(names):
-            support = _as_item_numbers(sample, columns, support)
+        names, codes = table.named(columns), sample.codes[:, columns]
         if not given and headings.hints(names[0], "worst") and headings.hints(names[-1], "best"):
-            columns, names = columns[::-1], names[::-1]
-        # Cells such as "Best" or "Top choice" are ranks in words, which give no order by themselves.
-        ranks = [
-            any(headings.hints(text, role) for role in ("best", "worst", "place"))
-            for text in table.texts[codes[0]]
+            names = names[::-1]
+        codes = np.where(table.lexicon.kinds(codes) == BLANK, 0, codes)
+        evidence = [
+            (support - 8 * (repeats := _repeats(codes)), True),
+            (-6, len(table) > 2 and len(np.unique(codes[codes > 0])) < 0.7 * len(columns) < 3),  # Yes or no.
+            (-11, table.has_header and not headings.is_series(names) and _are_ranks(table.texts[codes[0]])),
         ]
-        support -= (
-            11 if table.has_header and 2 * sum(ranks) > len(ranks) and not headings.is_series(names) else 0
-        )
+        support, are_words = weighed(evidence), any(table.kinds[column] == "text" for column in columns)
+        if not are_words and not headings.name_places(names):
+            support = _as_item_numbers(sample, columns, support)
         label = f"{len(table):,} rows list the items in {span(table, columns)}, best first"
         yield Candidate({"layout": "orders", "columns": names}, label, support)
-        if (
-            "transpose" not in options
-            and 2 < len(table) <= MOST_ITEMS
-            and (repeats or len(columns) < len(table))
-        ):
+        may_run_down = are_words and 2 < len(table) <= MOST_ITEMS and (repeats or len(columns) < len(table))
+        if may_run_down and "transpose" not in options:
             ordered = np.sort(table.codes[:, columns], axis=0)
-            if (
-                (ordered == ordered[:, :1]).all()
-                and np.diff(ordered, axis=0).all()
-                and table.kinds[columns[0]] == "text"
-            ):
+            if (ordered == ordered[:, :1]).all() and np.diff(ordered, axis=0).all():
                 yield Candidate({"transpose": True}, "Each column lists the items, best first", 13.0)
     for column in [] if given else table.of_kind("text")[:MOST_KEYS]:
         if (found := _list_mark(sample, column))[1] and (table.has_header or found[0] != " "):
             label = f"{len(table):,} rows list the items within {quoted(table.names[column])}, best first"
             yield Candidate({"layout": "orders", "columns": [table.names[column]]}, label, found[1])
+
+
+def _are_ranks(cells: Texts) -> bool:
+    """Such as "Best" or "Top choice", which are no items, and give no order by themselves."""
+    roles = ("best", "worst", "place")
+    return 2 * sum(any(headings.hints(text, role) for role in roles) for text in cells) > len(cells)
 
 
 def _repeats(codes: Codes) -> float:
@@ -103,9 +96,8 @@ def _list_mark(table: Table, column: int) -> tuple[str, float]:
             recur = 1.5 * len(set().union(*lists)) <= sum(map(len, lists))
             varies = recur and any((b, a) in pairs for a, b in pairs if a != b)
             is_distinct = sum(len(set(parts)) == len(parts) for parts in lists) > 0.8 * len(lists)
-            found.append(
-                (mark, (13.0 if varies and is_distinct else 5.0) - (0 if mark != " " else 2 if varies else 5))
-            )
+            supports = (11.0, 0.0) if mark == " " else (13.0, 5.0)  # Names have spaces too.
+            found.append((mark, supports[0] if varies and is_distinct else supports[1]))
     return max(found, key=lambda each: each[1])
 
 
@@ -123,8 +115,9 @@ def order_entries(table: Table, options: Options) -> Entries:
     if "unranked" not in options and "repeats" not in options:
         _ask_about_fillers(table, rows, cell, spellings, marks)
     row, place, item, items = _mentions(table, rows, cell, spellings, options)
-    grid = table.codes[:, columns].astype(np.float64) if len(columns) > 1 else None
-    schedule = one_per_row(table, np.bincount(row, minlength=len(table)) > 0, columns, options, grid)
+    schedule = one_per_row(
+        table, np.bincount(row, minlength=len(table)) > 0, columns, options, table.codes[:, columns]
+    )
     are_choices = table.has_header and len(columns) > 1 and headings.is_series(table.named(columns))
     notes = [f"Taken as blanks: {listed(list(map(str, several(marks))))}."] if marks else []
     cut_short = True if are_choices or marks else None
@@ -133,20 +126,10 @@ def order_entries(table: Table, options: Options) -> Entries:
 
 def _ask_about_fillers(table: Table, rows: Ints, cell: Ints, spellings: list[str], marks: list[str]) -> None:
     """What comes twice in many of its rows, and hardly ever first, may be a mark for no choice."""
-    again = (
-        pd.Index(rows * len(spellings) + cell).duplicated()
-        if len(table) < 10**4
-        else np.diff(cell, prepend=-1) == 0
-    )
     is_first = np.diff(rows, prepend=-1) != 0
-    seen, firsts = (
-        Counter(cell[~again].tolist() if again.any() else []),
-        np.bincount(cell[is_first], minlength=len(spellings)),
-    )
-    twice = np.bincount(cell[again & ~is_first], minlength=len(spellings))
-    fillers = [
-        spellings[each] for each, count in seen.items() if twice[each] > 0.2 * count > 2 * firsts[each]
-    ]
+    is_again = (np.diff(cell, prepend=-1) == 0) & ~is_first
+    seen, twice, firsts = (np.bincount(cell, each, len(spellings)) for each in (~is_again, is_again, is_first))
+    fillers = list(compress(spellings, (5 * twice > seen) & (10 * firsts < seen)))
     if fillers:
         raise Question(
             f"Rows list {listed(fillers)} more than once. Does that mark a choice left blank?",

@@ -16,7 +16,7 @@ LIKE_PLACES = 0.55
 """The least fit at which numbers count as places."""
 
 _SHARED_PLACE = re.compile(r"(?:T-?|=|#|P)\d+|\d+(?:[=T°ºª]| ?[-–(=:.] ?\D+)")
-_TOO_HIGH = (99, 999, 9999)
+HIGH_MARKS = (99, 999, 9999)
 
 
 def tiers(values: Floats, trial: Ints) -> tuple[Floats, Floats, Floats]:
@@ -60,10 +60,10 @@ def as_places(values: Floats, trial: Ints, options: Options) -> tuple[float, lis
     def fit(places: Floats) -> float:
         return float(np.nanmean(fits(places, trial))) if np.isfinite(places).any() else 0.0
 
-    is_high = np.isin(values, _TOO_HIGH)
+    is_high = np.isin(values, HIGH_MARKS)
     is_code = (values <= 0) | (is_high & (values > np.nanmax(values[~is_high], initial=0) + 1))
     codes = np.unique(values[is_code])
-    if not 0 < len(codes) <= 3 or (codes % 1).any() or options.get("better") == "higher":
+    if not 0 < len(codes) <= 3 or (codes % 1).any() or codes[0] < -9999 or options.get("better") == "higher":
         return fit(values), [{}]
     coded, from_zero = fit(np.where(is_code, np.nan, values)), fit(values + 1) if codes[0] == 0 else 0.0
     marks = {"unranked": codes.astype(int).tolist()}

@@ -20,7 +20,7 @@ from permlearn_core.permutations.readers.entries import Entries
 from permlearn_core.permutations.readers.trials import scheduled
 from permlearn_core.tables.headings import hints, means, words_in
 from permlearn_core.tables.keys import MOST_KEYS, Key, complete_rows, filled_down, key_columns, named_key
-from permlearn_core.tables.reading import Candidate, Options, quoted, weighed
+from permlearn_core.tables.reading import Candidate, Options, quoted, skipped, weighed
 from permlearn_core.tables.table import Table
 
 _SAMPLE_ROWS = 1_500
@@ -239,11 +239,7 @@ def result_entries(table: Table, options: Options) -> Entries:
     trials, items = table.columns(options["trial"], 0), table.columns(options["item"])
     value = table.column(options["value"])
     rows = complete_rows(table, [*trials, *items], options)
-    notes = (
-        [f"Rows with no trial or item were skipped: {len(table) - len(rows):,}."]
-        if len(rows) < len(table)
-        else []
-    )
+    notes = skipped("Rows with no trial or item", len(table) - len(rows))
     table = table.take(rows) if notes else table
     trial, item = named_key(table, trials), named_key(table, items)
     place = places.results(table, [value], trial.of_row[:, None], options)[:, 0]

@@ -9,10 +9,10 @@ import numpy as np
 from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.checks import whole_number
 from permlearn_core.permutations.limits import MOST_TRIALS
-from permlearn_core.tables.cells import Texts
+from permlearn_core.tables.cells import Codes, Texts
 from permlearn_core.tables.headings import means
 from permlearn_core.tables.keys import MOST_KEYS, Description, Key, describe, joined
-from permlearn_core.tables.reading import Options, listed
+from permlearn_core.tables.reading import Options, listed, skipped
 from permlearn_core.tables.table import Table
 from permlearn_core.tables.time.order import calendar, order_of, says_when
 
@@ -33,25 +33,19 @@ class Schedule:
 
 
 def one_per_row(
-    table: Table, ranks: Bools, used: Sequence[int], options: Options, rankings: Floats | None
+    table: Table, ranks: Bools, used: Sequence[int], options: Options, rankings: Floats | Codes
 ) -> Schedule:
     """Only the rows that `ranks` marks hold a ranking. `rankings` tells whether any two are alike."""
     rows = np.flatnonzero(ranks) if ranks.any() else np.arange(len(table))
-    variety = 0.0
-    if (
-        rankings is not None
-        and len(rows) <= _SAMPLE_ROWS
-        and len(np.unique(np.nan_to_num(rankings[rows]), axis=0)) == len(rows)
-    ):
-        variety = math.comb(len(rows), 2) / math.factorial(min(len(used), 20))
+    few = np.nan_to_num(rankings[rows[:_SAMPLE_ROWS]])
+    are_unlike = len(np.unique(few, axis=0)) == len(few)
+    variety = (
+        math.comb(len(rows), 2) / math.factorial(min(len(used), 20)) if are_unlike and len(used) > 1 else 0
+    )
     found = scheduled(Key(table.take(rows), (), np.arange(len(rows))), used, options, variety)
     at = np.minimum(np.searchsorted(rows, np.arange(len(table))), len(rows) - 1)
-    skipped = (
-        [f"Rows that rank nothing were skipped: {len(table) - len(rows):,}."]
-        if len(rows) < len(table)
-        else []
-    )
-    about = replace(found.about.take(at), notes=[*found.about.notes, *skipped])
+    notes = [*found.about.notes, *skipped("Rows that rank nothing", len(table) - len(rows))]
+    about = replace(found.about.take(at), notes=notes)
     return Schedule(rows[found.order], None if found.labels is None else found.labels[at], found.timed, about)
 
 
@@ -80,9 +74,7 @@ def scheduled(trials: Key, used: Sequence[int], options: Options, variety: float
     labelling = dates or naming or times
     about = describe(trials, [*used, *naming, *labelling], options, variety)
     notes = [f"Trials follow the order of {listed(table.named(times)) or 'the file'}."]
-    notes += (
-        [f"Trials with no time were skipped: {len(rows) - len(order):,}."] if len(order) < len(rows) else []
-    )
+    notes += skipped("Trials with no time", len(rows) - len(order))
     if about.counts is not None:
         whole_number(int(about.counts.sum()), "The total of the counts", 1, MOST_TRIALS)
         order, notes = np.repeat(order, about.counts[order]), notes if times else []
@@ -103,9 +95,8 @@ def _is_in_time(table: Table, column: int, rows: Ints, naming: Sequence[int]) ->
 
 def _counts_trials(trials: Key, column: int) -> bool:
     """Ids that skip about are no order, where the file has one of its own."""
+    table = trials.table
     numbers = np.unique(
-        trials.table.lexicon.values(trials.table.codes[trials.first_rows[:_SAMPLE_ROWS], column], labels=True)
+        table.lexicon.values(table.codes[trials.first_rows[:_SAMPLE_ROWS], column], labels=True)
     )
-    return (
-        trials.runs > trials.count or says_when(trials.table, column) or bool((np.diff(numbers) == 1).all())
-    )
+    return trials.runs > trials.count or says_when(table, column) or bool((np.diff(numbers) == 1).all())

@@ -117,17 +117,12 @@ def _reading(found: Found, options: Options) -> Reading[Sample]:
 
 
 def _is_one_named_column(text: str) -> bool:
-    """A name is a word for its column, or shares none with lines that share theirs."""
+    """Its name is a word for such a column, or shares no word with lines that share theirs."""
     name, *lines = [line.strip('"').split() for line in first_lines(text)]
     words = [word for line in lines for word in line]
-    is_apart = set(name).isdisjoint(words) and len(words) > max(2 * len(set(words)), len(lines))
-    is_named = headings.means(" ".join(name), "path") or headings.means(" ".join(name), "symbol")
-    return (
-        (is_apart or (is_named and set(name).isdisjoint(words)))
-        and len(name) < 3
-        and not re.search(r"[,;\t|]", text.lstrip().partition("\n")[0])
-        and delimited.find_delimiter(text) in " >"
-    )
+    is_named = any(headings.means(" ".join(name), role) for role in ("path", "symbol"))
+    is_apart = set(name).isdisjoint(words) and (is_named or len(words) > max(2 * len(set(words)), len(lines)))
+    return is_apart and len(name) < 3 and not re.search(r"[,;|]", "".join(name)) and "\t" not in text[:1000]
 
 
 def _is_table(suffix: str, text: str, options: Options) -> bool:

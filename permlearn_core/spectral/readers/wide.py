@@ -94,9 +94,8 @@ def wide(table: Table, options: Options) -> Found:
         cells = table.texts[found.cells.codes].tolist()
         split = options.get("split") or _split_of(cells)
         found = split_lines(zip(table.lines.tolist(), cells, strict=False), split)
-    are_unlike = len(set(map(bytes, np.ascontiguousarray(table.codes[:_SAMPLE_ROWS, columns])))) == min(
-        len(table), _SAMPLE_ROWS
-    )
+    few = table.codes[:_SAMPLE_ROWS, columns]
+    are_unlike = len({row.tobytes() for row in few}) == len(few)
     variety = (np.inf if len(table.names) == 2 else 1.0) if are_unlike else 0.0
     about = describe(Key(table, (), np.arange(len(table))), columns, options, variety)
     return replace(found, about=about, rows=np.flatnonzero(lengths).repeat(found.cells.lengths))
