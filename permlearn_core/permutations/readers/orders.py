@@ -1,12 +1,10 @@
 """Rows that list their items in order, best first."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, compress
 
 import numpy as np
-import pandas as pd
 
 from permlearn_core.arrays import Ints
 from permlearn_core.errors import InputError
@@ -128,7 +126,9 @@ def _ask_about_fillers(table: Table, rows: Ints, cell: Ints, spellings: list[str
     """What comes twice in many of its rows, and hardly ever first, may be a mark for no choice."""
     is_first = np.diff(rows, prepend=-1) != 0
     is_again = (np.diff(cell, prepend=-1) == 0) & ~is_first
-    seen, twice, firsts = (np.bincount(cell, each, len(spellings)) for each in (~is_again, is_again, is_first))
+    seen, twice, firsts = (
+        np.bincount(cell, each, len(spellings)) for each in (~is_again, is_again, is_first)
+    )
     fillers = list(compress(spellings, (5 * twice > seen) & (10 * firsts < seen)))
     if fillers:
         raise Question(
