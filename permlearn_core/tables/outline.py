@@ -155,7 +155,7 @@ class _Top:
         )
         is_new = [word not in below for word in _WORD.findall(" ".join(self._names(row)))]
         # The cell "Oak and Fir" is no label above "Fir and Oak", but "Order" is.
-        words_recur = all(is_new) and 2 * len(below) < below.total()
+        words_recur = all(is_new) and 2 * len(below) <= below.total()
         return bool(self._is_alone(row) and is_full and any(is_new) and (data_recurs or words_recur))
 
     def _is_alone(self, row: int) -> bool:

@@ -122,7 +122,7 @@ def _blocks(table: Table, values: Floats, pool: tuple[int, ...]) -> set[tuple[in
     size, index = len(pool), np.arange(len(pool))
     runs = [(start <= index) & (index < stop) for start, stop in combinations(range(min(size, 100) + 1), 2)]
     left_out = (gone for count in range(1, size - 1) for gone in combinations(index, count))
-    masks = np.ones((_MOST_BLOCKS if size < 300 else 0, size), bool)
+    masks = np.ones((min(2**size, _MOST_BLOCKS) if size < 300 else 0, size), bool)
     for mask, gone in zip(masks, left_out, strict=False):
         mask[list(gone)] = False
     masks = np.unique(np.vstack([masks, *runs]), axis=0)

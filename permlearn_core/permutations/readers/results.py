@@ -210,7 +210,7 @@ def _ways(table: Table, column: int, values: Floats, trial: Ints, options: Optio
     if are_places:
         support += (
             7 * fit * min(1, 0.5 + (len(trial) - trial.max()) / 14)
-            + 0.4 * listed_first
+            + (0.4 if listed_first > 0 else 1.7) * listed_first
             - (3 if kind == "text" and not is_place else 0)
         )
         # One competitor without a place in every trial is less likely than counting from 0.

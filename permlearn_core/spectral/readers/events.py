@@ -16,13 +16,14 @@ from permlearn_core.spectral.readers.found import Found
 from permlearn_core.spectral.readers.orderings import Ordering, locality, moments_of, orderings
 from permlearn_core.spectral.sample import MOST_SYMBOLS, check_size
 from permlearn_core.tables.cells import Ragged
-from permlearn_core.tables.headings import hints, means
+from permlearn_core.tables.headings import CALENDAR, hints, means, words_in
 from permlearn_core.tables.keys import MOST_KEYS, Key, complete_rows, describe, filled_down, key_columns
 from permlearn_core.tables.reading import Candidate, Options, Question, listed, skipped, weighed
 from permlearn_core.tables.table import Table
 from permlearn_core.tables.time.order import order_of
 
 _SAMPLE_RUNS, _RUN_ROWS = 3, 1_000
+_DAYS = {(word,) for word in (*CALENDAR, "time", "timestamp", "step")}
 _MOST_TRIED = 8
 _CHANCE_GAIN, _TELLING_GAIN = 2.0, 8.0
 
@@ -47,6 +48,7 @@ def event_candidates(whole: Table, steps: set[int], options: Options) -> Iterato
         # What stays the same throughout each sequence describes it, and is no symbol of a coarser one.
         owners = {each.id for each in ways if each.closeness > 0.6 and 2.2 * each.id.count < len(table)}
         owners = {each for each in owners if each.determines(symbol.of_row) and not symbol.hints("symbol")}
+        owners = {each for each in owners if symbol.columns[0] not in each.columns or each is symbol}
         for way, support in zip(fitting, _supports(symbol, fitting, ids), strict=True):
             time = listed(table.named(table.given(way.options, "time"))) or "the file"
             spells = ", a symbol for each step of a spell" if way.options.get("until") else ""
@@ -83,7 +85,7 @@ def _symbol_support(key: Key) -> float:
     evidence = [
         (2.5, key.holds("text")),
         (4.5 if means(name, "symbol") else 4, hints(name, "symbol") and not hints(name, "case")),
-        (-3, any(map(key.hints, ("aside", "owner", "case", "when")))),
+        (-3, any(map(key.hints, ("aside", "owner", "case"))) or (key.hints("when") and key.holds("numbers"))),
         (-3 * locality(key), True),
         (-6, key.count > max(0.7 * len(key.of_row), 10)),
     ]
@@ -91,12 +93,13 @@ def _symbol_support(key: Key) -> float:
 
 
 def _id_support(key: Key) -> float:
+    names = key.table.named(key.columns)
     cells = key.table.texts[key.table.codes[key.first_rows[:50], key.columns[-1]]]
     evidence = [
         (4.5, key.hints("case")),
         (2.5, (key.hints("owner") or key.hints("trial")) and not key.hints("case")),
         (-3, key.hints("aside") or key.hints("symbol") > key.hints("case")),
-        (-5, key.holds("dates") or key.holds("clocks") or key.hints("when") > key.hints("trial")),
+        (-5, key.holds("dates") or key.holds("clocks") or any(words_in(name) in _DAYS for name in names)),
         (1, all(any(map(str.isdecimal, text)) for text in cells)),
         (-4, np.bincount(key.of_row).max() > 0.8 * len(key.of_row)),  # All but constant.
     ]

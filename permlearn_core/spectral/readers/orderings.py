@@ -107,6 +107,7 @@ def _times(key: Key, free: list[int]) -> Iterator[tuple[list[int], float, str | 
     for column in (each for each in free if says_when(table, each) or each in clocks):
         columns = calendar(table, column, free)
         is_sure = says_when(table, column) and not comes_round(table, columns[0])
+        is_sure = is_sure and (not dates or columns[0] in dates)  # An "Order" may be one that was placed.
         yield columns, 0.0 if not is_sure else _SURER if columns[1:] else _SURE, None
     if dates and clocks:
         yield [dates[0], clocks[0]], _SURER, None
