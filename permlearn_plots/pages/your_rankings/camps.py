@@ -47,7 +47,7 @@ def camps(settings: Settings) -> Shown:
         column = names[settings.pick("by", "Compare the groups of", names, usual)]
         work.append(derive(_compare, data, column, settings.seed()))
     found, *compared = finished(work, "Looking for camps")
-    sizes = _listed("camp", found.names, found.orders)
+    sizes = _listed("camp", map(str, range(1, len(found) + 1)), found.orders)
     sizes.insert(1, "share", [f"{share:.0%}" for share in found.shares])
     parts: list[Part] = [Listing(sizes, brief=True)]
     if len(found) > 1:
