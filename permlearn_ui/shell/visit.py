@@ -61,9 +61,6 @@ class Visit:
         self.data.clear()
         self.intakes.clear()
         self.drop_results()
-        # Streamlit would keep an upload until the browser deletes it or the session ends.
-        if context := get_script_run_ctx(suppress_warning=True):
-            context.uploaded_file_mgr.remove_session_files(context.session_id)
 
     def tidy(self) -> None:
         """When a page is drawn. An idle server never collects garbage by itself, and figures hold cycles."""
@@ -71,6 +68,12 @@ class Visit:
         if ending is not None:
             _drop_stale_widgets()
             threading.Thread(target=_collect, args=(threading.current_thread(), ending), daemon=True).start()
+
+
+def release_uploads() -> None:
+    """Streamlit would keep its copy of an upload until the browser deletes it or the session ends."""
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_session_files(context.session_id)
 
 
 def _drop_stale_widgets() -> None:

@@ -15,7 +15,7 @@ from permlearn_plots.inputs.files import MEMORY_A_BYTE, Options, as_own
 from permlearn_plots.text import for_markdown, shortened
 from permlearn_plots.views import Derived, derive, own
 from permlearn_ui.shell.address import Address
-from permlearn_ui.shell.visit import Visit
+from permlearn_ui.shell.visit import Visit, release_uploads
 from permlearn_ui.shell.widgets import show_error
 from permlearn_ui.uploads.preview import in_words
 
@@ -51,11 +51,10 @@ class Intake(Generic[Data]):
     error: InputError | None = None
     sketches: Mapping[str, str] = field(default_factory=dict)
     """For each answer to the question in `error`, the start of what it would give."""
-    _uploaded: Derived[File] | None = None
     _pasted: str = ""
     _tried: str = ""
-    _boxes: str = field(default_factory=lambda: uuid.uuid4().hex)
-    """Names the boxes, so that those of a new intake start empty."""
+    _box: str = field(default_factory=lambda: uuid.uuid4().hex)
+    """Names the boxes. Under a new name, the upload box is empty and the paste box has `_pasted`."""
 
     @classmethod
     def named(cls, name: str) -> "Intake[Data]":
@@ -67,16 +66,22 @@ class Intake(Generic[Data]):
         return self.source.value if self.source else None
 
     def upload_box(self, label: str, template: str, help: str, suffix: str = "csv") -> None:
-        key = f"{self.name}:upload:{self._boxes}"
+        """The box is emptied as soon as it has a file, and the file gets an x of ours.
+
+        Streamlit's own x looks the same as half of a replacement, and is lost on a change of page.
+        """
+        key = f"{self.name}:upload:{self._box}"
 
         def receive() -> None:
             if upload := st.session_state.get(key):
-                self._uploaded = self._take(File(upload.getvalue(), upload.name))
-            elif self._uploaded:
-                self._remove(self._uploaded)
-                self._boxes = uuid.uuid4().hex  # Streamlit keeps a box's previous file while the box lasts.
+                self._take(File(upload.getvalue(), upload.name))
+                self._box = uuid.uuid4().hex
+                release_uploads()
 
         st.file_uploader(label, key=key, on_change=receive, help=help)
+        if self.source:
+            name = for_markdown(shortened(self.source.origin, 24))
+            st.button(f"Remove {name}", f"{self.name}:remove", on_click=self._remove, icon=":material/close:")
         st.download_button(
             "Template",
             template,
@@ -88,14 +93,14 @@ class Intake(Generic[Data]):
         )
 
     def paste_box(self, example: str) -> None:
-        key = f"{self.name}:paste:{self._boxes}"
+        key = f"{self.name}:paste:{self._box}"
 
         def receive() -> None:
             self._pasted = st.session_state[key]
             if self._pasted.strip():
                 self._take(File(self._pasted.encode(errors="replace"), PASTED))
-            elif self.source and self.source is not self._uploaded:
-                self._remove(self.source)
+            elif self.source and self.source.origin == PASTED:
+                self._remove()
 
         # Streamlit itself forgets a widget when the page changes.
         st.session_state.setdefault(key, self._pasted)
@@ -157,27 +162,17 @@ class Intake(Generic[Data]):
             name: value for name, value in {**self.options, **options}.items() if value is not None
         }
 
-    def clear(self) -> None:
-        """Of the file, its data and what was made from that."""
-        visit = Visit.current()
-        visit.intakes.pop(self.name, None)
-        visit.data.pop(self.name, None)
-        visit.drop_results()
-
-    def _take(self, file: File) -> Derived[File]:
+    def _take(self, file: File) -> None:
         self.source, self.options = own(file, memory=MEMORY_A_BYTE * len(file.data), origin=file.name), {}
-        return self.source
 
-    def _remove(self, source: Derived[File]) -> None:
-        """A file whose box was emptied is no longer in use. Data from another file stays."""
-        self._uploaded = None if source is self._uploaded else self._uploaded
-        if self.loaded and self.loaded.source is source:
-            self.loaded, self._tried = None, ""
+    def _remove(self) -> None:
+        """The newest file, with its data. If it could not be read, the one before it is back in use."""
+        if self.loaded and self.loaded.source is self.source:
+            self.loaded = None
             del Visit.current().data[self.name]
-            Visit.current().drop_results()
-        if self.source is source:
-            self.source, self.options, self.error = None, {}, None
-            self._go_back()
+        self.source, self.options, self.error, self.sketches = None, {}, None, {}
+        Visit.current().drop_results()
+        self._go_back()
 
     def _go_back(self) -> None:
         if self.loaded:

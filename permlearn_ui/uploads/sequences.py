@@ -40,11 +40,7 @@ def take_sequences(_: Widgets) -> None:
                 "It takes the place of the split, and is read like the sequences where its type is theirs."
             )
             test.upload_box("Test sequences", TEMPLATE, meaning, "txt")
-            if test.source:
-                st.button("Remove the test file", on_click=test.clear)
             model.upload_box("Saved model", _model_template(), "The JSON file from Save this model.", "json")
-            if model.source:
-                st.button("Remove the saved model", on_click=model.clear)
     with st.sidebar, st.container():
         sample.paste_box("home search cart\nhome cart")
         offer_to_forget()

@@ -61,8 +61,7 @@ def test_an_upload_never_touches_the_disk_and_forgetting_frees_it(analyst, watch
 
 
 def test_removing_the_file_frees_it(analyst, watched):
-    analyst.page.get_by_test_id("stFileUploader").get_by_role("button", name="Remove").click()
-    analyst.settle()
+    analyst.click("Remove orders.csv")
     assert "AAA" not in analyst.text()
     holdings(watched, lambda held: held == analyst.before)
 

@@ -60,12 +60,11 @@ def items(screen):
     return data and set(data.value.items)
 
 
-def test_emptying_the_box_takes_its_file_out_of_use():
+def test_removing_a_file_takes_it_out_of_use():
     screen = Screen("your_rankings")
     screen.upload("drinks.csv", ORDERS)
     assert "Tea" in screen.text
-    screen.app.file_uploader[0].clear()
-    screen.run()
+    screen.click("Remove drinks.csv")
     assert (items(screen), "Tea" in screen.text, screen.link) == (None, False, {})
 
 
@@ -73,17 +72,14 @@ def test_removing_a_bad_file_keeps_the_good_one_before_it():
     screen = Screen("your_rankings")
     screen.upload("drinks.csv", ORDERS)
     screen.upload("bad.csv", b"\0\1\2")
-    screen.app.file_uploader[0].clear()
-    screen.run()
+    screen.click("Remove bad.csv")
     assert (items(screen), screen.messages) == ({"Tea", "Milk", "Soda"}, "")
 
 
-def test_emptying_the_upload_box_leaves_what_was_pasted_since():
+def test_emptying_the_paste_box_takes_its_text_out_of_use():
     screen = Screen("your_rankings")
     screen.upload("drinks.csv", ORDERS)
     screen.set("text_area", "Or paste it", OTHER_ORDERS)
-    screen.app.file_uploader[0].clear()
-    screen.run()
     assert "Beer" in items(screen)
     screen.set("text_area", "Or paste it", "")
     assert items(screen) is None

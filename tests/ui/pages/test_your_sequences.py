@@ -43,7 +43,7 @@ def test_a_test_file_replaces_the_split_and_is_read_like_the_sequences(page, tmp
     page.upload("test.txt", "home\ncart", TEST_BOX)
     made = check_snippet(page, tmp_path)
     assert (len(made["train"]), list(made["test"])) == (5, [("home",), ("cart",)])
-    page.click("Remove the test file")
+    page.click("Remove test.txt")
     assert len(check_snippet(page, tmp_path)["train"]) == 4
 
 
