@@ -34,7 +34,7 @@ def regret_panel(run: Run, colour: str, height: int) -> Panel:
     traces = [line(shown + 1, run.regret[shown], name, colour, **few)]
     low, high = regret_range([run.regret], [] if run.bound is None else [run.bound])
     if run.bound is not None:
-        label = "Bound" if run.bound[-1] <= high else f"Bound (up to {run.bound[-1]:,.0f})"
+        label = "Bound" if run.bound[-1] <= high else "Bound (off the chart)"
         traces.append(line(shown + 1, run.bound[shown], label, colour, "dash", **few))
     drawn = figure(
         *traces,

@@ -59,7 +59,7 @@ class OrderStrip:
         reading = "first to last" if self._shape.is_square else "place by place"
         return [
             Panel("components", f"W as a mixture of {self._noun}s", strip, height, least_width=260),
-            Panel("orders", f"Those {self._noun}s now, {reading}", key, height, 1.15, least_width=345),
+            Panel("orders", f"Those {self._noun}s now, {reading}", key, height, 1.15, least_width=370),
         ]
 
     def changes(self, t: int, matrix: Floats) -> dict[str, dict[str, object]]:
@@ -84,7 +84,7 @@ class OrderStrip:
                 return for_plotly(line)
         mark = between.strip()
         tight = shortened(line.replace(between, mark), _LINE_CHARACTERS)
-        return for_plotly(tight.replace(mark, f"\N{HAIR SPACE}{mark}\N{HAIR SPACE}"))
+        return for_plotly(tight.replace(mark, f"\N{THIN SPACE}{mark}\N{THIN SPACE}"))
 
     def _in_full(self, places: Ints) -> str:
         groups = [", ".join(group) for group in self._by_place(places, self._shape.items)]
