@@ -9,6 +9,7 @@ import streamlit as st
 
 from permlearn_plots.exports import document, naming
 from permlearn_plots.exports.tables import to_csv
+from permlearn_plots.player.wire import fingerprint
 from permlearn_plots.text import for_markdown
 from permlearn_plots.views import (
     Columns,
@@ -38,7 +39,7 @@ def show(widgets: Widgets, page: Page, shown: Shown) -> None:
     show_code = _offer(widgets, page, shown) if shown.code else lambda: None
     with body:
         if shown.caption:
-            st.markdown(shown.caption)
+            st.container(key=f"caption-{fingerprint(shown.caption, shown.code)}").markdown(shown.caption)
         _draw(widgets, shown.parts, show_code)
     widgets.new_line()
 

@@ -109,7 +109,7 @@ def proof(settings: Settings) -> Shown:
         "promised": progress.lower_bound,
     }
     player = Player(proof_movie(game.key, progress), "trial", _LEMMA_CODE)
-    parts: list[Part] = [player, Words(totals), *games.unconverged(run)]
+    parts: list[Part] = [Words(totals), player, *games.unconverged(run)]
     readouts = {
         "Promised": f"{progress.lower_bound[settings.frame(player)]:z.4f}",
         "Least part of balancing": f"{progress.balancing.min():z.4f}",
