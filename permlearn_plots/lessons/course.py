@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -67,8 +68,12 @@ class Course:
 
 def _stamps(folder: Path) -> tuple[object, ...]:
     """Changes whenever a lesson does, or a data file beside it or one folder down."""
-    files = sorted(path for pattern in ("*", "*/*") for path in folder.glob(pattern) if path.is_file())
-    return tuple((path, (known := path.stat()).st_mtime_ns, known.st_size) for path in files)
+    stamps = []
+    for path in sorted([*folder.glob("[!.]*"), *folder.glob("[!.]*/*")]):
+        with suppress(OSError):  # An editor's own files come and go.
+            known = path.stat()
+            stamps.append((path, known.st_mtime_ns, known.st_size))
+    return tuple(stamps)
 
 
 @lru_cache(maxsize=4)
@@ -76,7 +81,7 @@ def _read_folder(folder: Path, _: object, taken: Sequence[str] = ()) -> Course:
     lessons: dict[str, Lesson] = {}
     mistakes: dict[str, Mistake] = {}
     built_in = folder == _BUILT_IN
-    for path in sorted(filter(_is_lesson, folder.iterdir()), key=_natural_order):
+    for path in sorted(filter(_is_lesson, folder.glob("*")), key=_natural_order):
         words = re.findall(r"\w+", path.stem.lower())
         name, top = words[0] if built_in else "-".join(words), Passage(path.name, 1, "")
         try:

@@ -6,8 +6,10 @@ from typing import Any
 
 from permlearn_core import InputError
 from permlearn_plots.pages import PAGES
-from permlearn_plots.views import Derived, Settings, Shown
+from permlearn_plots.views import Derived, Listing, Settings, Shown
 from permlearn_plots.views.settings import Control
+
+_MOST_ROWS_QUOTED = 100
 
 
 class Mistake(InputError):
@@ -110,6 +112,8 @@ class Step:
                 number = settings.frame(player)
                 for frame in player.movie.frames(number, number + 1):
                     found |= frame.readouts
+            for table in (part for shown in sections for part in shown if isinstance(part, Listing)):
+                found |= {name: value for name, value in _cells(table).items() if name not in found}
             self._controls.update(settings.controls)
             self._readouts.update(found)
         return self._readouts
@@ -146,6 +150,20 @@ class Step:
         if not (choices := self.choices()):
             return {}
         return {value: {choices.setting: value} for value in choices.labels if value != choices.own}
+
+
+def _cells(listing: Listing) -> dict[str, str]:
+    """By names such as "place of Tea". The first column of words names the rows, or else the very first."""
+    table = listing.table.head(_MOST_ROWS_QUOTED)
+    if table.empty:
+        return {}
+    key = next((at for at, cell in enumerate(table.iloc[0]) if isinstance(cell, str)), 0)
+    return {
+        f"{column} of {row[key]}": f"{cell:,.{listing.digits}f}" if isinstance(cell, float) else str(cell)
+        for row in table.itertuples(index=False)
+        for at, (column, cell) in enumerate(zip(table.columns, row, strict=True))
+        if at != key
+    }
 
 
 def _label(control: Control[Any], value: object) -> str:

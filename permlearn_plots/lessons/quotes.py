@@ -8,9 +8,11 @@ from permlearn_plots.text import for_markdown
 
 QUOTE = re.compile(r"\{\{(?:\s*(next|previous|step\s+\d{1,4})\s*:)?([^{}]+)\}\}", re.IGNORECASE)
 SPANS = re.compile(
-    r"\\.|(?P<ticks>`+).+?(?P=ticks)|(?P<dollars>\$\$?)(?P<formula>(?:\\.|[^$\\])+)(?P=dollars)", re.DOTALL
+    r"\\.|(?P<ticks>`+).+?(?P=ticks)|(?P<dollars>\$\$?)(?P<formula>(?:\\.|(?!\n\s*\n)[^$\\])+)(?P=dollars)",
+    re.DOTALL,
 )
 """An escaped character, code or a formula: the stretches in which Markdown's usual rules do not hold."""
+_MOST_LISTED = 40
 
 
 def readout(lesson: Lesson, part: int, passage: Passage, quote: re.Match[str]) -> str:
@@ -24,9 +26,11 @@ def readout(lesson: Lesson, part: int, passage: Passage, quote: re.Match[str]) -
     if name in readouts:
         return readouts[name]
     alike = [value for known, value in readouts.items() if _letters(known) == _letters(name)]
-    if len(alike) == 1:
+    if alike and _letters(name):
         return alike[0]
-    offered = "; ".join(f"{{{{{known}}}}} = {value}" for known, value in readouts.items()) or "none"
+    listed = [f"{{{{{known}}}}} = {value}" for known, value in readouts.items()]
+    listed[_MOST_LISTED:] = ["and more like these"] if listed[_MOST_LISTED:] else []
+    offered = "; ".join(listed) or "none"
     raise passage.mistake(f"Step {part} has no readout “{name}”. It has {offered}.", quote.start())
 
 

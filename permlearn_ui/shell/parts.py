@@ -25,6 +25,7 @@ from permlearn_plots.views import (
     Shown,
     Words,
 )
+from permlearn_ui.lessons.place import LESSON, Place, current_course
 from permlearn_ui.shell import player
 from permlearn_ui.shell.tasks import QuietWorker
 from permlearn_ui.shell.widgets import Widgets, show_words
@@ -71,7 +72,11 @@ def _draw(widgets: Widgets, parts: Sequence[Part], on_frame: Callable[[], object
 
 def show_link(link: Link) -> None:
     icon, settings = f":material/{link.icon}:" if link.icon else None, dict(link.settings)
-    st.page_link(f"pages/{link.page}.py", label=link.label, icon=icon, query_params=settings)
+    script = f"pages/{link.page}.py"
+    if LESSON in settings:  # Straight to its page, since a detour would stay in the browser's history.
+        start = Place(current_course().lessons[settings[LESSON]])
+        script, settings = start.script, start.link()
+    st.page_link(script, label=link.label, icon=icon, query_params=settings)
 
 
 def show_table(listing: Listing) -> None:

@@ -6,7 +6,7 @@ from benchmarks import driving
 from tests.browser.visitor import Visitor
 
 
-def test_a_wheel_serves_the_same_app_from_any_folder(context, tmp_path, monkeypatch):
+def test_a_wheel_serves_the_same_app_and_exports_it_from_any_folder(context, tmp_path, monkeypatch):
     site = tmp_path / "site"
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
@@ -32,3 +32,9 @@ def test_a_wheel_serves_the_same_app_from_any_folder(context, tmp_path, monkeypa
         play = visitor.page.get_by_role("button", name="Play", exact=True)
         assert play.evaluate("button => getComputedStyle(button).backgroundColor") == "rgb(0, 103, 163)"
         visitor.leave()
+
+    subprocess.run([site / "bin" / "permlearn", "export", "course"], cwd=tmp_path, check=True)
+    reader = Visitor(context.new_page(), (tmp_path / "course").as_uri())
+    reader.page.goto(f"{reader.url}/index.html?lesson=2")
+    reader.expect_frame("Step", 2)
+    reader.leave()

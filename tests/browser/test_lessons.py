@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from permlearn_plots.lessons import Course
@@ -39,8 +40,17 @@ def test_back_retraces_a_lesson_step_by_step_after_a_reload(visitor):
         assert visitor.link() == Place(LESSONS["1"], part).texts
         assert "dropped" not in visitor.text()
 
+    visitor.page.go_back()  # To an entry that the opening link left, which must not lead forward again.
+    expect(visitor.page.locator("h1")).to_have_text("PermLearn", timeout=30_000)
+    visitor.settle()
+    assert (visitor.link(), "dropped" in visitor.text()) == ({}, False)
 
-def test_a_lesson_on_the_projector_keeps_its_pictures_on_screen(visitor):
-    visitor.open("/?lesson=9&part=3&present=1")
-    board = visitor.page.locator(".pl-board").bounding_box()
-    assert board["y"] + board["height"] <= visitor.page.viewport_size["height"] + 5
+
+@pytest.mark.parametrize("step", ["9&part=3", "1&part=3", "5&part=5"])
+def test_a_lesson_on_a_small_projector_keeps_its_pictures_on_screen(visitor, step):
+    visitor.page.set_viewport_size({"width": 1280, "height": 720})
+    visitor.open(f"/?lesson={step}&present=1")
+    for board in visitor.page.locator(".pl-board").all():
+        expect(board).to_be_in_viewport(ratio=0.98)
+    if step.startswith("5"):
+        expect(visitor.page.get_by_text("Over all trials")).to_be_in_viewport(ratio=1)

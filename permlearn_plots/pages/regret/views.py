@@ -77,7 +77,13 @@ def rates(settings: Settings) -> Shown:
     parts: list[Part] = [Figures("rates", [[rate_panel(curve, self_tuned)]]), Words(caption, "caption")]
     table = {"eta": curve.etas, "regret": curve.regret, "bound": curve.bound}
     tables, plot = {"Rates": lambda: pd.DataFrame(table)}, "curve, self_tuned=self_tuned"
-    return Shown(parts, swept.code + _RATE_CODE, tables, caption=finding, plot=plot)
+    readouts = {
+        "Tuned rate": f"{curve.tuned_eta:.3g}",
+        "Regret at the tuned rate": f"{curve.tuned_regret:z,.2f}",
+        "Best rate": f"{curve.etas[best]:.3g}",
+        "Regret at the best rate": f"{curve.regret[best]:z,.2f}",
+    }
+    return Shown(parts, swept.code + _RATE_CODE, tables, readouts, finding, plot=plot)
 
 
 def _sweep_rates(losses: Source, name: str, progress: Report | None) -> RateCurve:

@@ -111,6 +111,7 @@ def test_a_condition_picks_the_answer(folder, condition, holds):
         ("Fine.\n\n$\\frc{1}{2}$", 6, r"\\frc is not a known command"),
         ("$x^$", 4, "cannot be drawn"),
         ("![a](https://example.org/a.png)", 4, "cannot hold a picture"),
+        ("$5\n\n![a](https://example.org/a.png)\n\n$6", 6, "cannot hold a picture"),
         ("https://example.org/wiki/Matrix", 4, "no page “Matrix”"),
         ("https://example.org/", 4, "no page"),
         ("http://[broken/trials", 4, "damaged"),
@@ -219,6 +220,12 @@ def test_a_readers_question_is_answered_by_the_line_that_its_mistake_offers(fold
     text = "# T\n/balancing?matrix=file&step=1\n{{Worst sum is off by}}\nData: m.csv\n"
     (mistake,) = course(folder, text).check_own()
     assert card_of(lesson(folder, text + re.search("“(Read as: .*?)”", mistake)[1]), 1).text == "5"
+
+
+def test_a_tables_cells_are_quoted_by_column_and_row(folder):
+    (folder / "drinks.csv").write_text(DRINKS)
+    read = lesson(folder, "# T\n/your_rankings?own=1\nData: drinks.csv\n{{Place of Tea}} {{place of water}}")
+    assert card_of(read, 1).text == "1 3"
 
 
 def test_the_steps_own_value_is_among_the_choices(folder):
