@@ -157,7 +157,9 @@ def _cells(listing: Listing) -> dict[str, str]:
     table = listing.table.head(_MOST_ROWS_QUOTED)
     if table.empty:
         return {}
-    key = next((at for at, cell in enumerate(table.iloc[0]) if isinstance(cell, str)), 0)
+    key = next(
+        (at for at, cell in enumerate(table.iloc[0]) if isinstance(cell, str) and cell[:1].isalpha()), 0
+    )
     return {
         f"{column} of {row[key]}": f"{cell:,.{listing.digits}f}" if isinstance(cell, float) else str(cell)
         for row in table.itertuples(index=False)

@@ -86,8 +86,9 @@ def test_every_step_has_its_picture(site):
 
 def test_next_leads_through_the_steps_and_on_to_the_next_lesson(reader):
     show(reader, "index.html")
-    reader.page.get_by_role("link", name="continuous rank dial").click()
-    for lesson in list(Course.read().lessons.values())[-2:]:
+    last_two = list(Course.read().lessons.values())[-2:]
+    reader.page.get_by_role("link", name=last_two[0].label).click()
+    for lesson in last_two:
         expect(reader.page.locator("h1")).to_have_text(lesson.heading, timeout=30_000)
         for part in range(1, len(lesson.steps) + 1):
             expect(reader.page.locator(CARD)).to_contain_text(f"Step {part} of {len(lesson.steps)}")

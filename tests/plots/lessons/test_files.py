@@ -192,7 +192,7 @@ def test_adding_a_lesson_renames_no_other(folder):
     assert [each.name for each in read.own] == ["01-intro", "week-9", "week-10"]
     assert {name: read.lessons[name].title for name in built_in} == built_in
     assert [mistake.partition(",")[0] for mistake in read.check_own()] == ["3.md", "shortcut.md"]
-    assert [read.after(read.lessons[name]) for name in ("week-9", "week-10", "10")] == [
+    assert [read.after(read.lessons[name]) for name in ("week-9", "week-10", [*built_in][-1])] == [
         read.own[2],
         None,
         None,
