@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from permlearn_core import InputError, spectral
+from permlearn_core.spectral.automata.automaton import STATISTICS
 
 INITIAL, TRANSITIONS = [0.3, 0.7], np.array([[0.9, 0.1], [0.4, 0.6]])
 EMISSIONS, STOPPING = np.array([[0.2, 0.8], [0.75, 0.25]]), np.array([0.6, 0.7])
@@ -40,7 +41,7 @@ def test_prefix_and_substring_statistics_equal_sums_over_strings():
     occurring = sum(chance * string.count("ab") for string, chance in chances.items())
     assert model.to("prefix").value("ab") == pytest.approx(starting, rel=1e-4)
     assert model.to("substring").value("ab") == pytest.approx(occurring, rel=1e-4)
-    for first, second in product(spectral.STATISTICS, repeat=2):
+    for first, second in product(STATISTICS, repeat=2):
         assert model.to(first).to(second).value("ba") == pytest.approx(model.to(second).value("ba"))
 
 

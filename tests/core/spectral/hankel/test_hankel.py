@@ -5,6 +5,7 @@ import pytest
 
 from permlearn_core import InputError, spectral
 from permlearn_core.spectral import Basis, Hankel
+from permlearn_core.spectral.automata.automaton import STATISTICS
 
 
 def occurrences(sample, statistic):
@@ -16,7 +17,7 @@ def occurrences(sample, statistic):
     )
 
 
-@pytest.mark.parametrize("statistic", spectral.STATISTICS)
+@pytest.mark.parametrize("statistic", STATISTICS)
 @pytest.mark.parametrize("seed", range(4))
 def test_blocks_equal_counting_by_hand(statistic, seed):
     rng = np.random.default_rng(seed)
@@ -39,7 +40,7 @@ def test_blocks_equal_counting_by_hand(statistic, seed):
         np.testing.assert_allclose(hankel.H_sigma.toarray() * 200, np.hstack(expected[1:]))
 
 
-@pytest.mark.parametrize("statistic", spectral.STATISTICS)
+@pytest.mark.parametrize("statistic", STATISTICS)
 def test_a_sampled_block_approaches_the_exact_one_whose_rank_counts_states(statistic):
     rng = np.random.default_rng(0)
     target, basis = spectral.random_automaton(3, 2, rng), spectral.full_basis("ab", 2)

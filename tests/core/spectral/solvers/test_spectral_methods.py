@@ -7,6 +7,7 @@ from scipy import sparse
 
 from permlearn_core import InputError, spectral
 from permlearn_core.spectral import Hankel
+from permlearn_core.spectral.automata.automaton import STATISTICS
 
 
 def problem(seed=0, length=2, statistic="string", size=5000):
@@ -16,7 +17,7 @@ def problem(seed=0, length=2, statistic="string", size=5000):
     return target, Hankel.from_sample(target.sample(size, rng), basis, statistic)
 
 
-@pytest.mark.parametrize("statistic", spectral.STATISTICS)
+@pytest.mark.parametrize("statistic", STATISTICS)
 @pytest.mark.parametrize("seed", range(3))
 def test_both_methods_recover_a_target_from_exact_statistics(statistic, seed):
     target, sampled = problem(seed)
