@@ -77,6 +77,7 @@ _HELP = {
     "gains": explain("Loss matrix", "A gain of g counts as a loss of 1 − g."),
     "rescale": explain("Loss matrix", "Rescaling takes the least value to 0 and the greatest to 1."),
     "blank": explain("Loss matrix", "This stands in for a blank, a missing row or a division by 0."),
+    "capacities": explain("Place", "With fewer seats than items, the rest are left out, at no cost."),
     "id": explain("Sample", "Rows that agree in this column make one sequence."),
     "time": explain("Sample", "This column puts a sequence's events in order."),
     "symbol": explain("Symbol", "This column holds one in each row."),

@@ -56,6 +56,7 @@ def _correct(fix: Corrections, file: File) -> None:
             fix.pick("gains", "The values are", {False: "Losses", True: "Gains"}, "Losses")
             fix.pick("rescale", "Rescale to [0, 1]", {True: "Yes", False: "No"}, "No")
             fix.number("blank", "A blank counts as", "Ask", step=0.1)
+            fix.number("capacities", "Seats in each position", "1", 1)
         else:
             fix.pick("absent", "An item left out", {"last": "Came last", "away": "Took no part"})
             fix.number("most_items", "Keep the most frequent items", "All", 2)

@@ -47,4 +47,4 @@ def test_an_uploaded_matrix_is_balanced_and_stays_out_of_the_link(visitor):
     visitor.page.locator("input[type=file]").set_input_files(file)
     limit = permutations.balance([[9, 1], [1, 4]]).matrix[0, 0]
     expect(visitor.page.locator(".pl-readouts")).to_contain_text(f"{limit:.6g}", timeout=30_000)
-    assert visitor.link() == {"matrix": "file"}
+    assert visitor.link() == {"matrix": "file", "own": "1"}

@@ -72,5 +72,5 @@ def test_on_a_phone_the_buttons_are_off_the_figure_and_the_upload_box_is_in_view
     assert buttons["y"] + buttons["height"] <= figure["y"] + 1
     for link in ("/balancing?matrix=file", "/your_rankings", "/your_sequences"):
         visitor.page.goto(visitor.url + link)
-        box = visitor.page.get_by_test_id("stMain").get_by_test_id("stFileUploaderDropzone")
+        box = visitor.page.get_by_test_id("stMain").get_by_test_id("stFileUploaderDropzone").first
         expect(box).to_be_in_viewport(timeout=30_000)

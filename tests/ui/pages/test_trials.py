@@ -162,3 +162,15 @@ def test_making_a_frame_can_be_stopped(monkeypatch):
 
 def test_the_snippet_says_how_to_install_the_package():
     assert "pip install ." in Screen("trials?trials=2").app.code[-1].value.splitlines()[0]
+
+
+def test_an_uploaded_file_of_rectangular_losses_plays_with_the_seats_given():
+    cells = [f"{day},{who},{shift}" for day in (1, 2) for who in "ABCD" for shift in ("Day", "Night")]
+    rows = [
+        f"{cell},{loss:.2f}" for cell, loss in zip(cells, np.random.default_rng(0).random(16), strict=True)
+    ]
+    upload = Screen("your_rankings?learners=leader")
+    upload.upload("rota.csv", "\n".join(["trial,item,position,loss", *rows]))
+    upload.set("number_input", "Seats in each position", 2)
+    frame, _ = Screen("trials?data=own", **upload.visit.data).frames
+    assert sorted(frame.changes["before"]["data[1].x"]) == [1, 1, 2, 2]
