@@ -38,7 +38,8 @@ def plot(result: object, view: str = "", *, frame: Frames = None, **options: Any
     >>> plot(run).figure(frame=-1, panel="after").data[0].z.shape
     (4, 4)
     """
-    result = list(result) if isinstance(result, Iterator) else result
+    if isinstance(result, Iterator) and not (result := list(result)):
+        raise InputError("These results have been used up. Make them again, and keep them as a list.")
     drawer = drawer_for(result, view)
     shown = replace(drawer.show(result, options), code="")
     return Plot(": ".join(filter(None, [drawer.title, _summary(result)])), shown, _frames(shown, frame))

@@ -17,10 +17,9 @@ Nested = dict[str, Any]
 
 _WIDTH, _WIDTH_OF_ONE = 1100, 700
 _TITLE, _PANEL_TITLE, _LEGEND_LINE = 40, 26, 22
-_CHARACTER = 7
+_CHARACTER, _LEGEND_KEY, _COLOUR_BAR_ROOM = 7, 45, 50
 """All in pixels."""
 _AXIS = re.compile(r"([xy])(?:axis)?(\d*)( domain)?")
-_COLOUR_BAR_ROOM = 50
 
 
 class Still(NamedTuple):
@@ -80,8 +79,10 @@ def _plain(value: object) -> object:
 
 
 def _spelled(layer: Any) -> np.ndarray:
-    def spell(cell: object) -> str:
-        return cell if isinstance(cell, str) else f"{cell:.0f}" if cell % 1 == 0 else f"{cell:.4g}"  # type: ignore[operator]
+    def spell(cell: Any) -> str:
+        if isinstance(cell, str):
+            return cell
+        return f"{cell:.0f}" if cell % 1 == 0 and abs(cell) < 1e7 else f"{cell:.4g}"
 
     cells, speller = (layer.values, spell_log) if isinstance(layer, Logs) else (layer, spell)
     with np.errstate(invalid="ignore"):
@@ -140,9 +141,9 @@ class _Sheet:
         place = _Place({"x": across, "y": up}, dict(self._axes))
         self._panels += 1
         legend = f"legend{self._panels if self._panels > 1 else ''}"
-        spot = {"x": across[0], "y": up[1], "yanchor": "bottom", "orientation": "h"}
-        if len(listed) > 1 and margin["t"] > _PANEL_TITLE + _LEGEND_LINE + 8:
-            spot["orientation"] = "v" if right - left < self._width else "h"
+        # A legend that lies in a line wraps only at the sheet's edge, so a long one is stacked instead.
+        lying = _legend_width(listed) <= right - left - margin["l"]
+        spot = {"x": across[0], "y": up[1], "yanchor": "bottom", "orientation": "h" if lying else "v"}
         self.layout[legend] = (
             layout.get("legend", {}) | spot | {"bgcolor": "rgba(0,0,0,0)", "tracegroupgap": 0}
         )
@@ -182,6 +183,10 @@ def _placed_trace(trace: Nested, place: _Place) -> Nested:
     return placed
 
 
+def _legend_width(names: list[str]) -> int:
+    return sum(_CHARACTER * len(name) + _LEGEND_KEY for name in names)
+
+
 def _margins(layout: Nested, traces: list[Nested], listed: list[str], width: float) -> dict[str, float]:
     """Plotly makes room for labels only at a figure's edge, so between subplots the room is estimated."""
     margin: dict[str, float] = layout["template"]["layout"]["margin"] | layout.get("margin", {})
@@ -196,9 +201,11 @@ def _margins(layout: Nested, traces: list[Nested], listed: list[str], width: flo
                 margin["l"], min(_CHARACTER * longest + (34 if "title" in up else 10), width / 2)
             )
         if across.get("visible", True):
-            margin["b"] = max(margin["b"], 48)
+            lengths = [_CHARACTER * len(str(name)) for name in across.get("ticktext", ())]
+            slanted = max(lengths) * 0.6 if lengths and max(lengths) * len(lengths) > width else 0
+            side = "t" if across.get("side") == "top" else "b"
+            margin[side] = max(margin[side], 48 if side == "b" else 0, 24 + slanted)
         if any(trace.get("showscale") for trace in traces):
             margin["r"] = max(margin["r"], _COLOUR_BAR_ROOM)
-    lines = -(-sum(_CHARACTER * len(name) + 45 for name in listed) // (width - margin["l"]))
-    lines = len(listed) if lines > 1 else lines
+    lines = len(listed) if _legend_width(listed) > width - margin["l"] else bool(listed)
     return margin | {"t": _PANEL_TITLE + max(margin["t"], _LEGEND_LINE * lines + 6)}

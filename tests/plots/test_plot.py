@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -90,6 +91,33 @@ def test_a_few_draws_and_a_bare_matrix_have_plots():
     draws = permutations.sample_many(chances, 7, np.random.default_rng(0))
     assert plot(draws).figure().layout.title.text.endswith("7 draws")
     assert plot(chances).panels == ["matrix", "errors"]
+
+
+def test_a_tau_path_plays_by_itself():
+    comparison = experiments.Setup(2, 2, 200).comparison()
+    relaxation = comparison.relaxation
+    path = relaxation.path(relaxation.taus(count=5, decades=3))
+    drawn = plot(path)
+    *_, least = relaxation.path(relaxation.taus(count=5, decades=3))
+    np.testing.assert_allclose(drawn.figure(0, "spectrum").data[0].y[:-1], least.singular_values)
+    with pytest.raises(InputError, match="used up"):
+        plot(path)
+    table = comparison.to_frame().groupby("method")["error"].agg(list)
+    assert list(plot(comparison.svd_points()).figure().data[0].y) == table["svd"]
+    assert list(plot(comparison.convex_points()).figure().data[0].y) == table["convex"][::-1]
+
+
+def test_results_show_themselves_briefly():
+    target = spectral.random_automaton(2, 2, np.random.default_rng(0))
+    recovery = experiments.Recovery.of(target, spectral.BasisRecipe("symbols"))
+    scored = spectral.score(*spectral.hold_out(recovery.sample.take(np.arange(40))), "ngram")
+    (contest,) = experiments.contests([experiments.Setup(2, 2, 100)])
+    for result in (recovery, recovery.learn(recovery.exact, rank=1), scored, contest):
+        assert re.fullmatch(rf"<{type(result).__name__}: .{{20,90}}>", repr(result))
+    assert contest.to_frame().loc["svd", "hindsight"] == contest.hindsight["svd"]
+    assert len(scored.to_frame()) == 1
+    first = plot(scored.fit.model).figure(panel="next").data[0].y
+    assert first[0] == pytest.approx(scored.fit.model.next_symbol([]).max())
 
 
 def test_a_saved_file_is_headed_for_its_result(run, tmp_path):

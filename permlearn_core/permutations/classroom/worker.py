@@ -53,7 +53,8 @@ class Snapshot(NamedTuple):
         prediction = np.array(learner.predict(), dtype=float)
         numbers = (learner.eta, learner.certificate())
         eta, certificate = (None if number is None else float(number) for number in numbers)
-        record, estimates = learner.convergence, _floats(learner.estimates())
+        own, estimates = learner.convergence, _floats(learner.estimates())
+        record = Convergence(int(own.steps), float(own.error), float(own.tolerance))
         state = np.frombuffer(cloudpickle.dumps(learner), np.uint8)
         return cls(state, prediction, eta, record, certificate, estimates)
 
@@ -95,7 +96,10 @@ class Answers:
     def draw(
         self, state: Pickled, rng: np.random.Generator, leading: int
     ) -> tuple[Draw, np.random.Generator]:
-        return pickle.loads(state.data).draw(rng, leading), rng
+        drawn = pickle.loads(state.data).draw(rng, leading)
+        if not isinstance(drawn, Draw):
+            raise InputError(f"`draw` must return a Draw, not a {type(drawn).__name__}.")
+        return drawn, rng
 
     def bound(self, state: Pickled, best_losses: Floats) -> Floats | None:
         bound = _floats(pickle.loads(state.data).bound(best_losses))
@@ -132,6 +136,7 @@ def _die_after(seconds: float) -> None:
 def _explained(error: BaseException, path: Path) -> str:
     lines = [step.lineno for step in traceback.extract_tb(error.__traceback__) if step.filename == str(path)]
     cause = error.on_screen if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    cause = cause.removesuffix(": ")
     return f"Line {lines[-1]}: {cause}" if lines else cause
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from permlearn_core.arrays import Floats
 from permlearn_core.checks import one_of, whole_number
@@ -126,6 +127,11 @@ class Comparison:
 
     def __repr__(self) -> str:
         return f"<Comparison on {self.hankel!r}, by {self.judge.measure}>"
+
+    def to_frame(self) -> pd.DataFrame:
+        """Learns by SVD at each rank and by the convex method at each tau, with a row for each model."""
+        points = [*self.svd_points(), *self.convex_points()]
+        return pd.DataFrame(map(Point.row, points)).dropna(axis="columns", how="all")
 
     @property
     def _on_data(self) -> bool:

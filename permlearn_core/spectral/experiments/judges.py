@@ -1,7 +1,7 @@
 """How a learned automaton is scored: against the target that made the data, or on held-out data."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -26,7 +26,7 @@ class Score:
 
     error: float
     validation: float
-    learned: Floats
+    learned: Floats = field(repr=False)
     next_symbol_error: float | None = None
 
 

@@ -43,7 +43,7 @@ def sample_for(target: Automaton, basis: Basis, size: int, rng: np.random.Genera
     return target.sample(size, rng, reach if target.endless else None)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Learned:
     """`values` are the raw values of the recovery's `strings`, with rounding error set to 0."""
 
@@ -51,12 +51,16 @@ class Learned:
     values: Floats
     error: float
 
+    def __repr__(self) -> str:
+        rank = len(self.automaton.final)
+        return f"<Learned: rank {rank}, L1 error {self.error:.4g}, {self.negatives} negative>"
+
     @property
     def negatives(self) -> int:
         return int((self.values < 0).sum())
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Recovery:
     """One target, basis and statistic. A smaller sample is always the start of a larger one.
 
@@ -69,6 +73,10 @@ class Recovery:
     target: Automaton
     exact: Hankel
     sample: Sample
+
+    def __repr__(self) -> str:
+        (rows, columns), states = self.exact.H.shape, len(self.target.final)
+        return f"<Recovery: {states} states, {rows} x {columns} block of {self.exact.statistic} statistics>"
 
     @classmethod
     def of(

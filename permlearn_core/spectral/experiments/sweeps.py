@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from permlearn_core.checks import whole_number
 from permlearn_core.progress import Report
@@ -15,7 +16,7 @@ from permlearn_core.spectral.hankel.blocks import Hankel
 from permlearn_core.sweep import Progress, sweep
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Contest:
     """L1 errors by method, with rank and tau chosen in `hindsight` and on `validation` data.
 
@@ -28,6 +29,17 @@ class Contest:
     hindsight: dict[str, float]
     validation: dict[str, float]
     converged: bool
+
+    def __repr__(self) -> str:
+        errors = ", ".join(f"{method} {error:.4g}" for method, error in self.hindsight.items())
+        verdict = "" if self.converged else ", did not converge"
+        return f"<Contest: seed {self.setup.seed}, {self.setup.size:,} strings, at best {errors}{verdict}>"
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row of errors for each method."""
+        return pd.DataFrame({"hindsight": self.hindsight, "validation": self.validation}).rename_axis(
+            "method"
+        )
 
 
 def contest(setup: Setup, draws: int = 1, progress: Report | None = None) -> Contest:

@@ -17,13 +17,20 @@ from permlearn_core.spectral.models.evaluation import Evaluation
 from permlearn_core.spectral.sample import Sample
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Scored:
     """`seconds` is the wall time of the fit, the choice of its settings included."""
 
     fit: Fit
     test: Evaluation
     seconds: float
+
+    def __repr__(self) -> str:
+        return f"<Scored: {self.fit.method}, test perplexity {self.test.perplexity:.4g}>"
+
+    def to_frame(self) -> pd.DataFrame:
+        """Its row of the `scorecard`."""
+        return scorecard({self.fit.method: self})
 
 
 def hold_out(sample: Sample, share: float = 0.2, seed: int = 0) -> tuple[Sample, Sample]:

@@ -41,10 +41,10 @@ def standings(settings: Settings) -> Shown:
         f"**{best:.2f}**, goes to **{for_markdown(', '.join(leaders))}**."
     )
     parts: list[Part] = [Figures("leaderboard", [[leaderboard_panel(board)]])]
-    failures = [f"{name} on {stream}: {why}" for (name, stream), why in board.failures.items()]
+    failures = [f"{name} on “{stream}”. {why}" for (name, stream), why in board.failures.items()]
     for noun, verb, reasons in (("file", "cannot play", REFUSED), ("game", "failed", failures)):
         if reasons:
-            caption += f" {counted(len(reasons), noun)} {verb}; the reasons are below."
+            caption += f" {counted(len(reasons), noun)} {verb}."
             listed = "\n".join(f"- {for_markdown(' '.join(reason.split()))}" for reason in reasons)
             parts.append(Words(listed, "warning"))
     how = (

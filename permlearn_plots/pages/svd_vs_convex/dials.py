@@ -114,7 +114,7 @@ def rank_movie(key: Hashable, comparison: Comparison, svd: Sequence[Point], conv
     rows = [
         [_error_panel("svd error", comparison, svd, convex, by_rank)],
         [
-            _spectrum_panel("svd spectrum", "svd", "Singular values of H", [spectrum], dropped),
+            spectrum_panel("svd spectrum", "svd", "Singular values of H", [spectrum], dropped),
             _values_panel("svd values", "svd", comparison),
         ],
     ]
@@ -156,7 +156,7 @@ def tau_movie(key: Hashable, comparison: Comparison, svd: Sequence[Point], conve
             )
         ],
         [
-            _spectrum_panel("spectrum", "convex", "Singular values of B", list(map(_spectrum, convex))),
+            spectrum_panel("spectrum", "convex", "Singular values of B", list(map(_spectrum, convex))),
             _values_panel("values", "convex", comparison),
         ],
     ]
@@ -240,7 +240,7 @@ def _error_panel(
     return Panel(name, f"{NAMES[method]}'s error: lower is better{note}", drawn, _UPPER)
 
 
-def _spectrum_panel(
+def spectrum_panel(
     name: str, method: str, title: str, spectra: Sequence[Floats], *more: dict[str, Any]
 ) -> Panel:
     values, most = np.concatenate(spectra), max(*map(len, spectra), 1)

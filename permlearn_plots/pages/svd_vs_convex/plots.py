@@ -1,9 +1,14 @@
 """What `plot` draws for a comparison of SVD with the convex method, and for many of them."""
 
-from permlearn_core.spectral.experiments import Comparison
+import numpy as np
+
+from permlearn_core import InputError
+from permlearn_core.spectral.experiments.comparison import Comparison, Point
 from permlearn_core.spectral.experiments.sweeps import Contest
+from permlearn_core.spectral.solvers.relaxation import ConvexSolution
+from permlearn_plots.drawing.style import axis
 from permlearn_plots.notebook.registry import Picture, draws, shown_by
-from permlearn_plots.pages.svd_vs_convex import contests, dials, live, paper, views
+from permlearn_plots.pages.svd_vs_convex import contests, dials, live, paper, path, views
 
 
 @draws(Comparison, "SVD and convex, side by side")
@@ -39,6 +44,26 @@ def _bases(comparison: Comparison, seed: int = 0) -> Picture:
 @draws(Comparison, "The convex method as τ tends to 0", "limit")
 def _limit(comparison: Comparison) -> Picture:
     return shown_by(paper.limit, {"comparison": comparison})
+
+
+@draws(list[Point], "One method's models")
+def _points(points: list[Point]) -> Picture:
+    method = points[0].method
+    if any(point.method != method for point in points):
+        raise InputError("These points come from several methods. Plot their comparison instead.")
+    if method == "convex":
+        spectra = (np.zeros(0) if each.singular_values is None else each.singular_values for each in points)
+        pairs = zip(points, spectra, strict=True)
+        stops = [(point.setting, point.score.error, spectrum, point.convergence) for point, spectrum in pairs]
+        return path.path_movie(stops, "Error")
+    ranks, errors = [point.rank for point in points], [point.score.error for point in points]
+    return [[path.path_panel(ranks, errors, method, axis("Rank"), "Error")]]
+
+
+@draws(list[ConvexSolution], "A path over τ")
+def _solutions(solutions: list[ConvexSolution]) -> Picture:
+    stops = [(each.tau, each.fit, each.singular_values, each.convergence) for each in solutions]
+    return path.path_movie(stops, "Squared misfit")
 
 
 @draws(list[Contest], "SVD and convex on many targets")

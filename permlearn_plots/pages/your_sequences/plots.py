@@ -1,7 +1,7 @@
 """What `plot` draws for sequences, the findings in them, and fitted models."""
 
 from permlearn_core.checks import one_of, whole_number
-from permlearn_core.spectral import END, Fit, Sample, Scored, summarise
+from permlearn_core.spectral import END, Fit, Model, Sample, Scored, look_ahead, summarise
 from permlearn_core.spectral.findings.groups import GroupComparison
 from permlearn_core.spectral.findings.outlook import Outlook
 from permlearn_core.spectral.findings.overview import Overview
@@ -52,6 +52,11 @@ def _outlook(outlook: Outlook) -> Picture:
     model = outlook.belief.model
     colours = Colours.by(model.after().drop(END).sort_values(ascending=False))
     return ahead.outlook_rows(outlook, colours, type(model).__name__)
+
+
+@draws(Model, "What a model writes first")
+def _model(model: Model) -> Picture:
+    return _outlook(look_ahead(model, from_start=True))
 
 
 @draws(Fit, "How the settings were chosen")

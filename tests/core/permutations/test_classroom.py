@@ -25,6 +25,7 @@ class Trouble(permutations.Uniform):
             if self.n == 9: os._exit(7)
             if self.n == 10: input()
             while self.n == 11: pass
+            if self.n == 13: self.convergence = None
         if self.n == 12:
             loss[:] = 0
 """
@@ -78,7 +79,7 @@ def test_a_file_that_never_finishes_loading_is_stopped(tmp_path):
 
 
 def test_each_fault_costs_only_its_own_game(trouble, monkeypatch):
-    streams = {str(n): LeaderTrap(n, 6) for n in (6, 7, 8, 9, 10, 12)}
+    streams = {str(n): LeaderTrap(n, 6) for n in (6, 7, 8, 9, 10, 13, 12)}
     board = permutations.leaderboard({"ada": trouble, "uniform": LEARNERS["uniform"]}, streams)
     reasons = {
         "6": "ada's prediction is not a mixture",
@@ -86,13 +87,14 @@ def test_each_fault_costs_only_its_own_game(trouble, monkeypatch):
         "8": "SystemExit: bye",
         "9": "status 7",
         "10": "EOFError",
+        "13": "AttributeError",
     }
     assert set(board.failures) == {("ada", stream) for stream in reasons}
     for stream, reason in reasons.items():
         assert board.failures["ada", stream].startswith("In trial 3")
         assert reason in board.failures["ada", stream]
     assert board.learners == ("uniform", "ada")
-    assert board.places[1].tolist() == [2, 2, 2, 2, 2, 1]
+    assert board.places[1].tolist() == [2, 2, 2, 2, 2, 2, 1]
     assert board.regret[1, -1] == board.regret[0, -1] > 0
 
     learner = trouble.make(LeaderTrap(11, 6))
