@@ -69,6 +69,8 @@ class Plot:
 
     def figure(self, frame: Frames = None, panel: str | None = None) -> go.Figure:
         """One frame as an ordinary Plotly figure: every panel as a subplot, or the one named."""
+        if not self.panels:
+            raise InputError("This result has nothing to draw. The plot itself says why, in words.")
         frames = self.opening if frame is None else _frames(self.shown, frame)
         moments = {
             player.setting: next(iter(player.movie.frames(number, number + 1)))

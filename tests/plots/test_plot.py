@@ -84,6 +84,8 @@ def test_a_balanced_matrix_plays_from_its_input_to_itself_with_its_names():
     np.testing.assert_allclose(np.array(last.data[0].text, float), balanced.matrix, atol=1e-3)
     assert last.layout.yaxis.ticktext == ("Ann", "Bo", "Cy")
     assert "start at 0" in plot(permutations.balance([[1, 1], [0, 1]])).shown.parts[-1].text
+    without_bo = permutations.balance(weights, rows=[1, 0, 2], columns=[2, 1])
+    assert plot(without_bo).figure(panel="matrix").layout.yaxis.ticktext == ("Ann", "Cy")
 
 
 def test_a_few_draws_and_a_bare_matrix_have_plots():
@@ -91,6 +93,8 @@ def test_a_few_draws_and_a_bare_matrix_have_plots():
     draws = permutations.sample_many(chances, 7, np.random.default_rng(0))
     assert plot(draws).figure().layout.title.text.endswith("7 draws")
     assert plot(chances).panels == ["matrix", "errors"]
+    for weights in (chances, chances + np.diag([1, 2, 3])):
+        assert plot(permutations.stop_early(weights, 0.01)).figure().data
 
 
 def test_a_tau_path_plays_by_itself():
@@ -136,6 +140,10 @@ def test_a_saved_file_is_headed_for_its_result(run, tmp_path):
         (lambda run: plot(run, frame=12), "frame must be"),
         (lambda run: plot(run, frame=[1, 2]), "has 1 player"),
         (lambda run: plot(run).figure(panel="absent"), "before"),
+        (
+            lambda run: plot(permutations.find_camps(permutations.noisy_rankings(4, 3, 0.3))).figure(),
+            "nothing",
+        ),
         (lambda run: plot(run).save("run.txt"), r"must end in \.html"),
     ],
 )

@@ -7,16 +7,20 @@ from numpy.typing import ArrayLike
 from permlearn_core import InputError, permutations
 from permlearn_core.permutations.balancing.balanced import Balanced
 from permlearn_core.permutations.balancing.history import BalancingHistory
+from permlearn_core.permutations.birkhoff.approximate import EarlyStop
 from permlearn_core.permutations.matrices import check_permutation
-from permlearn_plots.inputs.matrices import Matrix, cropping
+from permlearn_plots.inputs.matrices import Matrix, axes_of, cropping
 from permlearn_plots.notebook.registry import Picture, draws
 from permlearn_plots.pages.balancing import views
+from permlearn_plots.pages.balancing.early_stop import early_stop_movie
 from permlearn_plots.pages.balancing.steps import ratio_movie, steps_movie
 from permlearn_plots.text import for_markdown
 from permlearn_plots.views import Part, Player, Shown, Words, own
 
 _STEPS = "Balancing, step by step"
 _STOPS = "Stopping balancing early"
+_LEAST_EPS = 1e-16
+"""An error of 0 has no place on a log axis."""
 
 
 @draws(BalancingHistory, _STEPS)
@@ -35,12 +39,17 @@ def _history(history: BalancingHistory, beside: BalancingHistory | None = None) 
 @draws(Balanced, _STEPS)
 def _balanced(balanced: Balanced) -> Picture:
     """Undoing its factors gives back the input, but for the entries that vanished."""
-    with np.errstate(invalid="ignore"):
-        logs = balanced.log_matrix - balanced.log_row[:, None] - balanced.log_column
-    logs = np.where(np.isnan(logs), -np.inf, logs)
-    start = balanced.axes.frame(logs) if balanced.axes.labels else logs
-    history = permutations.balancing_history(start, log=True, rows=balanced.rows, columns=balanced.columns)
+    rows, columns = balanced.rows > 0, balanced.columns > 0
+    kept = np.ix_(rows, columns)
+    logs = balanced.log_matrix[kept] - balanced.log_row[rows, None] - balanced.log_column[columns]
+    names = balanced.to_frame().loc[rows, columns]
+    start = pd.DataFrame(logs, names.index, names.columns) if balanced.axes.labels else logs
+    history = permutations.balancing_history(
+        start, log=True, rows=balanced.rows[rows], columns=balanced.columns[columns]
+    )
     parts: list[Part] = [*_history(history).parts]
+    if not (rows.all() and columns.all()):
+        parts.append(Words("Rows and columns that are to sum to 0 are left out.", "caption"))
     if not history.convergence.converged:
         parts.append(Words("These plain steps stop short of the result, which took faster ones.", "caption"))
     if len(balanced.vanished):
@@ -58,6 +67,11 @@ def _matrix(weights: Matrix) -> Picture:
 def _ratio(history: BalancingHistory, first: ArrayLike, second: ArrayLike) -> Picture:
     pair = (check_permutation(each, history.n, name) for name, each in (("first", first), ("second", second)))
     return ratio_movie(None, history, history.method, *pair)
+
+
+@draws(EarlyStop, _STOPS)
+def _stop(stop: EarlyStop) -> Picture:
+    return early_stop_movie(None, {max(stop.prediction.eps, _LEAST_EPS): stop}, axes_of(stop.limit))
 
 
 @draws(pd.DataFrame, _STOPS, "eps")
