@@ -16,15 +16,18 @@ from permlearn_plots.lessons import Course, Lesson
 
 # From the start of navigation, or from the click, to the first screen refresh with the step's frame drawn.
 _WATCH = """
-window.askedAt = 0;
-addEventListener('click', ({ timeStamp }) => ([window.askedAt, window.paintedAt] = [timeStamp]), true);
-new MutationObserver(() => {
-  const shown = document.querySelector('#view[aria-busy=false] .pl-player:has(.main-svg)');
-  if (!shown || shown === window.seen) return;
-  if (!shown.dataset.frame && !shown.querySelector('.pl-bar').hidden) return;
-  window.seen = shown;
-  requestAnimationFrame(() => setTimeout(() => (window.paintedAt = performance.now())));
-}).observe(document, { childList: true, subtree: true, attributeFilter: ['data-frame'] });
+function timePaint(askedAt, part) {
+  window.painted = new Promise((resolve) => {
+    const look = () => {
+      const view = document.querySelector(`[data-part="${part}"]:not([hidden]) ~ [aria-busy=false]`);
+      const drawn = view?.querySelector('.pl-player:is([data-frame], :has(.pl-bar[hidden])) .main-svg');
+      requestAnimationFrame(drawn ? () => setTimeout(() => resolve(performance.now() - askedAt)) : look);
+    };
+    look();
+  });
+}
+timePaint(0, 1);
+addEventListener('click', ({ timeStamp, target }) => timePaint(timeStamp, target.dataset.go), true);
 """
 
 
@@ -59,7 +62,7 @@ def _walk(browser: Browser, site: Path, lesson: Lesson) -> Iterator[tuple[float,
         for part in range(len(lesson.steps)):
             if part:
                 page.get_by_role("button", name="Next").click()
-            waited = page.wait_for_function("window.paintedAt - window.askedAt", polling=100).json_value()
+            waited = page.evaluate("window.painted")
             metrics = {
                 each["name"]: each["value"] for each in meter.send("Performance.getMetrics")["metrics"]
             }
