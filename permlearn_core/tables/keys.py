@@ -206,7 +206,7 @@ def describe(groups: Key, used: Iterable[int], options: Options, variety: float 
 def _ask_if_tally(table: Table, numeric: Sequence[int], variety: float) -> None:
     """Counts are whole numbers, which fall from row to row or are the only numbers beside unlike rows."""
     for column in numeric:
-        values, name = table.glance(column), table.names[column]
+        values, name = table.glance(column, slice(_SAMPLE_ROWS)), table.names[column]
         falls = len(values) > 3 and (np.diff(values) <= 0).all() and values[0] > values[-1]
         is_id = hints(name, "owner") or (np.diff(values) > 0).all()
         if (

@@ -32,7 +32,7 @@ _QUESTION_CODE = re.compile(r"Q\d+(_\d+)+")
 
 
 @dataclass(frozen=True)
-class Outline:
+class TableOutline:
     """`header` is the row of column names, if any, and `headings` their codes; `is_data` marks the data."""
 
     header: int | None
@@ -40,12 +40,12 @@ class Outline:
     is_data: Bools
 
 
-def find_outline(whole: Table, header_line: int | None) -> Outline:
+def find_outline(whole: Table, header_line: int | None) -> TableOutline:
     """`header_line` is the line of the column names, 0 if there are none, and None to infer it."""
     grid, texts, lines = whole.codes, whole.texts, whole.lines
     is_data = np.ones(len(grid), dtype=bool)
     if header_line is not None and not whole_number(header_line, "header"):
-        return Outline(None, np.zeros_like(grid[0]), is_data)
+        return TableOutline(None, np.zeros_like(grid[0]), is_data)
     top = _Top(grid, whole.lexicon)
     if header_line is None:
         header, first = top.header_and_first_row()
@@ -62,7 +62,7 @@ def find_outline(whole: Table, header_line: int | None) -> Outline:
             break
         is_data[end - 1] = False
     headings = np.zeros_like(grid[0]) if header is None else _headings(grid[header:first], texts)
-    return Outline(header, headings, is_data)
+    return TableOutline(header, headings, is_data)
 
 
 def _headings(labels: Codes, texts: Texts) -> Codes:

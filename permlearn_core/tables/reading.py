@@ -53,11 +53,11 @@ class Question(InputError):
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Proposal:
     """One way to read a table: the `options` that pick it, and a `label` that says what it gives.
 
     `support` adds up the evidence, on a scale where a telling heading is worth `CLEAR_LEAD` or a little
-    more, and cells that could hardly fit by chance several times that. Candidates with the same
+    more, and cells that could hardly fit by chance several times that. Proposals with the same
     `outcome`, other than None, give the same result.
     """
 
@@ -72,19 +72,19 @@ def weighed(evidence: Iterable[tuple[float, object]]) -> float:
     return sum(worth for worth, holds in evidence if holds)
 
 
-def choose(rounds: Iterable[Iterable[Candidate]], chosen: Options, fault: str) -> dict[str, Any]:
+def choose(rounds: Iterable[Iterable[Proposal]], chosen: Options, fault: str) -> dict[str, Any]:
     """The options of the one reading that stands out, under the user's `chosen`; otherwise a `Question`.
 
     Later `rounds` look further afield, and are skipped once a reading convinces.
     """
-    found: list[Candidate] = []
+    found: list[Proposal] = []
     for candidates in rounds:
         found += candidates
         if any(candidate.support >= _CONVINCING for candidate in found):
             break
     if any(candidate.options.items() <= chosen.items() for candidate in found):
         return dict(chosen)  # An answer is final.
-    rivals, seen = list[Candidate](), set[Hashable]()
+    rivals, seen = list[Proposal](), set[Hashable]()
     for candidate in sorted(found, key=lambda each: -each.support):
         marks = {repr(sorted({**candidate.options, **chosen}.items())), candidate.outcome} - {None}
         rivals += [candidate] if seen.isdisjoint(marks) else []

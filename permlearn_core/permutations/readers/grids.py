@@ -17,7 +17,7 @@ from permlearn_core.permutations.readers.trials import ROW_ROLES, Schedule, one_
 from permlearn_core.tables import headings
 from permlearn_core.tables.cells import folded
 from permlearn_core.tables.keys import MOST_KEYS, Key, check_widths, complete_rows, row_numbers
-from permlearn_core.tables.reading import Candidate, Options, quoted, weighed
+from permlearn_core.tables.reading import Options, Proposal, quoted, weighed
 from permlearn_core.tables.steps import span
 from permlearn_core.tables.table import Table
 
@@ -26,7 +26,7 @@ _MOST_BLOCKS = 5_000
 _SCORES, _PLACES = 8.0, 13.0
 
 
-def grid_candidates(table: Table, options: Options) -> Iterator[Candidate]:
+def grid_candidates(table: Table, options: Options) -> Iterator[Proposal]:
     sample = table.take(slice(None, None, len(table) // max(_SAMPLE_CELLS // len(table.names), 10) + 1))
     values, taken = places.glance(sample, range(len(table.names))), table.given(options, *ROW_ROLES)
     numeric = table.given(options, "columns")
@@ -45,7 +45,7 @@ def grid_candidates(table: Table, options: Options) -> Iterator[Candidate]:
                 names, words = table.named(block), places.in_words({**way, **options})
                 support -= weighed([(2.5, headings.name_trials(names)), (3, headings.name_places(names))])
                 label = f"{len(table):,} rows rank {span(table, block)}: {words}"
-                yield Candidate({"layout": "ranks", "columns": names, **way}, label, support)
+                yield Proposal({"layout": "ranks", "columns": names, **way}, label, support)
     if options.get("layout") != "ranks" and 1 < len(table) <= MOST_ITEMS and numeric[1:]:
         yield from _across(table, numeric, options)
 
@@ -154,7 +154,7 @@ def _score_columns(table: Table, values: Floats, numeric: list[int]) -> Iterator
     yield from (choice for choice in choices if len(choice[0]) > 1)
 
 
-def _across(table: Table, numeric: list[int], options: Options) -> Iterator[Candidate]:
+def _across(table: Table, numeric: list[int], options: Options) -> Iterator[Proposal]:
     keys = [Key.of(table, [column]) for column in table.of_kind("text")[:5]]
     named = [key for key in keys if key.count == len(table)]
     named = [Key.of(table, table.columns(options["item"]))] if "item" in options else named
@@ -183,7 +183,7 @@ def _across(table: Table, numeric: list[int], options: Options) -> Iterator[Cand
             words = places.in_words({**way, **options})
             label = f"{item.counted('item')} are ranked in each of {span(table, columns)}: {words}"
             roles = {"layout": "across", "item": item.option, "columns": names}
-            yield Candidate({**roles, **way}, label, weighed(evidence))
+            yield Proposal({**roles, **way}, label, weighed(evidence))
 
 
 def grid_entries(table: Table, options: Options) -> Entries:

@@ -6,7 +6,7 @@ from itertools import chain
 from permlearn_core.permutations.readers.grids import grid_candidates, grid_entries
 from permlearn_core.permutations.readers.orders import order_candidates, order_entries
 from permlearn_core.permutations.readers.results import result_entries, result_rounds
-from permlearn_core.tables.reading import Candidate, Options, choose, listed
+from permlearn_core.tables.reading import Options, Proposal, choose, listed
 from permlearn_core.tables.table import Table
 
 LAYOUTS = {
@@ -24,7 +24,7 @@ def choose_layout(table: Table, options: Options) -> Options:
     if layout is None and ("value" in options or "item" in options):
         layout = "across" if "columns" in options else "long"
 
-    def rounds() -> Iterator[Iterator[Candidate]]:
+    def rounds() -> Iterator[Iterator[Proposal]]:
         may_be_long = layout == "long" or (layout is None and "columns" not in options)
         long = result_rounds(table, options) if may_be_long else iter([])
         yield chain(

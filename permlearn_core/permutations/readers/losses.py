@@ -24,8 +24,8 @@ from permlearn_core.tables.headings import hints
 from permlearn_core.tables.keys import MOST_KEYS, Key, complete_rows, key_columns, named_key
 from permlearn_core.tables.loading import TableOptions, TableSource, opened, table_of
 from permlearn_core.tables.reading import (
-    Candidate,
     Options,
+    Proposal,
     Question,
     Reading,
     asking_once,
@@ -181,8 +181,8 @@ def _key_triples(table: Table, options: Options, pairs: bool) -> Iterator[tuple[
                 yield trial, item, position
 
 
-def _rounds(table: Table, options: Options) -> Iterator[Iterator[Candidate]]:
-    def candidates(pairs: bool) -> Iterator[Candidate]:
+def _rounds(table: Table, options: Options) -> Iterator[Iterator[Proposal]]:
+    def candidates(pairs: bool) -> Iterator[Proposal]:
         for trial, item, position in _key_triples(table, options, pairs):
             evidence = [
                 (8 * min(1, len(table) / (trial.count * item.count * position.count)), True),
@@ -201,7 +201,7 @@ def _rounds(table: Table, options: Options) -> Iterator[Iterator[Candidate]]:
             label = f"{trial.counted('trial')} of {item.counted('item')} at {position.counted('position')}"
             for value, words, more in _values(table, [trial, item, position], options):
                 outcome = (trial.grouping, item.grouping, position.grouping, words)
-                yield Candidate({**roles, **value}, f"{label}, by {words}", support + more, outcome)
+                yield Proposal({**roles, **value}, f"{label}, by {words}", support + more, outcome)
 
     return map(candidates, (False, True))
 

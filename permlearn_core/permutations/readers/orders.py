@@ -15,7 +15,7 @@ from permlearn_core.permutations.readers.trials import ROW_ROLES, one_per_row
 from permlearn_core.tables import headings
 from permlearn_core.tables.cells import Codes, Ragged, Texts, distinct, folded, parts_of
 from permlearn_core.tables.keys import MOST_KEYS
-from permlearn_core.tables.reading import Candidate, Options, Question, listed, quoted, weighed
+from permlearn_core.tables.reading import Options, Proposal, Question, listed, quoted, weighed
 from permlearn_core.tables.steps import span, step_blocks, step_cells
 from permlearn_core.tables.table import BLANK, Table, several
 
@@ -25,7 +25,7 @@ _BALLOT_MARK = re.compile(r"\(?((under|over) ?voted?|skipped|blank|no (vote|sele
 _SAMPLE_ROWS = 100
 
 
-def order_candidates(table: Table, options: Options) -> Iterator[Candidate]:
+def order_candidates(table: Table, options: Options) -> Iterator[Proposal]:
     """A reading fits if its columns, or the lists in one column, name the same items and none twice."""
     given, taken = table.given(options, "columns"), table.given(options, *ROW_ROLES)
     sample = table.take(slice(None, None, len(table) // _SAMPLE_ROWS + 1))
@@ -45,16 +45,16 @@ def order_candidates(table: Table, options: Options) -> Iterator[Candidate]:
         if not are_words and not headings.name_places(names):
             support = _as_item_numbers(sample, columns, support)
         label = f"{len(table):,} rows list the items in {span(table, columns)}, best first"
-        yield Candidate({"layout": "orders", "columns": names}, label, support)
+        yield Proposal({"layout": "orders", "columns": names}, label, support)
         may_run_down = are_words and 2 < len(table) <= MOST_ITEMS and (repeats or len(columns) < len(table))
         if may_run_down and "transpose" not in options:
             ordered = np.sort(table.codes[:, columns], axis=0)
             if (ordered == ordered[:, :1]).all() and np.diff(ordered, axis=0).all():
-                yield Candidate({"transpose": True}, "Each column lists the items, best first", 13.0)
+                yield Proposal({"transpose": True}, "Each column lists the items, best first", 13.0)
     for column in [] if given else table.of_kind("text")[:MOST_KEYS]:
         if (found := _list_mark(sample, column))[1] and (table.has_header or found[0] != " "):
             label = f"{len(table):,} rows list the items within {quoted(table.names[column])}, best first"
-            yield Candidate({"layout": "orders", "columns": [table.names[column]]}, label, found[1])
+            yield Proposal({"layout": "orders", "columns": [table.names[column]]}, label, found[1])
 
 
 def _are_ranks(cells: Texts) -> bool:
@@ -79,8 +79,9 @@ def _as_item_numbers(table: Table, columns: Sequence[int], support: float) -> fl
         return 0.0
     if table.has_header and (not headings.is_series(names) or headings.hints(names[0], "item")):
         return 0.0
-    could_be_ranks = np.nanmax(values, initial=0) <= len(columns)
-    return min(support, (13.0 if len(columns) > 2 else 10.0) if could_be_ranks else 8.0)
+    if np.nanmax(values, initial=0) > len(columns):
+        return min(support, 8.0)
+    return (13.0 if len(columns) > 2 else 10.0) - 8 * _repeats(table.codes[:, columns])
 
 
 def _list_mark(table: Table, column: int) -> tuple[str, float]:

@@ -20,7 +20,7 @@ from permlearn_core.permutations.readers.entries import Entries
 from permlearn_core.permutations.readers.trials import scheduled
 from permlearn_core.tables.headings import hints, means, words_in
 from permlearn_core.tables.keys import MOST_KEYS, Key, complete_rows, filled_down, key_columns, named_key
-from permlearn_core.tables.reading import Candidate, Options, quoted, skipped, weighed
+from permlearn_core.tables.reading import Options, Proposal, quoted, skipped, weighed
 from permlearn_core.tables.table import Table
 
 _SAMPLE_ROWS = 1_500
@@ -39,7 +39,7 @@ class _Result:
     are_places: bool
 
 
-def result_rounds(table: Table, options: Options) -> Iterator[Iterator[Candidate]]:
+def result_rounds(table: Table, options: Options) -> Iterator[Iterator[Proposal]]:
     """Keys of one column, or of the slowest to change; then, if need be, of any two."""
     table = filled_down(table)
     given = {
@@ -74,7 +74,7 @@ def result_rounds(table: Table, options: Options) -> Iterator[Iterator[Candidate
 
 def _candidates(
     trials: list[Key], items: list[Key], values: list[int], options: Options
-) -> Iterator[Candidate]:
+) -> Iterator[Proposal]:
     enough: set[tuple[frozenset[int], tuple[int, ...]]] = set()
     groupings: set[int] = set()
     for trial in trials:
@@ -99,7 +99,7 @@ def _candidates(
                 if result.column not in item.columns and (result.are_places or not is_needless):
                     name = table.names[result.column]
                     roles = {"trial": trial.option, "item": item.option, "value": name}
-                    yield Candidate(
+                    yield Proposal(
                         {"layout": "long", **roles, **result.options},
                         f"{trial.counted('trial')} of {item.counted('item')}, by {quoted(name)}: "
                         + places.in_words({**result.options, **options}),

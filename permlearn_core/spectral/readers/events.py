@@ -18,7 +18,7 @@ from permlearn_core.spectral.sample import MOST_SYMBOLS, check_size
 from permlearn_core.tables.cells import Ragged
 from permlearn_core.tables.headings import CALENDAR, hints, means, words_in
 from permlearn_core.tables.keys import MOST_KEYS, Key, complete_rows, describe, filled_down, key_columns
-from permlearn_core.tables.reading import Candidate, Options, Question, listed, skipped, weighed
+from permlearn_core.tables.reading import Options, Proposal, Question, listed, skipped, weighed
 from permlearn_core.tables.table import Table
 from permlearn_core.tables.time.order import order_of
 
@@ -28,7 +28,7 @@ _MOST_TRIED = 8
 _CHANCE_GAIN, _TELLING_GAIN = 2.0, 8.0
 
 
-def event_candidates(whole: Table, steps: set[int], options: Options) -> Iterator[Candidate]:
+def event_candidates(whole: Table, steps: set[int], options: Options) -> Iterator[Proposal]:
     """`steps` are columns that look like those of a table with a row for each sequence."""
     whole = filled_down(whole)
     starts = np.linspace(0, max(len(whole) - _RUN_ROWS, 0), _SAMPLE_RUNS).astype(np.intp)
@@ -52,7 +52,7 @@ def event_candidates(whole: Table, steps: set[int], options: Options) -> Iterato
         for way, support in zip(fitting, _supports(symbol, fitting, ids), strict=True):
             time = listed(table.named(table.given(way.options, "time"))) or "the file"
             spells = ", a symbol for each step of a spell" if way.options.get("until") else ""
-            yield Candidate(
+            yield Proposal(
                 {"layout": "events", "id": way.id.option, "symbol": symbol.option, **way.options},
                 f"{counted[way.id]} of {symbol}, in the order of {time}{spells}",
                 support + symbols[symbol] - (9 if any(_refines(each, way.id) for each in owners) else 0),

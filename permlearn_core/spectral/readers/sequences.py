@@ -22,8 +22,8 @@ from permlearn_core.tables.delimited import DELIMITERS, LINE_LABEL, first_lines
 from permlearn_core.tables.loading import Content, TableOptions, TableSource, opened, table_of
 from permlearn_core.tables.names import renamed
 from permlearn_core.tables.reading import (
-    Candidate,
     Options,
+    Proposal,
     Question,
     Reading,
     asking_once,
@@ -226,7 +226,7 @@ def _from_table(content: Content, options: Options) -> Reading[Sample]:
     return asking_once(build, choose([_candidates(table, options)], options, fault))
 
 
-def _candidates(table: Table, options: Options) -> list[Candidate]:
+def _candidates(table: Table, options: Options) -> list[Proposal]:
     layout = options.get("layout") or (
         "wide" if "columns" in options else "events" if options.keys() & {"id", "time", "symbol"} else None
     )

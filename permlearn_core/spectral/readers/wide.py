@@ -10,7 +10,7 @@ from permlearn_core.spectral.readers.found import MARKS, Found, split_lines, wor
 from permlearn_core.tables.cells import Ragged, parts_of, plain_arrows
 from permlearn_core.tables.headings import hints
 from permlearn_core.tables.keys import MOST_KEYS, Key, describe
-from permlearn_core.tables.reading import Candidate, Options, Question, quoted
+from permlearn_core.tables.reading import Options, Proposal, Question, quoted
 from permlearn_core.tables.steps import span, step_cells
 from permlearn_core.tables.table import Table
 
@@ -19,7 +19,7 @@ _SAMPLE_ROWS = 200
 
 def wide_candidates(
     table: Table, blocks: Sequence[tuple[list[int], float]], options: Options
-) -> Iterator[Candidate]:
+) -> Iterator[Proposal]:
     if "columns" in options:
         blocks = [(table.columns(options["columns"]), 13.0)]
     for columns, support in blocks:
@@ -28,7 +28,7 @@ def wide_candidates(
         support -= 3 * (1 - len(columns) / max(len(block) for block, _ in blocks)) + is_binary
         support += 3 if not table.has_header and len(set(table.widths[:_SAMPLE_ROWS].tolist())) > 1 else 0
         label = f"{len(table):,} sequences, a row each, in {span(table, columns)}"
-        yield Candidate({"layout": "wide", "columns": table.named(columns)}, label, support)
+        yield Proposal({"layout": "wide", "columns": table.named(columns)}, label, support)
     for column in [] if "columns" in options else table.of_kind("text", "numbers")[:MOST_KEYS]:
         name = table.names[column]
         label = f"{len(table):,} sequences, a row each, within {quoted(name)}"
@@ -37,7 +37,7 @@ def wide_candidates(
             + (4 if hints(name, "path") else 0)
             + 6 * (len(table.names) == 1)
         ):
-            yield Candidate({"layout": "wide", "columns": [name]}, label, support)
+            yield Proposal({"layout": "wide", "columns": [name]}, label, support)
 
 
 def _as_whole_sequences(table: Table, column: int) -> float:

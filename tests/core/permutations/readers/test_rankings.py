@@ -232,6 +232,7 @@ def test_items_may_be_named_by_numbers():
     ("text", "winners"),
     [
         ("2,3,1\n1,3,2", {"2", "Item 3"}),
+        ("2 3 1\n2 3 1", {"2", "Item 3"}),
         ("rank1,rank2,rank3\n2,3,1\n1,3,2", {"2", "rank3"}),
         ("Oak,Elm\n7.5,9\n8,6", {"Oak", "Elm"}),
         ("Oak,Elm,Fir,Yew,Ash\n5,4,4,3,4\n3,5,2,4,4", {"Yew", "Oak"}),
