@@ -35,6 +35,8 @@ def event_candidates(whole: Table, steps: set[int], options: Options) -> Iterato
     table = whole.take(np.unique(np.minimum(starts[:, None] + np.arange(_RUN_ROWS), len(whole) - 1)))
     taken = table.given(options, "id", "time", "symbol")
     keys = [Key.of(table, [column]) for column in key_columns(table) if column not in taken]
+    if len(steps) > _MOST_TRIED:  # So many columns with one stock of names hold no log's ids or symbols.
+        keys = [key for key in keys if key.columns[0] not in steps or key.hints("symbol")]
     names = [key for key in keys if not key.holds("dates") and not key.holds("clocks")]
     symbols = {key: _symbol_support(key) - (5 if key.columns[0] in steps else 0) for key in names}
     if "symbol" in options:
