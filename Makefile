@@ -9,7 +9,7 @@ run: .venv/run.stamp
 	$(BIN)/python -m permlearn_ui.launcher $(ARGS)
 
 test: .venv/test.stamp
-	OMP_NUM_THREADS=1 $(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/test.stamp
 	$(BIN)/ruff check .

@@ -24,7 +24,7 @@ _SUM_COLOURS = [[0, "#8a5fc4"], [0.45, "#d9cbee"], [0.5, "#f3f3f3"], [0.55, "#fc
 
 
 @dataclass(frozen=True)
-class Outline:
+class CellOutline:
     """A set of cells to mark. Outlines with different `inset` can share a cell and both be seen."""
 
     name: str
@@ -45,7 +45,7 @@ class Grid:
     height: int
     top: float = 1
     with_sums: bool = False
-    outlines: Sequence[Outline] = ()
+    outlines: Sequence[CellOutline] = ()
     items: Sequence[object] = ()
     places: Sequence[object] = ()
 
@@ -121,7 +121,7 @@ class Grid:
         least = round(max(260, min(written + self._left + 60 * self.with_sums, 0.85 * self.width)))
         return Panel(name, title, drawn, self.height, share=self.width / 340, least_width=least)
 
-    def _outline_trace(self, outline: Outline) -> dict[str, Any]:
+    def _outline_trace(self, outline: CellOutline) -> dict[str, Any]:
         trace = {"type": "scatter", "name": outline.name, "x": [], "y": [], "hoverinfo": "skip"}
         if self._boxed:
             style = {"color": outline.colour, "dash": outline.dash, "width": 3}

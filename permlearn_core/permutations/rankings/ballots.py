@@ -6,7 +6,7 @@ import numpy as np
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.errors import InputError
-from permlearn_core.permutations.rankings.choices import Choices
+from permlearn_core.permutations.rankings.choices import ChoiceSets
 from permlearn_core.permutations.rankings.series import Places, Rankings, chunks, upside_down
 from permlearn_core.pulse import in_background, pulse
 from permlearn_core.sharing import lazy
@@ -42,15 +42,15 @@ class Ballots:
         )
 
     @lazy
-    def from_top(self) -> list[Choices]:
+    def from_top(self) -> list[ChoiceSets]:
         """The ballots as choices of the best among those left, a run of ballots at a time."""
-        return [Choices(self.start[rows], self.stop[rows], rows) for rows in chunks(*self.start.shape)]
+        return [ChoiceSets(self.start[rows], self.stop[rows], rows) for rows in chunks(*self.start.shape)]
 
     @lazy
-    def from_bottom(self) -> list[Choices]:
+    def from_bottom(self) -> list[ChoiceSets]:
         """The same as choices of the worst."""
         runs = chunks(*self.start.shape)
-        return [Choices(*upside_down(self.start[rows], self.stop[rows]), rows) for rows in runs]
+        return [ChoiceSets(*upside_down(self.start[rows], self.stop[rows]), rows) for rows in runs]
 
     @lazy
     def appearances(self) -> Ints:

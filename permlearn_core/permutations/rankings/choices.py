@@ -9,7 +9,7 @@ from permlearn_core.pulse import pulse
 _MOST_SLOTS_MULTIPLIED = 48
 
 
-class Choices:
+class ChoiceSets:
     """D trials of at most M items. Arrays are (M, D): a column lists one trial's `entrants`, best first.
 
     Item i is chosen with a chance proportional to exp(strength[i]). Nothing is chosen among those tied for

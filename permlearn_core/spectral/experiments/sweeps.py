@@ -17,7 +17,7 @@ from permlearn_core.sweep import Progress, sweep
 
 
 @dataclass(frozen=True, repr=False)
-class Contest:
+class BestErrors:
     """L1 errors by method, with rank and tau chosen in `hindsight` and on `validation` data.
 
     `least_singular_value` is the smallest nonzero one of the target's exact Hankel block, and `converged`
@@ -33,7 +33,7 @@ class Contest:
     def __repr__(self) -> str:
         errors = ", ".join(f"{method} {error:.4g}" for method, error in self.hindsight.items())
         verdict = "" if self.converged else ", did not converge"
-        return f"<Contest: seed {self.setup.seed}, {self.setup.size:,} strings, at best {errors}{verdict}>"
+        return f"<BestErrors: seed {self.setup.seed}, {self.setup.size:,} strings, at best {errors}{verdict}>"
 
     def to_frame(self) -> pd.DataFrame:
         """A row of errors for each method."""
@@ -42,7 +42,7 @@ class Contest:
         )
 
 
-def contest(setup: Setup, draws: int = 1, progress: Report | None = None) -> Contest:
+def contest(setup: Setup, draws: int = 1, progress: Report | None = None) -> BestErrors:
     """The errors are means over `draws` samples from the one target."""
     errors, converged = [], True
     with Meter(progress, whole_number(draws, "draws", 1)) as meter:
@@ -55,7 +55,7 @@ def contest(setup: Setup, draws: int = 1, progress: Report | None = None) -> Con
             meter.advance()
     svd, convex, validated_svd, validated_convex = np.mean(errors, axis=0).tolist()
     exact = Hankel.from_automaton(setup.target(), comparison.hankel.basis, setup.statistic)
-    return Contest(
+    return BestErrors(
         setup,
         float(exact.singular_values[exact.rank - 1]),
         {"svd": svd, "convex": convex},
@@ -67,9 +67,9 @@ def contest(setup: Setup, draws: int = 1, progress: Report | None = None) -> Con
 def contests(
     setups: Sequence[Setup],
     draws: int = 1,
-    progress: Progress[Contest] | None = None,
+    progress: Progress[BestErrors] | None = None,
     executor: Executor | None = None,
-) -> list[Contest]:
+) -> list[BestErrors]:
     return sweep(partial(contest, draws=draws), setups, progress, executor)
 
 

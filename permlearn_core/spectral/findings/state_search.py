@@ -37,7 +37,7 @@ _USUAL_PASSES = 400
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class Contender:
     model: HiddenStateModel
     counts: Counts
     log_likelihood: float
@@ -54,10 +54,10 @@ class StateSearch:
         self._sample = pieces.sample.take(chosen).described(weights=weights)
         tree = Pieces.whole(self._sample, ended=False).tree
         self._batches: list[Batch] = [ForwardBackward(tree, len(self._alphabet), single=True)]
-        self.best: dict[int, Candidate] = {}
+        self.best: dict[int, Contender] = {}
         """The likeliest model found for each number of states."""
 
-    def run(self, count: int | None) -> Candidate:
+    def run(self, count: int | None) -> Contender:
         """The model with `count` states, or the best by `scores`, carried on to all the data."""
         self._keep(self._trained(self._random(1), 2, _ROUGHLY))
         if count != 1:
@@ -105,13 +105,13 @@ class StateSearch:
             smaller = max(mergers, key=lambda model: self._expected(model)[1])
             candidate = self._keep(self._trained(smaller, 10, _ROUGHLY))
 
-    def _keep(self, candidate: Candidate) -> Candidate:
+    def _keep(self, candidate: Contender) -> Contender:
         known = self.best.setdefault(candidate.model.states, candidate)
         if candidate.log_likelihood > known.log_likelihood:
             self.best[candidate.model.states] = candidate
         return candidate
 
-    def _trained(self, model: HiddenStateModel, cycles: int, tolerance: float) -> Candidate:
+    def _trained(self, model: HiddenStateModel, cycles: int, tolerance: float) -> Contender:
         """EM, sped up by SQUAREM: two steps give a curve, along which the log parameters then leap."""
         counts, log_likelihood = self._expected(model)
         longest = 4.0
@@ -127,7 +127,7 @@ class StateSearch:
                 longest = max(length / 3, 1)
             if (convergence := Convergence(3 * cycle, max(log_likelihood - before, 0), tolerance)).converged:
                 break
-        return Candidate(model, counts, log_likelihood, convergence)
+        return Contender(model, counts, log_likelihood, convergence)
 
     def _expected(self, model: HiddenStateModel) -> tuple[Counts, float]:
         self._passes += 1

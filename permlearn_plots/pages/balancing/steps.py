@@ -7,7 +7,7 @@ import numpy as np
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.permutations import Balanced, BalancingHistory, BalancingStep, product_ratio
-from permlearn_plots.drawing.grid import Grid, Outline
+from permlearn_plots.drawing.grid import CellOutline, Grid
 from permlearn_plots.drawing.spelling import spell_log, spell_sum
 from permlearn_plots.drawing.style import BLUE, GREEN, ORANGE, PINK, axis, figure, line
 from permlearn_plots.player import Frame, Logs, Movie, Panel
@@ -134,7 +134,7 @@ def _errors_panel(histories: Mapping[str, BalancingHistory]) -> Panel:
 
 
 def ratio_movie(key: Hashable, history: BalancingHistory, method: str, first: Ints, second: Ints) -> Movie:
-    outlines = (Outline("First permutation", GREEN), Outline("Second", ORANGE, "dot", inset=0.09))
+    outlines = (CellOutline("First permutation", GREEN), CellOutline("Second", ORANGE, "dot", inset=0.09))
     grid = Grid.of(history.axes, 520, _HEIGHT, with_sums=True, outlines=outlines)
     above, below = history.log_products(first), history.log_products(second)
     marks = grid.outline(0, first) | grid.outline(1, second)

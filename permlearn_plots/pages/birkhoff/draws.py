@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 import numpy as np
 
 from permlearn_core.permutations import Draws
-from permlearn_plots.drawing.grid import Grid, Outline
+from permlearn_plots.drawing.grid import CellOutline, Grid
 from permlearn_plots.drawing.spelling import counted
 from permlearn_plots.drawing.style import BLUE, GREEN, GREY, axis, figure, line
 from permlearn_plots.player import Frame, Movie, Panel
@@ -18,7 +18,7 @@ _OPENING_COUNT = 100
 def draws_movie(key: Hashable, draws: Draws, counts: Sequence[int]) -> Movie:
     """A frame for the mean of the first draws, at each of `counts`."""
     target = draws.matrix
-    grid = Grid.of(draws.axes, 350, _HEIGHT, outlines=[Outline("The latest draw", GREEN)])
+    grid = Grid.of(draws.axes, 350, _HEIGHT, outlines=[CellOutline("The latest draw", GREEN)])
     errors = [draws.error(count) for count in counts]
 
     def frames(first: int, stop: int) -> Iterator[Frame]:

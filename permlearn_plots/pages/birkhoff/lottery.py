@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from permlearn_core.permutations import Decomposition
-from permlearn_plots.drawing.grid import Grid, Outline
+from permlearn_plots.drawing.grid import CellOutline, Grid
 from permlearn_plots.drawing.matrices import MOST_DRAWN
 from permlearn_plots.drawing.style import GREEN, SKY, axis, figure
 from permlearn_plots.player import Panel
@@ -40,7 +40,7 @@ def lottery_table(terms: Decomposition, drawn: int, seed: int) -> pd.DataFrame:
 
 def lottery_panels(terms: Decomposition, drawn: int) -> list[Panel]:
     chances, weights = terms.matrix / terms.scale, terms.weights / terms.weights.sum()
-    grid = Grid.of(terms.axes, 520, _HEIGHT, outlines=[Outline("The assignment drawn", GREEN)])
+    grid = Grid.of(terms.axes, 520, _HEIGHT, outlines=[CellOutline("The assignment drawn", GREEN)])
     items, places = (
         [for_plotly(str(name)) for name in side[:MOST_DRAWN]] for side in (terms.items, terms.places)
     )

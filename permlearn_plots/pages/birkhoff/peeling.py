@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from permlearn_core.permutations import RULES, Decomposition, permutation_matrix
-from permlearn_plots.drawing.grid import Grid, Outline
+from permlearn_plots.drawing.grid import CellOutline, Grid
 from permlearn_plots.drawing.matrices import boxes
 from permlearn_plots.drawing.spelling import counted, spell_cell
 from permlearn_plots.drawing.style import BLUE, GREEN, GREY, ORANGE, PURPLE, axis, figure, line, thinned, tint
@@ -26,9 +26,9 @@ _FINISHED = 1e-9
 def peeling_movie(key: Hashable, terms: Decomposition) -> Movie:
     """A frame for each term as it is chosen, and one for what is left at the end."""
     (n, m), count = terms.matrix.shape, len(terms)
-    outlines = (Outline("Matching", GREEN), Outline("Bottleneck", ORANGE, "dot", inset=0.12))
+    outlines = (CellOutline("Matching", GREEN), CellOutline("Bottleneck", ORANGE, "dot", inset=0.12))
     left_grid = Grid.of(terms.axes, 370, _HEIGHT, top=terms.scale, outlines=outlines)
-    sum_grid = Grid.of(terms.axes, 370, _HEIGHT, top=terms.scale, outlines=[Outline("Just added", GREEN)])
+    sum_grid = Grid.of(terms.axes, 370, _HEIGHT, top=terms.scale, outlines=[CellOutline("Just added", GREEN)])
 
     limits = {"At most": f"{terms.term_limit:,}"}
     if is_square(terms):

@@ -7,7 +7,7 @@ import numpy as np
 
 from permlearn_core.spectral.experiments.baselines import Entry
 from permlearn_core.spectral.experiments.comparison import Point
-from permlearn_core.spectral.experiments.sweeps import Contest
+from permlearn_core.spectral.experiments.sweeps import BestErrors
 from permlearn_plots.drawing.style import BLUE, GREY, axis, band, colour_of, dots, figure, line, log_axis
 from permlearn_plots.pages.svd_vs_convex.wording import NAMES, spell_point
 from permlearn_plots.player import Panel
@@ -15,7 +15,7 @@ from permlearn_plots.player import Panel
 _SYMBOLS = {"svd": "diamond", "convex": "circle", "descent": "square", "em": "square"}
 
 
-def target_panels(results: Sequence[Contest]) -> list[Panel]:
+def target_panels(results: Sequence[BestErrors]) -> list[Panel]:
     """Each point's `customdata` is its place in `results`."""
     x = [result.least_singular_value for result in results]
     about = [
@@ -66,7 +66,7 @@ def target_panels(results: Sequence[Contest]) -> list[Panel]:
     ]
 
 
-def size_panel(results: Sequence[Contest]) -> Panel:
+def size_panel(results: Sequence[BestErrors]) -> Panel:
     sizes = sorted({result.setup.size for result in results})
     groups = [[result for result in results if result.setup.size == size] for size in sizes]
     errors = [

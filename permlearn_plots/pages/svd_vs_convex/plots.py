@@ -4,7 +4,7 @@ import numpy as np
 
 from permlearn_core import InputError
 from permlearn_core.spectral.experiments.comparison import Comparison, Point
-from permlearn_core.spectral.experiments.sweeps import Contest
+from permlearn_core.spectral.experiments.sweeps import BestErrors
 from permlearn_core.spectral.solvers.relaxation import ConvexSolution
 from permlearn_plots.drawing.style import axis
 from permlearn_plots.notebook.registry import Picture, draws, shown_by
@@ -66,11 +66,11 @@ def _solutions(solutions: list[ConvexSolution]) -> Picture:
     return path.path_movie(stops, "Squared misfit")
 
 
-@draws(list[Contest], "SVD and convex on many targets")
-def _targets(results: list[Contest]) -> Picture:
+@draws(list[BestErrors], "SVD and convex on many targets")
+def _targets(results: list[BestErrors]) -> Picture:
     return [contests.target_panels(results)]
 
 
-@draws(list[Contest], "SVD and convex at each sample size", "sizes")
-def _sizes(results: list[Contest]) -> Picture:
+@draws(list[BestErrors], "SVD and convex at each sample size", "sizes")
+def _sizes(results: list[BestErrors]) -> Picture:
     return [[contests.size_panel(results)]]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from permlearn_core.spectral import experiments
 from permlearn_core.spectral.experiments import Setup, in_hindsight
-from permlearn_core.spectral.experiments.sweeps import Contest, contest
+from permlearn_core.spectral.experiments.sweeps import BestErrors, contest
 from permlearn_core.spectral.fitting.selection import spell_settings
 from permlearn_plots.drawing.spelling import spell_ranks
 from permlearn_plots.glossary import explain
@@ -180,7 +180,7 @@ def sizes(settings: Settings) -> Shown:
     )
 
 
-def _contests(setups: Sequence[Setup], draws: int, label: str) -> tuple[list[Contest], list[Words]]:
+def _contests(setups: Sequence[Setup], draws: int, label: str) -> tuple[list[BestErrors], list[Words]]:
     sweep = [derive(contest, limited(setup), draws, memory=memory_for(setup)) for setup in setups]
     results = finished(sweep, label)
     failures = sum(not result.converged for result in results)
@@ -188,7 +188,7 @@ def _contests(setups: Sequence[Setup], draws: int, label: str) -> tuple[list[Con
     return results, [warning] if failures else []
 
 
-def _contests_table(results: Sequence[Contest]) -> pd.DataFrame:
+def _contests_table(results: Sequence[BestErrors]) -> pd.DataFrame:
     return pd.DataFrame(
         {name: getattr(result.setup, name) for name in ("seed", "states", "symbols", "size", "draw")}
         | {"smallest singular value": result.least_singular_value}

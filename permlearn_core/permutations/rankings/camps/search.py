@@ -7,7 +7,7 @@ import numpy as np
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.permutations.rankings.ballots import Ballots, check_rankings
-from permlearn_core.permutations.rankings.camps.mixture import Mixture, Poll
+from permlearn_core.permutations.rankings.camps.mixture import CampModel, Poll
 from permlearn_core.permutations.rankings.order.recommended import (
     Consensus,
     consensus_of_part,
@@ -126,7 +126,7 @@ def find_camps(rankings: Rankings, *, seed: int = 0, progress: Report | None = N
     return Camps(rankings, labels, chances, shares, orders, searched, bool(searched < ballots.counts.sum()))
 
 
-def _memberships(ballots: Ballots, mixture: Mixture) -> Floats:
+def _memberships(ballots: Ballots, mixture: CampModel) -> Floats:
     """(D, K): each ballot's chance of each camp that has members, the largest camp first."""
     chances = np.hstack([mixture.weigh(part)[1] for part in ballots.from_top])
     sizes = np.bincount(chances.argmax(axis=0), ballots.weights, len(chances))
@@ -147,7 +147,7 @@ def _poll(ballots: Ballots, rng: np.random.Generator) -> tuple[Poll, int]:
     return poll, int(drawn.sum())
 
 
-def _best_mixture(poll: Poll, rng: np.random.Generator, meter: Meter) -> Mixture:
+def _best_mixture(poll: Poll, rng: np.random.Generator, meter: Meter) -> CampModel:
     best = latest = poll.fit(1, None, rng)
     score = poll.score(best)
     for count in range(2, MOST_CAMPS + 1):

@@ -9,7 +9,7 @@ from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.rankings.ballots import check_rankings
-from permlearn_core.permutations.rankings.forecasts.record import Record
+from permlearn_core.permutations.rankings.forecasts.record import TrackRecord
 from permlearn_core.permutations.rankings.order.ranges import place_frequencies
 from permlearn_core.permutations.rankings.series import Rankings
 from permlearn_core.permutations.rankings.words import named, percent
@@ -35,7 +35,7 @@ class Forecast:
     It is NaN where an item took no part. Trials with no time order are forecast in a random order.
     """
 
-    def __init__(self, rankings: Rankings, record: Record, seed: int) -> None:
+    def __init__(self, rankings: Rankings, record: TrackRecord, seed: int) -> None:
         self.rankings, self._record, self._seed = rankings, record, seed
         self.expected_places = read_only(record.expected_places)
 
@@ -166,7 +166,7 @@ def forecast(rankings: Rankings, *, seed: int = 0, progress: Report | None = Non
     """
     rankings, seed = check_rankings(rankings), check_seed(seed)
     with Meter(progress, len(rankings)) as meter:
-        return Forecast(rankings, Record(rankings, np.random.default_rng(seed), meter), seed)
+        return Forecast(rankings, TrackRecord(rankings, np.random.default_rng(seed), meter), seed)
 
 
 def _as_names(items: Iterable[str]) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.permutations.rankings.ballots import leads, shuffled
-from permlearn_core.permutations.rankings.choices import Choices
+from permlearn_core.permutations.rankings.choices import ChoiceSets
 from permlearn_core.permutations.rankings.forecasts.ratings import DRIFTS, Ratings
 from permlearn_core.permutations.rankings.order.strengths import End, telling_end
 from permlearn_core.permutations.rankings.series import Places, Rankings, chunks, upside_down
@@ -20,7 +20,7 @@ _RECENT_CELLS = 200_000
 _EQUAL_WITHIN = 1e-9
 
 
-class Record:
+class TrackRecord:
     """How the forecasts fared, and the `strengths` (n,) for the next trial.
 
     By trial (T,): the `pairs` that it parted, those that the forecast got `wrong`, and those that the items'
@@ -119,7 +119,7 @@ def _likelier_end(rankings: Rankings, rows: Ints, strengths: Floats) -> End:
     """Which shape of luck best explains these trials, given the `strengths` (t, n + 1) forecast for them."""
     start, stop = rankings.start[rows], rankings.stop[rows]
     fits = []
-    for sign, choices in ((1, Choices(start, stop)), (-1, Choices(*upside_down(start, stop)))):
+    for sign, choices in ((1, ChoiceSets(start, stop)), (-1, ChoiceSets(*upside_down(start, stop)))):
         worth = np.exp(sign * strengths[np.arange(len(rows)), choices.entrants])
         fits.append(choices.judge(worth * (choices.entrants < rankings.n))[0])
     return telling_end(fits[0] - fits[1], np.ones(len(rows)))

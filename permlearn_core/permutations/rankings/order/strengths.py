@@ -10,7 +10,7 @@ import scipy
 from permlearn_core.arrays import Floats
 from permlearn_core.convergence import Convergence
 from permlearn_core.permutations.rankings.ballots import Ballots
-from permlearn_core.permutations.rankings.choices import Choices
+from permlearn_core.permutations.rankings.choices import ChoiceSets
 
 End = Literal["top", "bottom", "both"]
 
@@ -31,14 +31,14 @@ class Strengths:
     The convergence record's error is the largest gradient, in about standard errors.
     """
 
-    choices: list[Choices]
+    choices: list[ChoiceSets]
     values: Floats
     width: float
     fit: Floats
     convergence: Convergence
 
 
-def fit_strengths(ballots: Ballots, choices: list[Choices]) -> Strengths:
+def fit_strengths(ballots: Ballots, choices: list[ChoiceSets]) -> Strengths:
     """Maximise the likelihood times the prior, and the evidence for the prior's width with them.
 
     The evidence is Laplace's, with a diagonal Hessian. One imagined item of modest strength keeps the

@@ -10,7 +10,7 @@ from scipy.stats import friedmanchisquare, kendalltau
 from benchmarks.planted import NOISES, log_likelihoods, planted, ranks
 from permlearn_core.errors import InputError
 from permlearn_core.permutations import Rankings, consensus, motif
-from permlearn_core.permutations.rankings.choices import Choices
+from permlearn_core.permutations.rankings.choices import ChoiceSets
 from permlearn_core.permutations.rankings.order import kemeny, ranges
 from tests.core.permutations.rankings.cases import ragged, rewritten
 
@@ -32,7 +32,7 @@ def places_of(found):
 def test_the_likelihood_is_plackett_luces(rng, settings):
     strengths = rng.normal(size=60 if settings.get("field") == 55 else 7)
     rankings = planted(rng, strengths, 20, **settings)
-    choices = Choices(rankings.start, rankings.stop)
+    choices = ChoiceSets(rankings.start, rankings.stop)
     expected = log_likelihoods(rankings, strengths) - log_likelihoods(rankings, 0 * strengths)
     np.testing.assert_allclose(choices.judge(choices.in_slots(np.exp(strengths)))[0], expected)
 
@@ -40,7 +40,7 @@ def test_the_likelihood_is_plackett_luces(rng, settings):
 @pytest.mark.parametrize("absent", ABSENCES)
 def test_the_gradient_is_that_of_the_likelihood_with_ties(rng, absent):
     rankings, strengths = ragged(rng, absent, trials=30, n=6), rng.normal(size=6)
-    choices = Choices(rankings.start, rankings.stop)
+    choices = ChoiceSets(rankings.start, rankings.stop)
 
     def judge(values):
         return choices.judge(choices.in_slots(np.exp(values)))
