@@ -56,6 +56,7 @@ def _walk(browser: Browser, site: Path, lesson: Lesson) -> Iterator[tuple[float,
     """For each step, seconds by the clock, and the processor time of the page's thread."""
     with browser.new_page(viewport=driving.SCREEN) as page:
         page.add_init_script(_WATCH)
+        page.wait_for_timeout(2_000)  # A new window keeps the browser itself busy for a while.
         meter, spent = page.context.new_cdp_session(page), 0.0
         meter.send("Performance.enable", {"timeDomain": "threadTicks"})
         page.goto((site / f"lesson-{lesson.name}.html").as_uri())
