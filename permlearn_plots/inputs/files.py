@@ -12,8 +12,11 @@ from permlearn_core.permutations.readers.losses import LossOptions, holds_losses
 from permlearn_core.permutations.readers.preflib import is_preflib
 from permlearn_core.permutations.readers.rankings import RankingOptions
 from permlearn_core.spectral import Sample
-from permlearn_core.tables import File, Question, Reading, Table, read_table
+from permlearn_core.tables import Question, Reading
+from permlearn_core.tables.files import File
+from permlearn_core.tables.loading import read_table
 from permlearn_core.tables.reading import as_arguments
+from permlearn_core.tables.table import Table
 from permlearn_plots.inputs.matrices import Matrix, as_read, reading_code
 from permlearn_plots.views import Derived, own
 

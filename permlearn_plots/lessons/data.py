@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from permlearn_core import InputError
-from permlearn_core.tables import File, Question, Reading, open_file
+from permlearn_core.tables import Question, Reading
+from permlearn_core.tables.files import File, open_file
 from permlearn_plots.inputs import files
 from permlearn_plots.lessons.model import Mistake, Passage
 from permlearn_plots.views import Derived

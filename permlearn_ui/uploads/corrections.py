@@ -8,10 +8,9 @@ from typing import Any
 
 import streamlit as st
 
-from permlearn_core.tables import Table
 from permlearn_core.tables.cells import distinct
 from permlearn_core.tables.delimited import DELIMITERS
-from permlearn_core.tables.table import several
+from permlearn_core.tables.table import Table, several
 from permlearn_plots.glossary import explain
 from permlearn_plots.inputs.files import SHAPING, Options, shaping, table_in
 from permlearn_plots.text import for_markdown, short_names, shortened

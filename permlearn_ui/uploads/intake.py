@@ -10,7 +10,8 @@ from starlette.formparsers import MultiPartParser
 from streamlit.delta_generator import DeltaGenerator
 
 from permlearn_core import InputError
-from permlearn_core.tables import MOST_BYTES, File, Question, Reading
+from permlearn_core.tables import Question, Reading
+from permlearn_core.tables.files import MOST_BYTES, File
 from permlearn_plots.inputs.files import MEMORY_A_BYTE, Options, as_own
 from permlearn_plots.text import for_markdown, shortened
 from permlearn_plots.views import Derived, derive, own

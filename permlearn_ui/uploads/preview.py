@@ -10,8 +10,7 @@ import streamlit as st
 
 from permlearn_core.permutations import Losses, Rankings
 from permlearn_core.spectral import Sample
-from permlearn_core.tables import Table
-from permlearn_core.tables.table import several
+from permlearn_core.tables.table import Table, several
 from permlearn_plots.text import short_names, shortened
 
 _ROLES = {

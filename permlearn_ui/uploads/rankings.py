@@ -6,7 +6,8 @@ from permlearn_core.permutations import Rankings
 from permlearn_core.permutations.limits import MOST_TRIALS
 from permlearn_core.permutations.readers.layouts import LAYOUTS
 from permlearn_core.permutations.readers.losses import holds_losses
-from permlearn_core.tables import File, Table
+from permlearn_core.tables.files import File
+from permlearn_core.tables.table import Table
 from permlearn_plots.inputs.files import Trials, read_trials
 from permlearn_ui.shell.widgets import Widgets
 from permlearn_ui.uploads.corrections import Corrections, control_row, preview

@@ -9,7 +9,8 @@ from permlearn_core import spectral
 from permlearn_core.spectral import Model, Sample
 from permlearn_core.spectral.readers.formats import CONLLU_FIELDS
 from permlearn_core.spectral.readers.sequences import LAYOUTS, SPLITS, TABLE_LAYOUTS
-from permlearn_core.tables import File, Reading
+from permlearn_core.tables import Reading
+from permlearn_core.tables.files import File
 from permlearn_plots.inputs.files import Options, call_code, read_training
 from permlearn_ui.shell.widgets import Widgets
 from permlearn_ui.uploads.corrections import Corrections, control_row, preview

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from permlearn_core import InputError
-from permlearn_core.tables import MOST_BYTES, File, Question, read_table
+from permlearn_core.tables import Question
+from permlearn_core.tables.files import MOST_BYTES, File
+from permlearn_core.tables.loading import read_table
 from permlearn_core.tables.time.order import order_of
 from tests.core.tables.saved import AWKWARD_NAMES, as_text, saved_somehow, typed, workbook
 

@@ -9,7 +9,8 @@ import pytest
 
 from permlearn_core import InputError
 from permlearn_core.permutations import Rankings, inspect_matrix, read_losses, read_matrix, read_rankings
-from permlearn_core.tables import File, Question
+from permlearn_core.tables import Question
+from permlearn_core.tables.files import File
 from tests.core.tables.generating import outcome
 from tests.core.tables.saved import as_text, typed, workbook
 

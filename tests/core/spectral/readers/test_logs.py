@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 from permlearn_core.spectral import inspect_sequences, read_sequences
-from permlearn_core.tables import File, Question
+from permlearn_core.tables import Question
+from permlearn_core.tables.files import File
 from tests.core.tables.generating import outcome
 from tests.core.tables.saved import as_text, typed
 

@@ -7,7 +7,8 @@ import pytest
 from permlearn_core import InputError
 from permlearn_core.spectral import RARE, inspect_sequences, read_sequences
 from permlearn_core.spectral.readers import found
-from permlearn_core.tables import File, Question
+from permlearn_core.tables import Question
+from permlearn_core.tables.files import File
 from tests.core.tables.saved import AWKWARD_NAMES, saved_somehow, typed, workbook
 
 WORDS = [name for name in AWKWARD_NAMES if " " not in name] + ["na", "7"]
