@@ -7,6 +7,8 @@ import numpy as np
 
 from permlearn_core.arrays import Floats, Ints
 
+_SLOW_TO_FORGET = 0.04
+
 
 class HiddenChain(NamedTuple):
     """`initial` (n,), `emitting` (c, n) and `moves` (1 or c, n, n), for c codes. The end is one of them."""
@@ -14,6 +16,21 @@ class HiddenChain(NamedTuple):
     initial: Floats
     emitting: Floats
     moves: Floats
+
+    def logs(self) -> tuple[Floats, Floats, Floats]:
+        """For comparing paths: each code's emissions are relative to the greatest of them."""
+        with np.errstate(divide="ignore"):
+            emitting = self.emitting / self.emitting.max(axis=1, keepdims=True)
+            return np.log(self.initial), np.log(emitting), np.log(self.moves)
+
+    def remembers(self) -> bool:
+        """A guess that laps are not worth trying: the chain is periodic or divided, or it mixes slowly and
+        its symbols do little to tell its states apart.
+        """
+        mixing = 1 - np.sort(np.append(0, np.abs(np.linalg.eigvals(self.moves.mean(axis=0)))))[-2]
+        roots = np.sqrt(self.emitting / self.emitting.sum(axis=0))
+        alike = np.triu(roots.T @ roots, 1).max()
+        return bool(mixing < 1e-9 or mixing + 8 * (1 - alike) < _SLOW_TO_FORGET)
 
 
 def apply_operators(states: Floats, codes: Ints, operators: Floats) -> Floats:

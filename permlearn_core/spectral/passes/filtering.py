@@ -8,7 +8,7 @@ import numpy as np
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.sharing import lazy
 from permlearn_core.spectral.passes.chain import HiddenChain, apply_operators
-from permlearn_core.spectral.passes.lanes import LONG, Lanes
+from permlearn_core.spectral.passes.lanes import LONG, Lanes, unbuffered
 from permlearn_core.spectral.passes.products import Products
 
 LEAST_MOVE = 1e-90
@@ -18,7 +18,6 @@ _LANES = 750
 _MOST_LAPS = 4
 _STEPS_BETWEEN_SCALINGS = 4
 _FEW_STATES = 8
-_SLOW_TO_FORGET = 0.04
 _CELLS_AT_ONCE = 40_000
 
 
@@ -101,10 +100,11 @@ class _Pass:
         self.starts[:, self._targets] = 1 / len(chain.initial)
         self._totals: dict[int, Floats] = {}
 
+    @unbuffered()
     def run(self) -> Floats:
         """The log-likelihoods. Afterwards `starts` are the true ones."""
         lanes = self._lanes
-        hopeless = lanes.sequence_lengths.max(initial=0) > LONG and _remembers(self._chain)
+        hopeless = lanes.sequence_lengths.max(initial=0) > LONG and self._chain.remembers()
         if not hopeless and lanes.laps(self.starts, self._step, _same, _MOST_LAPS, self._backward):
             logs = self._logs(self.starts.shape[1:])
         else:
@@ -189,13 +189,3 @@ def _softmax(weights: Floats, logs: Floats) -> tuple[Floats, Floats]:
 def _same(first: Floats, second: Floats) -> bool:
     """State by state in proportion: a state that is unlikely now may explain what comes next."""
     return bool((np.abs(first - second) <= 1e-12 * second).all())
-
-
-def _remembers(chain: HiddenChain) -> bool:
-    """A guess that laps are not worth trying: the chain is periodic or divided, or it mixes slowly and its
-    symbols do little to tell its states apart.
-    """
-    mixing = 1 - np.sort(np.append(0, np.abs(np.linalg.eigvals(chain.moves.mean(axis=0)))))[-2]
-    roots = np.sqrt(chain.emitting / chain.emitting.sum(axis=0))
-    alike = np.triu(roots.T @ roots, 1).max()
-    return bool(mixing < 1e-9 or mixing + 8 * (1 - alike) < _SLOW_TO_FORGET)

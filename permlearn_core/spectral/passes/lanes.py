@@ -7,6 +7,7 @@ ends. `Lanes.laps` finds those states cheaply where a model soon forgets its sta
 import math
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -33,6 +34,14 @@ UNIT = 48
 def compact(codes: NDArray[Any], largest: int) -> NDArray[Any]:
     """A copy in 16 bits, which are quicker to read and to sort, if `largest` fits in them."""
     return codes.astype(np.int16 if largest < 2**15 else np.int32)
+
+
+@contextmanager
+def unbuffered() -> Iterator[None]:
+    """Stops NumPy copying rows as long as the lanes are many to broadcast them, which doubles the time."""
+    with np.errstate():  # It restores the size of the buffer too.
+        np.setbufsize(256)
+        yield
 
 
 class Lanes:

@@ -1,34 +1,55 @@
-"""The likeliest path of a hidden Markov chain, by Viterbi's method in lanes.
-
-Scores are logs in single precision, which halves the time. They are kept near 0, so that two paths count as
-tied only if their probabilities agree to about six digits.
-"""
+"""The likeliest path of a hidden Markov chain: the choice of a method, and Viterbi's own, in lanes."""
 
 import numpy as np
 
-from permlearn_core.arrays import Bools, Floats, Ints
+from permlearn_core.arrays import Bools, Ints
+from permlearn_core.pulse import pulse
 from permlearn_core.spectral.passes.chain import HiddenChain
-from permlearn_core.spectral.passes.lanes import CHECKED, Lanes, States
+from permlearn_core.spectral.passes.halving import path_by_halving
+from permlearn_core.spectral.passes.lanes import CHECKED, LONG, Lanes, States, unbuffered
+from permlearn_core.spectral.passes.max_plus import IMPOSSIBLE, Scores, parts
+from permlearn_core.spectral.passes.spells import path_by_spells
 
-_CELLS_AT_ONCE = 120_000
-_FEWEST_LANES, _MOST_LANES = 100, 1_200
-_STEPS_BETWEEN_SHIFTS = 4
+_LANES = 1_400
 _MOST_LAPS = 4
-_IMPOSSIBLE = -1e30
-# With more, reading a sequence in one lane is quicker than crossing every lane from every state.
-_MOST_STATES_CROSSED = 28
+_LANES_WORTH_A_STEP = 200
+_FEW_STATES = 5
+_MOST_CELLS_HALVED = 30_000_000
+_STICKY = 0.9
 
 
+@unbuffered()
 def likeliest_paths(chain: HiddenChain, codes: Ints, lengths: Ints) -> Ints:
-    """(positions,): the state that emits each code."""
+    """(positions,): the state that emits each code. Every method is exact; they differ in speed."""
     if not len(codes):
         return np.zeros(0, dtype=np.intp)
-    count = min(max(_CELLS_AT_ONCE // len(chain.initial) ** 2, _FEWEST_LANES), _MOST_LANES)
-    viterbi = _Viterbi(chain, codes, Lanes.about(count, lengths))
-    if not viterbi.advance():
-        viterbi = _Viterbi(chain, codes, Lanes(lengths, len(codes)))
-        viterbi.advance()
-    return viterbi.trace_back()
+    n, long = len(chain.initial), lengths.max() > LONG
+    halvable = n**2 * (len(codes) + len(chain.emitting)) <= _MOST_CELLS_HALVED
+    sticky = long and len(chain.moves) == 1 and chain.moves[0].diagonal().min() > _STICKY
+    if not (sticky and chain.remembers()):
+        viterbi = _Viterbi(chain, codes, Lanes.about(_LANES, lengths))
+        if viterbi.advance():
+            return viterbi.trace_back()
+    if halvable and (n <= _FEW_STATES or not sticky):
+        return path_by_halving(chain, codes, lengths)
+    method = path_by_spells if sticky else _path_in_turn
+    return np.concatenate([method(chain, own) for own in np.split(codes, lengths.cumsum()) if len(own)])
+
+
+def _path_in_turn(chain: HiddenChain, codes: Ints) -> Ints:
+    """The plain loop over one sequence."""
+    scores, emitting, moves = chain.logs()
+    arrivals, states = moves.mT.copy(), np.arange(len(scores))
+    origins = np.empty((len(codes), len(scores)), dtype=np.min_scalar_type(len(scores)))
+    for t, code in enumerate(codes[:-1].tolist()):
+        paths = arrivals[code % len(arrivals)] + (scores + emitting[code])
+        origins[t] = best = paths.argmax(axis=1)
+        scores = paths[states, best]
+        pulse()
+    path = np.full(len(codes), (scores + emitting[codes[-1]]).argmax())
+    for t in reversed(range(len(codes) - 1)):
+        path[t] = origins[t, path[t + 1]]
+    return path
 
 
 class _Phases:
@@ -63,128 +84,115 @@ class _Phases:
 
 class _Viterbi:
     def __init__(self, chain: HiddenChain, codes: Ints, lanes: Lanes) -> None:
-        initial, emitting, moves = chain
-        self.lanes, self._codes, self._n = lanes, lanes.rows(codes), len(initial)
-        self._initial, self._emissions = _logs(initial), _logs((emitting / emitting.max(axis=1)[:, None]).T)
-        self._moves, self._phases = _logs(moves.transpose(1, 2, 0)), _Phases(moves.sum(axis=0) > 0)
-        self._width = 16 * (_CELLS_AT_ONCE // self._n**2 // 16 + 1)
-        # Adding a whole array is faster than broadcasting one column of it.
-        self._repeated = self._moves[:, :, :1].repeat(min(self._width, len(lanes)), axis=2)
-        self._spare = np.empty(self._repeated.size, dtype=np.float32)
-        self._scores: dict[int, States] = {}
-        self._shifts: dict[int, States] = {}
-        self._path = np.empty(len(codes), dtype=np.intp)
-        self._countdown = np.arange(self._n, dtype=np.min_scalar_type(self._n))[::-1, None]
+        n, allowed = len(chain.initial), chain.moves.sum(axis=0) > 0
+        self._lanes, self._codes, self._phases = lanes, lanes.rows(codes), _Phases(allowed)
+        self._scores = scores = Scores(chain, lanes.sequence_lengths.max())
+        self._emissions = scores.emitting.T.copy()
+        self._moves = scores.moves.transpose(1, 2, 0) + np.arange(n)[:, None, None]
+        # If each state can be reached from only a few, row k holds the k-th of those, and its move.
+        self._sources: Ints | None = None
+        if 2 * (most := allowed.sum(axis=0).max()) <= n:
+            self._sources = np.argsort(~allowed, axis=0)[:most]
+            self._moves = self._moves[self._sources, np.arange(n)]
+        self._starts = np.zeros((n, len(lanes)), dtype=np.int64)
+        self._starts[:, lanes.firsts] = scores.initial[:, None]
+        self._finals = np.zeros_like(self._starts)
+        self._origins = [np.empty((n, width), scores.state_type) for width in lanes.widths]
+        checks = {t: width for t, width in enumerate(lanes.widths) if (t + 1) % CHECKED == 0}
+        self._shifts = {t: np.empty((self._phases.count, width), np.int64) for t, width in checks.items()}
+        self._seen = {t: np.empty((n, width), np.int64) for t, width in checks.items() if len(lanes.later)}
+        self._stops = [*lanes.widths[1:], 0]
 
     def advance(self) -> bool:
-        """Score the best path to each state at each position. False if uncut lanes would be quicker."""
-        lanes, phases = self.lanes, self._phases
-        starts = np.zeros((self._n, len(lanes)), dtype=np.float32)
-        starts[:, lanes.firsts] = self._initial[:, None]
-        if lanes.laps(starts, self._forward, _same, _MOST_LAPS):
-            return True
-        if self._n > _MOST_STATES_CROSSED:
-            return False
-        # The chain does not forget, so cross each lane from every state, and then join the lanes.
-        crossings = np.array([self._crossing(state) for state in _logs(np.eye(self._n))]).transpose(2, 0, 1)
-        exact = starts.T.astype(float)
-        for earlier, later in zip(lanes.earlier.tolist(), lanes.later.tolist(), strict=True):
-            exact[later] = (exact[earlier, :, None] + crossings[earlier]).max(axis=0)
-        starts[:, lanes.later] = (exact.T - phases.peaks(exact.T)[phases.groups])[:, lanes.later]
-        lanes.lap(starts, self._forward)
-        return True
+        """Find the best way into each state at each position. False if the chain does not forget."""
+        lanes, following = self._lanes, np.full(len(self._lanes), -1)
+        following[lanes.earlier] = lanes.later
+        running, budget, again = np.arange(len(lanes)), _MOST_LAPS * (len(lanes) + _LANES_WORTH_A_STEP), False
+        while len(running) and (budget := budget - len(running) - _LANES_WORTH_A_STEP) >= 0:
+            running, scores = self._lap(running, again)
+            continued = following[running] >= 0
+            self._starts[:, following[running[continued]]] = scores[:, continued]
+            running, again = np.sort(following[running[continued]]), True
+        return not len(running)
 
-    def _forward(self, t: int, scores: States) -> States:
-        scores = self._emitted(t, scores)
-        if t % _STEPS_BETWEEN_SHIFTS == 0:
-            scores -= scores.max(axis=0)
-        self._scores[t], scores = scores, self._moved(t, scores)
-        if (t + 1) % CHECKED == 0:
-            self._shifts[t] = self._phases.peaks(scores)
-            scores = np.maximum(scores - self._shifts[t][self._phases.groups], _IMPOSSIBLE)
-        return scores
+    def _lap(self, running: Ints, again: bool) -> tuple[Ints, States]:
+        """The lanes that go the whole way, and their scores. One that repeats its last lap drops out."""
+        scores = self._starts.take(running, 1)
+        for t, width in enumerate(self._lanes.widths):
+            if not len(running := running[: running.searchsorted(width)]):
+                return running, scores[:, :0]
+            own = slice(width) if len(running) == width else running
+            scores = self._step(t, scores[:, : len(running)], running, own)
+            if t in self._shifts:
+                self._shifts[t][:, own] = shifts = self._phases.peaks(scores := _levelled(scores))
+                scores = _levelled(scores - shifts[self._phases.groups])
+            if t in self._seen:
+                changed = (scores != self._seen[t][:, own]).any(axis=0) if again else slice(None)
+                self._seen[t][:, own] = scores
+                running, scores = running[changed], scores[:, changed]
+        return running, scores
 
-    def _crossing(self, start: States) -> Floats:
-        """(n, full lanes): the score of the best path from `start` through each lane."""
-        taken = np.zeros(len(self.lanes))
-
-        def step(t: int, scores: States) -> States:
-            scores = self._emitted(t, scores)
-            if t % _STEPS_BETWEEN_SHIFTS == 0:
-                scores -= (peak := scores.max(axis=0))
-                taken[: len(peak)] += peak
-            return self._moved(t, scores)
-
-        ends = self.lanes.lap(start[:, None].repeat(len(taken), axis=1), step)
-        return np.asarray(ends + taken[: ends.shape[1]])
-
-    def _emitted(self, t: int, scores: States) -> States:
-        emitted = self._emissions.take(self._codes[t], 1, mode="wrap")
-        return np.add(scores, emitted, out=emitted)
-
-    def _moved(self, t: int, scores: States) -> States:
-        codes, moved = self._codes[t], np.empty_like(scores)
-        for own in (slice(first, first + self._width) for first in range(0, len(codes), self._width)):
-            by_symbol = self._moves.shape[2] > 1
-            moves = self._moves.take(codes[own], 2) if by_symbol else self._repeated[:, :, : len(codes[own])]
-            paths = np.add(scores[:, None, own], moves, out=self._spare[: moves.size].reshape(moves.shape))
-            np.maximum.reduce(paths, axis=0, out=moved[:, own])
+    def _step(self, t: int, scores: States, running: Ints, own: slice | Ints) -> States:
+        codes, stop = self._codes[t][own], running.searchsorted(self._stops[t])
+        if stop < len(running):
+            self._finals[:, running[stop:]] = scores[:, stop:] + self._emissions.take(codes[stop:], 1)
+        moved, origins = np.empty(scores.shape, np.int64), np.empty(scores.shape, self._scores.state_type)
+        for part in parts(len(codes), len(scores)):
+            emitted = self._emissions.take(codes[part], 1, mode="wrap")
+            emitted += scores[:, part]
+            leaving = (
+                emitted[:, None] if self._sources is None else np.maximum(emitted, IMPOSSIBLE)[self._sources]
+            )
+            moves = self._moves.take(codes[part], 2) if self._moves.shape[2] > 1 else self._moves
+            self._scores.best(leaving, moves, moved[:, part], origins[:, part])
+        self._origins[t][:, own] = origins
         return moved
 
     def trace_back(self) -> Ints:
-        """The path. A lane starts from the state after it or, if there is none, from n + its last state."""
-        lanes, n, phases = self.lanes, self._n, self._phases
+        """The path. Each lane is traced from the state after it."""
+        lanes, phases = self._lanes, self._phases
         ends = (lanes.sequence_lengths.cumsum() - 1)[lanes.owners]
         last_states = self._last_states(ends)
+        for t, origins in enumerate(self._origins):  # Whatever follows a sequence leads to its last state.
+            if self._stops[t] < lanes.widths[t]:
+                ending = lanes.lasts[slice(*lanes.lasts.searchsorted([self._stops[t], lanes.widths[t]]))]
+                origins[:, ending] = last_states[ending]
         # A first guess that is out of phase would never be corrected.
         groups = phases.earlier(last_states[lanes.later], (ends - lanes.begins)[lanes.later])
-        guesses = np.where(phases.groups[:, None] == groups, self._scores[0][:, lanes.later], -np.inf)
-        starts = last_states + n
+        guesses = np.where(phases.groups[:, None] == groups, self._starts[:, lanes.later], 2 * IMPOSSIBLE)
+        starts, columns = np.zeros(len(lanes), dtype=np.intp), np.arange(len(lanes))
         starts[lanes.earlier] = guesses.argmax(axis=0)
-        # Columns 0 to n - 1 score the moves into a state, and the n after them allow one state alone.
-        alone = _logs(np.eye(n))[:, :, None].repeat(self._moves.shape[2], axis=2)
-        arrivals = np.concatenate([self._moves, 1e3 * alone], axis=1).reshape(n, -1)
+        path = np.empty(lanes.offsets[-1], self._scores.state_type)
 
-        def step(t: int, following: Ints) -> Ints:
-            kinds = self._moves.shape[2]
-            paths = arrivals.take(
-                following * kinds + self._codes[t] if kinds > 1 else following, 1, mode="wrap"
-            )
-            paths += self._scores[t]
-            # As argmax, which is slow along the first axis.
-            best = ((paths == paths.max(axis=0)).view(np.uint8) * self._countdown).max(axis=0)
-            self._path[lanes.positions(t)] = states = np.subtract(n - 1, best, dtype=np.intp)
+        def step(t: int, following: States) -> States:
+            width = len(following)
+            states = self._scores.named(self._origins[t].take(following * np.intp(width) + columns[:width]))
+            path[t:][lanes.begins[:width]] = states
             return np.asarray(states)
 
         if not lanes.laps(starts, step, np.array_equal, _MOST_LAPS, backward=True):
-            origins = [
-                lanes.lap(np.where(starts < n, state, starts), step, backward=True) for state in range(n)
-            ]
+            origins = [lanes.lap(0 * starts + state, step, backward=True) for state in range(len(guesses))]
             for later, earlier in zip(*lanes.links(backward=True), strict=True):
-                starts[earlier] = origins[starts[later] % n][later]
+                starts[earlier] = origins[starts[later]][later]
             lanes.lap(starts, step, backward=True)
-        return self._path
+        return path.astype(np.intp)
 
     def _last_states(self, ends: Ints) -> Ints:
         """For each lane, the state in which its sequence ends."""
-        lanes, phases = self.lanes, self._phases
-        totals = np.zeros((len(lanes.sequence_lengths), self._n))
-        for t, stop in enumerate([*lanes.widths[1:], 0]):
-            if stop < lanes.widths[t]:
-                ending = lanes.lasts[slice(*lanes.lasts.searchsorted([stop, lanes.widths[t]]))]
-                totals[lanes.owners[ending]] = self._scores[t][:, ending].T
+        lanes, phases, n = self._lanes, self._phases, len(self._finals)
+        totals = np.zeros((len(lanes.sequence_lengths), n))
+        totals[lanes.owners[lanes.lasts]] = self._finals.T[lanes.lasts]
         if phases.count > 1:  # Give each state back the shifts of the groups that its path went through.
+            undone = np.zeros((n, len(lanes)))
             for t, shifts in self._shifts.items():
-                steps = (ends - lanes.begins - t - 1)[: shifts.shape[1], None]
-                undone = np.take_along_axis(shifts.T, phases.earlier(np.arange(self._n), steps), axis=1)
-                np.add.at(totals, lanes.owners[: len(steps)], (undone * (steps >= 0)).astype(float))
+                steps = (ends - lanes.begins - t - 1)[: shifts.shape[1]]
+                places = phases.earlier(np.arange(n)[:, None], steps) * len(steps) + np.arange(len(steps))
+                undone[:, : len(steps)] += shifts.take(places) * (steps >= 0)
+            totals += np.transpose([np.bincount(lanes.owners, own, len(totals)) for own in undone])
         return np.asarray(totals.argmax(axis=1)[lanes.owners])
 
 
-def _logs(probabilities: Floats) -> States:
-    with np.errstate(divide="ignore"):
-        return np.maximum(np.log(probabilities), _IMPOSSIBLE).astype(np.float32, order="C")
-
-
-def _same(first: States, second: States) -> bool:
-    return bool((np.abs(first - second) <= 1e-6 * (2 - second)).all())
+def _levelled(scores: States) -> States:
+    """Makes all impossible scores equal, so that laps can agree."""
+    scores[scores < IMPOSSIBLE // 2] = IMPOSSIBLE
+    return scores

@@ -9,6 +9,9 @@ from scipy.linalg import block_diag
 
 from permlearn_core import InputError, spectral
 from permlearn_core.spectral import HiddenStateModel, Sample
+from permlearn_core.spectral.passes.halving import path_by_halving
+from permlearn_core.spectral.passes.spells import path_by_spells
+from permlearn_core.spectral.passes.viterbi import likeliest_paths
 
 STRINGS = ["", "a", "abc", "cb", "ccabb", "", "a?b", "??"]
 
@@ -91,7 +94,7 @@ def test_long_sequences_agree_with_hmmlearn(kind, states):
         np.log(peer.startprob_[path[0]]) + np.log(peer.transmat_[path[:-1], path[1:]]).sum() for path in paths
     )
     best = moves + np.log(peer.emissionprob_[np.concatenate(paths), codes]).sum()
-    assert best == pytest.approx(peer.decode(column, lengths)[0], abs=1e-4)
+    assert best == pytest.approx(peer.decode(column, lengths)[0], abs=1e-8)
 
     learned = spectral.baum_welch(sample, ours, most_steps=1, ended=False).model
     peer.fit(column, lengths)
@@ -106,7 +109,7 @@ def test_the_best_phase_is_chosen_on_the_whole_sequence():
     assert (early.tolist(), late.tolist()) == ([0, 1] * 1_700, [1, 0] * 1_700)
 
 
-@pytest.mark.parametrize("states", [2, 50])
+@pytest.mark.parametrize("states", [2, 150])
 def test_an_automaton_that_counts_is_followed_through_a_long_sequence(states):
     moves = [np.roll(np.eye(states), 1, axis=1), np.eye(states)]
     emissions = np.random.default_rng(0).dirichlet(np.ones(3), states)
@@ -118,6 +121,48 @@ def test_an_automaton_that_counts_is_followed_through_a_long_sequence(states):
     )
     assert counter.decode(sample)[0].tolist() == path[:-1].tolist()
     assert counter.log_probability(sample)[0] == pytest.approx(np.log(emissions[path, [*codes, 2]]).sum())
+
+
+@pytest.mark.parametrize(("states", "stay"), [(3, 0.0), (3, 0.999), (7, 0.999)])
+@pytest.mark.parametrize("length", [5, 1_025])
+def test_a_near_tie_is_decided_rightly(states, stay, length):
+    emissions = np.tile([0.5, 0.5, 0], (states, 1))
+    emissions[1] += [1e-10, -1e-10, 0]
+    moves = stay * np.eye(states) + (1 - stay) / states
+    model = HiddenStateModel.from_arrays(np.full(states, 1 / states), emissions, [moves], "ab")
+    favoured, other = model.decode(["a" * length, "b" * length], ended=False)
+    assert (favoured == 1).all()
+    assert (other != 1).all()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_every_method_finds_as_good_a_path_as_the_plain_loop(seed):
+    rng, n, by_symbol = np.random.default_rng(seed), [2, 5, 9][seed % 3], seed % 4 == 0
+    shape = (2 if by_symbol else 1, n, n)
+    moves = np.eye(n) + rng.random(shape) * (rng.random(shape) < 0.4) * [1, 0.01][seed % 2]
+    moves /= moves.sum(axis=2, keepdims=True)
+    hidden = HiddenStateModel.from_arrays(np.eye(n)[0], rng.dirichlet(np.ones(3), n), moves, "ab").chain
+    initial, emitting, moves = hidden.logs()
+    lengths = np.array([1, 1_025, 0, 7, 96, 1_300])
+    codes = rng.integers(0, 4, lengths.sum())
+    sequences = [own for own in np.split(codes, lengths.cumsum()) if len(own)]
+
+    def score(paths):
+        firsts, inner = (lengths.cumsum() - lengths)[lengths > 0], np.arange(len(codes))
+        inner = np.delete(inner, firsts) - 1
+        moved = moves[codes[inner] % len(moves), paths[inner], paths[inner + 1]]
+        return initial[paths[firsts]].sum() + emitting[codes, paths].sum() + moved.sum()
+
+    best = 0
+    for own in sequences:
+        scores = initial
+        for code in own[:-1]:
+            scores = ((scores + emitting[code])[:, None] + moves[code % len(moves)]).max(axis=0)
+        best += (scores + emitting[own[-1]]).max()
+    found = [likeliest_paths(hidden, codes, lengths), path_by_halving(hidden, codes, lengths)]
+    if not by_symbol:
+        found.append(np.concatenate([path_by_spells(hidden, own) for own in sequences]))
+    assert [score(paths) for paths in found] == pytest.approx([best] * len(found), abs=1e-8)
 
 
 def test_a_vocabulary_too_large_for_short_codes():
