@@ -171,9 +171,9 @@ class _Viterbi:
             return np.asarray(states)
 
         if not lanes.laps(starts, step, np.array_equal, _MOST_LAPS, backward=True):
-            origins = [lanes.lap(0 * starts + state, step, backward=True) for state in range(len(guesses))]
+            firsts = [lanes.lap(np.full_like(starts, q), step, backward=True) for q in range(len(guesses))]
             for later, earlier in zip(*lanes.links(backward=True), strict=True):
-                starts[earlier] = origins[starts[later]][later]
+                starts[earlier] = firsts[starts[later]][later]
             lanes.lap(starts, step, backward=True)
         return path.astype(np.intp)
 
