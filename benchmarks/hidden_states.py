@@ -52,12 +52,6 @@ def peer_em(peer: CategoricalHMM, column: np.ndarray) -> CategoricalHMM:
     return fresh.fit(column)
 
 
-def path_score(peer: CategoricalHMM, path: np.ndarray, codes: np.ndarray) -> float:
-    """Equally likely paths are common in a long sequence, so their scores are compared."""
-    moves = np.log(peer.startprob_[path[0]]) + np.log(peer.transmat_[path[:-1], path[1:]]).sum()
-    return moves + np.log(peer.emissionprob_[path, codes]).sum()
-
-
 def race(ours: partial, peer: partial) -> str:
     seconds = best_seconds({"ours": ours, "peer": peer})
     return f"{1000 * seconds['ours']:,.0f} ms, {seconds['peer'] / seconds['ours']:.2g}×"
@@ -81,7 +75,7 @@ def long_rows(symbols: int, rng: np.random.Generator) -> Iterator[list[object]]:
             *(race(*pair) for pair in rivals),
             f"{abs(score[0][0] / score[1] - 1):.0e}",
             f"{np.abs(learned[0].model.transitions[0] - learned[1].transmat_).max():.0e}",
-            f"{path[1][0] - path_score(peer, path[0][0], sample.codes):.0e}",
+            int((path[0][0] != path[1][1]).sum()),
         ]
 
 
@@ -115,7 +109,7 @@ def main() -> None:
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
     if "long" in options.parts:
         header = ["Chain", "States", "Score", f"{EM_STEPS} EM steps", "Path", "Posteriors"]
-        header += ["Scores differ by", "Moves differ by", "Our path's log-probability is lower by"]
+        header += ["Scores differ by", "Moves differ by", "States that differ in the paths"]
         print_table(f"One sequence of {LONG:,}", header, long_rows(options.symbols, rng))
     if "short" in options.parts:
         print_table(

@@ -11,7 +11,10 @@ _SLOW_TO_FORGET = 0.04
 
 
 class HiddenChain(NamedTuple):
-    """`initial` (n,), `emitting` (c, n) and `moves` (1 or c, n, n), for c codes. The end is one of them."""
+    """`initial` (n,), `emitting` (c, n) and `moves` (1 or c, n, n), for c codes.
+
+    The last two codes are the end and an event that was not observed.
+    """
 
     initial: Floats
     emitting: Floats

@@ -1,14 +1,17 @@
 """The forward and backward passes of a hidden Markov chain, in lanes."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from permlearn_core.arrays import Floats, Ints
+from permlearn_core.pulse import pulse
 from permlearn_core.sharing import lazy
 from permlearn_core.spectral.passes.chain import HiddenChain, apply_operators
-from permlearn_core.spectral.passes.lanes import LONG, Lanes, unbuffered
+from permlearn_core.spectral.passes.crossings import Crossings, softmax
+from permlearn_core.spectral.passes.lanes import CHECKED, LONG, Lanes, unbuffered
 from permlearn_core.spectral.passes.products import Products
 
 LEAST_MOVE = 1e-90
@@ -16,7 +19,7 @@ LEAST_MOVE = 1e-90
 
 _LANES = 750
 _MOST_LAPS = 4
-_STEPS_BETWEEN_SCALINGS = 4
+_UNLIKELY = 1e-6
 _FEW_STATES = 8
 _CELLS_AT_ONCE = 40_000
 
@@ -61,9 +64,10 @@ class Filter:
         """Both passes: what they say of each position, and the log-likelihoods."""
         initial, emitting, moves = (np.maximum(array, LEAST_MOVE) for array in chain)
         emitted, following = np.empty((2, len(initial), len(self.codes)))
-        totals = _Pass(self, HiddenChain(initial, emitting, moves), emitted).run()
+        forward = _Pass(self, HiddenChain(initial, emitting, moves), emitted)
+        totals = forward.run()
         anywhere = np.full(len(initial), 1 / len(initial))
-        backward = _Pass(self, HiddenChain(anywhere, emitting, moves), following, backward=True)
+        backward = _Pass(self, HiddenChain(anywhere, emitting, moves), following, forward)
         backward.run()
 
         def parts(size: int) -> Iterator[Smoothed]:
@@ -85,26 +89,31 @@ def posteriors(chain: HiddenChain, codes: Ints, lengths: Ints) -> Floats:
 
 
 class _Pass:
-    """One direction. At each position, the states before the move are `kept`, up to a factor."""
+    """One direction. At each position, the states before the move are `kept`, up to a factor.
+
+    It goes backward if it is given the `forward` pass.
+    """
 
     def __init__(
-        self, laid_out: Filter, chain: HiddenChain, kept: Floats | None = None, backward: bool = False
+        self, laid_out: Filter, chain: HiddenChain, kept: Floats | None = None, forward: "_Pass | None" = None
     ) -> None:
         self._laid_out, self._lanes, self._chain = laid_out, laid_out.lanes, chain
-        self._kept, self._backward = kept, backward
+        self._kept, self._forward, self._backward = kept, forward, forward is not None
+        # So many steps cannot underflow, unless the other pass's numbers are to multiply them.
+        self._unscaled_steps = 4 if (chain.emitting[:-2] < _UNLIKELY).any() else CHECKED
         self._emissions = chain.emitting.T.copy()
-        self._moves = chain.moves.mT.copy() if backward else chain.moves
+        self._moves = chain.moves.mT.copy() if self._backward else chain.moves
         lanes = self._lanes
-        self._sources, self._targets = lanes.links(backward)
+        self._sources, self._targets = lanes.links(self._backward)
         self.starts = chain.initial[:, None].repeat(len(lanes), axis=1)
         self.starts[:, self._targets] = 1 / len(chain.initial)
         self._totals: dict[int, Floats] = {}
 
     @unbuffered()
     def run(self) -> Floats:
-        """The log-likelihoods. Afterwards `starts` are the true ones."""
+        """The log-likelihoods, if it goes forward. Afterwards `starts` are the true ones."""
         lanes = self._lanes
-        hopeless = lanes.sequence_lengths.max(initial=0) > LONG and self._chain.remembers()
+        hopeless = len(self._sources) and lanes.sequence_lengths.max() > LONG and self._chain.remembers()
         if not hopeless and lanes.laps(self.starts, self._step, _same, _MOST_LAPS, self._backward):
             logs = self._logs(self.starts.shape[1:])
         else:
@@ -121,9 +130,8 @@ class _Pass:
                 kept[:, span] = states
             states = self.moved(states, codes)
         states = states * self._emissions.take(codes, 1, mode="wrap")
-        # Four unlikely symbols cannot underflow, unless the other pass's numbers are to multiply them.
         ending = t + 1 == len(widths) or widths[t + 1] < len(codes)
-        if kept is not None or ending or (t + (not self._backward)) % _STEPS_BETWEEN_SCALINGS == 0:
+        if kept is not None or ending or (t + (not self._backward)) % self._unscaled_steps == 0:
             self._totals[t] = states.sum(axis=-2)
             states *= 1 / self._totals[t][..., None, :]
         if self._backward:
@@ -148,23 +156,25 @@ class _Pass:
             logs[..., : totals.shape[-1]] += np.log(totals)
         return logs
 
-    def _by_crossings(self) -> Floats:
-        """For a chain that does not forget: cross each lane from every state, and then join the lanes."""
+    @lazy
+    def _crossings(self) -> Crossings:
         lanes, n = self._lanes, len(self.starts)
         self._totals.clear()
-        alone = np.eye(n)[:, :, None].repeat(len(lanes), axis=2)
-        crossings = lanes.lap(alone, self._step, self._backward).transpose(2, 0, 1)
-        logs = self._logs((n, len(lanes)))
-        starts, weights = self.starts.T.copy(), np.exp(logs - logs.max(axis=0)).T
-        scaled = list(crossings * weights[: len(crossings), :, None])
-        for source, target in zip(self._sources.tolist(), self._targets.tolist(), strict=True):
-            state = starts[source].dot(scaled[source])
-            if (total := sum(state.tolist())) < 1e-150:  # The states that are possible all fared badly.
-                state = _softmax(starts[source], logs[:, source])[0] @ crossings[source]
-                total = state.sum()
-            np.divide(state, total, out=starts[target])
-        self.starts = starts.T.copy()
-        return _softmax(self.starts, logs)[1]
+        ends = np.eye(n)[:, :, None].repeat(len(lanes), axis=2)
+        states = ends.copy()
+        for t, (width, stop) in enumerate(pairwise([*lanes.widths, 0])):
+            states = self._step(t, states[..., :width])
+            ends[..., stop:width] = states[..., stop:]
+            pulse()
+        return Crossings(ends.swapaxes(0, 1), self._logs((n, len(lanes))))
+
+    def _by_crossings(self) -> Floats:
+        """For a chain that does not forget: cross each lane from every state, and then join the lanes."""
+        crossings = self._forward._crossings.reversed() if self._forward else self._crossings
+        sources, targets = self._sources, self._targets
+        afresh = np.flatnonzero(sources != np.append(-1, targets[:-1]))
+        self.starts[:, targets] = crossings.take(sources).in_turn(self.starts[:, sources], afresh)
+        return softmax(self.starts, crossings.logs)[1]
 
     def _by_products(self) -> Floats:
         """The same with many states: take the lanes in turn, but several codes at a step."""
@@ -176,14 +186,6 @@ class _Pass:
             if lane in following:
                 self.starts[:, following[lane]] = state
         return logs
-
-
-def _softmax(weights: Floats, logs: Floats) -> tuple[Floats, Floats]:
-    """`weights` times exp(`logs`), scaled to sum to 1 along the first axis, and the log of that sum."""
-    with np.errstate(divide="ignore"):
-        joint = np.log(weights) + logs
-    total = np.logaddexp.reduce(joint, axis=0)
-    return np.exp(joint - total), total
 
 
 def _same(first: Floats, second: Floats) -> bool:

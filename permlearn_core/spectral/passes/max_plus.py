@@ -39,7 +39,7 @@ class Scores:
     def best(self, first: States, second: States, totals: States, names: States) -> None:
         """Writes `(first + second).max(axis=0)` as `totals`, and its lowest bits as `names`."""
         if len(first) * totals.size <= _CELLS_AT_ONCE or len(first) == 1:
-            best = (first + second).max(axis=0)
+            best = np.maximum.reduce(first + second, axis=0, out=totals)
         else:
             # The best so far is kept less `second[k]`, so that one array is changed in place, in the cache.
             best, changes = self._scratch(totals.shape), second[:-1] - second[1:]

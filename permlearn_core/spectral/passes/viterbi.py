@@ -10,7 +10,7 @@ from permlearn_core.spectral.passes.lanes import CHECKED, LONG, Lanes, States, u
 from permlearn_core.spectral.passes.max_plus import IMPOSSIBLE, Scores, parts
 from permlearn_core.spectral.passes.spells import path_by_spells
 
-_LANES = 1_400
+_LANES = 2_100
 _MOST_LAPS = 4
 _LANES_WORTH_A_STEP = 200
 _FEW_STATES = 5
