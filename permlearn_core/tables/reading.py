@@ -75,35 +75,66 @@ def weighed(evidence: Iterable[tuple[float, object]]) -> float:
 def choose(rounds: Iterable[Iterable[Proposal]], chosen: Options, fault: str) -> dict[str, Any]:
     """The options of the one reading that stands out, under the user's `chosen`; otherwise a `Question`.
 
-    Later `rounds` look further afield, and are skipped once a reading convinces.
+    Later `rounds` look further afield, and are skipped once a reading convinces and leads.
     """
     found: list[Proposal] = []
     for candidates in rounds:
         found += candidates
-        if any(candidate.support >= _CONVINCING for candidate in found):
+        if any(candidate.options.items() <= chosen.items() for candidate in found):
+            return dict(chosen)  # An answer is final.
+        if (rivals := _rivals(found, chosen)) and rivals[0].support >= _CONVINCING and _leads(rivals):
             break
-    if any(candidate.options.items() <= chosen.items() for candidate in found):
-        return dict(chosen)  # An answer is final.
-    rivals, seen = list[Proposal](), set[Hashable]()
-    for candidate in sorted(found, key=lambda each: -each.support):
-        marks = {repr(sorted({**candidate.options, **chosen}.items())), candidate.outcome} - {None}
-        rivals += [candidate] if seen.isdisjoint(marks) else []
-        seen |= marks
     if not rivals:
         raise InputError(fault)
     best = rivals[0]
-    is_clear = all(best.support - other.support >= CLEAR_LEAD for other in rivals[1:2])
-    if is_clear and (best.support >= _PLAUSIBLE or not chosen.keys().isdisjoint(best.options)):
+    if _leads(rivals) and (best.support >= _PLAUSIBLE or not chosen.keys().isdisjoint(best.options)):
         return {**best.options, **chosen}
     answers: dict[str, Options] = {}
     for rival in rivals[:_MOST_ANSWERS]:
         if best.support - rival.support < 3 * CLEAR_LEAD:
             label = f"{rival.label} ({len(answers) + 1})" if rival.label in answers else rival.label
-            answers[label] = {
-                **rival.options,
-                **{name: chosen[name] for name in rival.options if name in chosen},
-            }
+            answers[label] = {name: chosen.get(name, value) for name, value in rival.options.items()}
+    if len(answers) == 1:
+        raise Question(f"{fault} Or is this meant?", answers)
     raise Question("The cells do not settle how to read this table. Which is meant?", answers)
+
+
+def _rivals(found: Iterable[Proposal], chosen: Options) -> list[Proposal]:
+    """The best supported first, and one for each result."""
+    rivals, seen = list[Proposal](), set[Hashable]()
+    for candidate in sorted(found, key=lambda each: -each.support):
+        marks = {repr(sorted({**candidate.options, **chosen}.items())), candidate.outcome} - {None}
+        rivals += [candidate] if seen.isdisjoint(marks) else []
+        seen |= marks
+    return rivals
+
+
+def _leads(rivals: Sequence[Proposal]) -> bool:
+    return len(rivals) == 1 or rivals[0].support - rivals[1].support >= CLEAR_LEAD
+
+
+def looking_ahead(read: Callable[[Options], Data], options: Options) -> Data:
+    """`read(options)`, with a question about the header or separator joined to the one that would follow."""
+    try:
+        return read(options)
+    except Question as question:
+        if not any(
+            answer.keys() & ({"header", "delimiter"} - options.keys()) for answer in question.answers.values()
+        ):
+            raise
+        messages, answers = [question.on_screen], dict(question.answers)
+        for label, answer in question.answers.items():
+            try:
+                looking_ahead(read, {**options, **answer})
+            except Question as following:
+                messages.append(following.on_screen)
+                del answers[label]
+                answers |= {
+                    f"{label}; {words}": {**answer, **way} for words, way in following.answers.items()
+                }
+            except InputError:
+                continue  # Whoever picks this answer is told the cause.
+        raise Question(" ".join(dict.fromkeys(messages)), answers) from None
 
 
 def asking_once(build: Callable[[Options], Data], options: Options) -> Data:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import count, islice, takewhile
+from itertools import count, takewhile
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -59,22 +59,14 @@ def step_blocks(table: Table) -> Iterator[tuple[list[int], float]]:
         # Items that keep to their own places, or that are rare, are found in none of the block's columns.
         others = {each for each in table.of_kind(kinds[block[0]], "empty") if each not in block}
         steady = {each for each in others if each in block_of or not is_varied[each]}
-        for spare, reach in (
-            (others.intersection(block_of), None),
-            (steady, 1),
-            (steady, None),
-            (others, None),
-        ):
-            before = takewhile(spare.__contains__, range(block[0] - 1, -1, -1))
-            after = takewhile(spare.__contains__, count(block[-1] + 1))
-            extra = [
-                *islice(before, reach),
-                *spare.intersection(range(block[0], block[-1])),
-                *islice(after, reach),
-            ]
-            if extra := [each for each in extra if each in steady or not _names_the_rows(sample, each)]:
-                wider = sorted(block + extra)
-                yield wider, _support(block) - (1 if steady.issuperset(extra) else min(3, len(table) / 2))
+        for spare in (others.intersection(block_of), steady, others):
+            spare = {each for each in spare if each in steady or not _names_the_rows(sample, each)}
+            before = list(takewhile(spare.__contains__, range(block[0] - 1, -1, -1)))
+            after = list(takewhile(spare.__contains__, count(block[-1] + 1)))
+            for left, right in ((None, None), (1, 1), (None, 0), (0, None)):
+                if extra := [*before[:left], *spare.intersection(range(block[0], block[-1])), *after[:right]]:
+                    less = 1 if steady.issuperset(extra) else min(3, len(table) / 2)
+                    yield sorted(block + extra), _support(block) - less
 
 
 def _unnamed_steps(table: Table, share: bool) -> Iterator[tuple[list[int], float]]:

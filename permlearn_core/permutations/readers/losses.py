@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations, permutations, product
 from typing import Literal, Unpack
 
@@ -22,7 +23,7 @@ from permlearn_core.tables.cells import folded
 from permlearn_core.tables.files import File
 from permlearn_core.tables.headings import hints
 from permlearn_core.tables.keys import MOST_KEYS, Key, complete_rows, key_columns, named_key
-from permlearn_core.tables.loading import TableOptions, TableSource, opened, table_of
+from permlearn_core.tables.loading import Content, TableOptions, TableSource, opened, table_of
 from permlearn_core.tables.reading import (
     Options,
     Proposal,
@@ -32,6 +33,7 @@ from permlearn_core.tables.reading import (
     choose,
     given,
     listed,
+    looking_ahead,
     quoted,
     weighed,
 )
@@ -89,7 +91,10 @@ def read_losses(source: TableSource, **options: Unpack[LossOptions]) -> Losses:
 def inspect_losses(source: TableSource, **options: Unpack[LossOptions]) -> Reading[Losses]:
     """As `read_losses`, with what was inferred and assumed."""
     chosen = given(options, LossOptions.__annotations__, gaps=["skip"])
-    content = opened(source, chosen)[0]
+    return looking_ahead(partial(_inspect, opened(source, chosen)[0]), chosen)
+
+
+def _inspect(content: Content, chosen: Options) -> Reading[Losses]:
     if isinstance(content, File) and content.is_array:
         raw = _from_array(content.data)
         return asking_once(lambda settled: _reading(raw, settled), chosen)

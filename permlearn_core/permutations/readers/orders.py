@@ -13,7 +13,7 @@ from permlearn_core.permutations.readers.entries import Entries
 from permlearn_core.permutations.readers.places import is_marked
 from permlearn_core.permutations.readers.trials import ROW_ROLES, one_per_row
 from permlearn_core.tables import headings
-from permlearn_core.tables.cells import Codes, Ragged, Texts, distinct, folded, parts_of
+from permlearn_core.tables.cells import Codes, Ragged, distinct, folded, parts_of
 from permlearn_core.tables.keys import MOST_KEYS
 from permlearn_core.tables.reading import Options, Proposal, Question, listed, quoted, weighed
 from permlearn_core.tables.steps import span, step_blocks, step_cells
@@ -39,13 +39,15 @@ def order_candidates(table: Table, options: Options) -> Iterator[Proposal]:
         evidence = [
             (support - 8 * (repeats := _repeats(codes)), True),
             (-6, len(table) > 2 and len(np.unique(codes[codes > 0])) < 0.7 * len(columns) < 3),  # Yes or no.
-            (-11, table.has_header and not headings.is_series(names) and _are_ranks(table.texts[codes[0]])),
         ]
         support, are_words = weighed(evidence), any(table.kinds[column] == "text" for column in columns)
         if not are_words and not headings.name_places(names):
             support = _as_item_numbers(sample, columns, support)
         label = f"{len(table):,} rows list the items in {span(table, columns)}, best first"
         yield Proposal({"layout": "orders", "columns": names}, label, support)
+        if are_words and table.has_header and "layout" not in options and _may_be_ranks(names, codes):
+            label = f"{len(table):,} rows rank {span(table, columns)}, in words"
+            yield Proposal({"layout": "ranks", "columns": names, "better": "lower"}, label, support - 1)
         may_run_down = are_words and 2 < len(table) <= MOST_ITEMS and (repeats or len(columns) < len(table))
         if may_run_down and "transpose" not in options:
             ordered = np.sort(table.codes[:, columns], axis=0)
@@ -57,10 +59,12 @@ def order_candidates(table: Table, options: Options) -> Iterator[Proposal]:
             yield Proposal({"layout": "orders", "columns": [table.names[column]]}, label, found[1])
 
 
-def _are_ranks(cells: Texts) -> bool:
-    """Such as "Best" or "Top choice", which are no items, and give no order by themselves."""
-    roles = ("best", "worst", "place")
-    return 2 * sum(any(headings.hints(text, role) for role in roles) for text in cells) > len(cells)
+def _may_be_ranks(names: Sequence[str], codes: Codes) -> bool:
+    """Whether the headings could name the items, and the cells be as many words for their ranks."""
+    are_places = headings.is_series(names) or any(
+        headings.means(names[0], role) for role in ("best", "place")
+    )
+    return not are_places and len(np.unique(codes[codes > 0])) <= len(names)
 
 
 def _repeats(codes: Codes) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 
 from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.checks import first_cell
+from permlearn_core.errors import InputError
 from permlearn_core.tables.cells import Codes, Texts, folded
 from permlearn_core.tables.reading import Options, Question
 from permlearn_core.tables.table import WORD, Table, several
@@ -110,6 +111,11 @@ def results(table: Table, columns: Sequence[int], trial: Ints, options: Options)
         values[rows] = np.where(words[rows], glance(table, columns, rows), values[rows])
     values[unranked] = np.nan
     words &= np.isnan(values) & ~unranked
+    if words.any() and np.isnan(values).all():
+        row, place = first_cell(words).index
+        raise InputError(
+            f"{table.cell(row, columns[place])}, but words have no order. Write ranks as numbers."
+        )
     if words.any() and "words" not in options:
         fit = np.nan_to_num(fits(values.ravel(), trial.ravel()), nan=1) * (options["better"] == "lower")
         is_sound = (fit >= 0.9)[trial]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Literal, Unpack
 
 from permlearn_core.errors import InputError
@@ -10,8 +11,9 @@ from permlearn_core.permutations.rankings.series import Rankings
 from permlearn_core.permutations.readers.entries import assemble
 from permlearn_core.permutations.readers.layouts import ENTRIES, LAYOUTS, choose_layout
 from permlearn_core.permutations.readers.preflib import is_preflib, preflib_entries
-from permlearn_core.tables.loading import TableOptions, TableSource, opened, table_of
-from permlearn_core.tables.reading import Options, Reading, asking_once, given
+from permlearn_core.tables.files import File
+from permlearn_core.tables.loading import Content, TableOptions, TableSource, opened, table_of
+from permlearn_core.tables.reading import Options, Reading, asking_once, given, looking_ahead
 
 _COUNTED_ORDERS = re.compile(r"\d+ 1\s*\n0 \d+ \d")
 
@@ -68,7 +70,10 @@ def inspect_rankings(source: TableSource, **options: Unpack[RankingOptions]) -> 
         lookalikes=("merge", "keep"),
         conjunctions=("split", "keep"),
     )
-    content, file = opened(source, chosen)
+    return looking_ahead(partial(_inspect, *opened(source, chosen)), chosen)
+
+
+def _inspect(content: Content, file: File, chosen: Options) -> Reading[Rankings]:
     if (
         isinstance(content, str)
         and chosen.get("layout", is_preflib(file, content) and "preflib") == "preflib"

@@ -75,7 +75,7 @@ def result_rounds(table: Table, options: Options) -> Iterator[Iterator[Proposal]
 def _candidates(
     trials: list[Key], items: list[Key], values: list[int], options: Options
 ) -> Iterator[Proposal]:
-    enough: set[tuple[frozenset[int], tuple[int, ...]]] = set()
+    enough: dict[tuple[frozenset[int], Key], dict[str, float]] = {}
     groupings: set[int] = set()
     for trial in trials:
         table, is_several = trial.table, len(trial.columns) > 1
@@ -83,31 +83,65 @@ def _candidates(
             continue
         groupings.add(trial.grouping)
         rows = np.flatnonzero(trial.of_row <= _SAMPLE_ROWS * trial.count // len(table))[: 4 * _SAMPLE_ROWS]
-        found: list[_Result] | None = None
+        fitting = {}
         for item in items:
-            cells = trial.of_row[rows] * item.count + item.of_row[rows]
-            repeats = len(rows) - len(pd.unique(cells))
-            is_pinned = "trial" in options and "item" in options
-            if not is_pinned and (set(item.columns) & set(trial.columns) or repeats > max(1, len(rows) / 10)):
+            repeats = len(rows) - len(pd.unique(trial.of_row[rows] * item.count + item.of_row[rows]))
+            is_apart = set(item.columns).isdisjoint(trial.columns) and repeats <= max(1, len(rows) / 10)
+            if is_apart or ("trial" in options and "item" in options):
+                fitting[item] = repeats
+        found = _results(trial, rows, values, options) if fitting else []
+        # Beside names that fit, a column of places does not number the items.
+        placed = {(result.column,) for result in found if result.are_places}
+        names = [
+            key.count
+            for key in fitting
+            if key.holds("text") and key.columns not in placed and not fitting[key]
+        ]
+        for item, repeats in fitting.items():
+            if (
+                item.columns in placed
+                and min(names, default=np.inf) <= 2 * item.count
+                and not item.hints("item")
+            ):
                 continue
-            # A further column, or a pair of names, is needless where fewer kept the items apart.
-            is_needless = any(fewer < set(trial.columns) and same == item.columns for fewer, same in enough)
-            enough |= set() if repeats or not trial.columns else {(frozenset(trial.columns), item.columns)}
-            support = _key_support(trial, item) - (2.5 + 10 * repeats / len(rows) if repeats else 0)
-            found = _results(trial, rows, values, options) if found is None else found
+            # A further column is needless where fewer kept the items apart. It cannot outbid their places.
+            coarser = [
+                supports
+                for (fewer, same), supports in enough.items()
+                if fewer < {*trial.columns} and same is item
+            ]
+            own = (
+                {}
+                if repeats or not trial.columns
+                else enough.setdefault((frozenset(trial.columns), item), {})
+            )
+            of_keys = _key_support(trial, item) - (2.5 + 10 * repeats / len(rows) if repeats else 0)
             for result in found:
-                if result.column not in item.columns and (result.are_places or not is_needless):
-                    name = table.names[result.column]
-                    roles = {"trial": trial.option, "item": item.option, "value": name}
-                    yield Proposal(
-                        {"layout": "long", **roles, **result.options},
-                        f"{trial.counted('trial')} of {item.counted('item')}, by {quoted(name)}: "
-                        + places.in_words({**result.options, **options}),
-                        support
-                        + result.support
-                        + _follows_the_items(result, trial.of_row[rows], item.of_row[rows]),
-                        (trial.grouping, item.grouping, hash(result.order.tobytes())),
-                    )
+                if result.column in item.columns or (coarser and not result.are_places):
+                    continue
+                name = table.names[result.column]
+                support = (
+                    of_keys
+                    + result.support
+                    + _follows_the_items(result, trial.of_row[rows], item.of_row[rows])
+                )
+                rivals = [each[other] for each in coarser for other in each if other != name]
+                support = min(support, max(rivals, default=np.inf) + 1)
+                if result.are_places:
+                    own[name] = max(own.get(name, support), support)
+                yield Proposal(
+                    {
+                        "layout": "long",
+                        "trial": trial.option,
+                        "item": item.option,
+                        "value": name,
+                        **result.options,
+                    },
+                    f"{trial.counted('trial')} of {item.counted('item')}, by {quoted(name)}: "
+                    + places.in_words({**result.options, **options}),
+                    support,
+                    (trial.grouping, item.grouping, hash(result.order.tobytes())),
+                )
 
 
 def _key_support(trial: Key, item: Key) -> float:
@@ -178,11 +212,25 @@ def _results(trials: Key, rows: Ints, columns: Sequence[int], options: Options) 
                 numbers_the_rows = (np.diff(values) > 0).all() or (np.diff(values) < 0).all()
                 if not numbers_the_rows:
                     agreement[column] = max(agreement[column], min(3, (rising + falling) / 2))
-    return [
+    found = [
         replace(each, support=each.support + bonus[each.column] + agreement[each.column])
         for each in found
         if each.column not in absorbed or hints(table.names[each.column], "place") > (each.column in placed)
     ]
+    if any(agreement[column] or hints(table.names[column], "place") for column in placed):
+        return found
+    # Numbers from 1 that nothing vouches for may be lanes, and a measurement beside them the result.
+    least = max((each.support for each in found if each.are_places), default=-np.inf) - 1
+    return [
+        replace(each, support=max(each.support, least)) if _is_measured(each, trial) else each
+        for each in found
+    ]
+
+
+def _is_measured(result: _Result, trial: Ints) -> bool:
+    """Whether its numbers vary more than those of ages or teams, and are not just the rows' own."""
+    steps = np.diff(np.unique(result.values))
+    return not result.are_places and len(steps) >= np.bincount(trial).max() and bool((steps != 1).any())
 
 
 def _signs(by: Floats, values: Floats, trial: Ints) -> Floats:
@@ -211,7 +259,7 @@ def _ways(table: Table, column: int, values: Floats, trial: Ints, options: Optio
         support += (
             7 * fit * min(1, 0.5 + (len(trial) - trial.max()) / 14)
             + (0.4 if listed_first > 0 else 1.7) * listed_first
-            - (3 if kind == "text" and not is_place else 0)
+            - (kind == "text" and not is_place)
         )
         # One competitor without a place in every trial is less likely than counting from 0.
         ways = [

@@ -51,13 +51,16 @@ def event_candidates(whole: Table, steps: set[int], options: Options) -> Iterato
         owners = {each.id for each in ways if each.closeness > 0.6 and 2.2 * each.id.count < len(table)}
         owners = {each for each in owners if each.determines(symbol.of_row) and not symbol.hints("symbol")}
         owners = {each for each in owners if symbol.columns[0] not in each.columns or each is symbol}
+        own_support = symbols[symbol] - (6 if any(_only_cycles(symbol, way) for way in fitting) else 0)
         for way, support in zip(fitting, _supports(symbol, fitting, ids), strict=True):
+            # Symbols recur from one sequence to another, and the names of finer sequences do not.
+            finer = owners if way.id.count < 3 or symbol.hints("symbol") else {*owners, symbol}
             time = listed(table.named(table.given(way.options, "time"))) or "the file"
             spells = ", a symbol for each step of a spell" if way.options.get("until") else ""
             yield Proposal(
                 {"layout": "events", "id": way.id.option, "symbol": symbol.option, **way.options},
                 f"{counted[way.id]} of {symbol}, in the order of {time}{spells}",
-                support + symbols[symbol] - (9 if any(_refines(each, way.id) for each in owners) else 0),
+                support + own_support - (9 if any(_refines(each, way.id) for each in finer) else 0),
                 (way.id.grouping, symbol.grouping, hash(symbol.of_row[way.rows].tobytes()), spells),
             )
 
@@ -76,6 +79,13 @@ def _supports(symbol: Key, ways: Sequence[Ordering], ids: dict[Key, float]) -> I
         # Of a visit and its visitor, or a case and its channel, the finer wins if it is nearly as good.
         lead = best[way.id] - max((best[key] for key in ids if _refines(key, way.id)), default=-np.inf)
         yield support - (max(lead + 2.5, 0) if lead < 1.5 else 0)
+
+
+def _only_cycles(symbol: Key, way: Ordering) -> bool:
+    """Whether a few marks take strict turns, as "start" and "complete" do beside each activity."""
+    marks, follows = symbol.of_row[way.rows], np.diff(way.id.of_row[way.rows]) == 0
+    turns = np.unique((marks[:-1] * symbol.count + marks[1:])[follows])
+    return symbol.count <= 3 and len(turns) <= symbol.count and follows.sum() > 10
 
 
 def _refines(key: Key, coarser: Key) -> bool:

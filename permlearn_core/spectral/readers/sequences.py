@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Literal, Unpack
 
 import numpy as np
@@ -19,6 +20,7 @@ from permlearn_core.spectral.sample import MOST_DISTINCT, RARE, Sample, check_si
 from permlearn_core.tables import delimited, headings
 from permlearn_core.tables.cells import distinct, is_listed, look_of, plain_arrows
 from permlearn_core.tables.delimited import DELIMITERS, LINE_LABEL, first_lines
+from permlearn_core.tables.files import File
 from permlearn_core.tables.loading import Content, TableOptions, TableSource, opened, table_of
 from permlearn_core.tables.names import renamed
 from permlearn_core.tables.reading import (
@@ -30,6 +32,7 @@ from permlearn_core.tables.reading import (
     choose,
     given,
     listed,
+    looking_ahead,
 )
 from permlearn_core.tables.steps import step_blocks
 from permlearn_core.tables.table import Table
@@ -84,7 +87,10 @@ def inspect_sequences(source: TableSource, **options: Unpack[SequenceOptions]) -
     """As `read_sequences`, with what was inferred and assumed."""
     known = SequenceOptions.__annotations__
     chosen = given(options, known, layout=LAYOUTS, split=SPLITS, gaps=["skip"], field=formats.CONLLU_FIELDS)
-    content, file = opened(source, chosen)
+    return looking_ahead(partial(_inspect, *opened(source, chosen)), chosen)
+
+
+def _inspect(content: Content, file: File, chosen: Options) -> Reading[Sample]:
     if not isinstance(content, str):
         return _from_table(content, chosen)
     if not content.strip():

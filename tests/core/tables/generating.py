@@ -174,7 +174,9 @@ def order_lists(rng):
     trials, n = int(rng.integers(6, 60)), int(rng.integers(3, 10))
     lists = rng.permutation(THINGS)[orders_of(trials, n, rng)]
     columns = {str(place + 1): lists[:, place] for place in range(n)}
-    return Made(saved(columns | some(answers(trials, rng), rng), rng, None, list(columns)), lists.tolist())
+    text = saved(columns | some(answers(trials, rng), rng), rng, None, list(columns))
+    # Under headings that do not number the places, the items could as well be words for ranks.
+    return Made(text, lists.tolist(), "1" in text.partition("\n")[0])
 
 
 def event_log(rng):

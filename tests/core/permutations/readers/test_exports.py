@@ -109,6 +109,42 @@ def test_at_most_two_answers_settle_it(text):
     assert outcome(read_rankings, text, ORDERS) == "asked"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        results(
+            "Yarma,Sporcu,Kulvar,Derece", lambda t, p, name: [RACES[t], name, lane(t, name), 10 + p / 8 + t]
+        ),
+        results("大会,選手,着順,枠", lambda t, p, name: [RACES[t], name, f"{p}着", lane(t, name)]),
+    ],
+)
+def test_lanes_do_not_pass_for_the_result(text):
+    assert outcome(read_rankings, text, ORDERS) == "asked"
+
+
+def test_places_are_not_offered_as_the_items_beside_names():
+    with pytest.raises(Question) as asked:
+        read_rankings(typed(results("a,b,c,d", lambda t, p, name: [RACES[t], lane(t, name), name, p])))
+    assert {answer.get("item") for answer in asked.value.answers.values()} & {*"bcd"} == {"c"}
+
+
+def test_ranks_in_unknown_words_are_not_taken_for_items():
+    text = grid("{}", lambda place: ["eka", "toka", "kolmas", "vika"][place - 1])
+    with pytest.raises(Question) as asked:
+        read_rankings(typed(text))
+    as_items, as_ranks = asked.value.answers.values()
+    assert read_rankings(typed(text), **as_items).items == ("eka", "toka", "kolmas", "vika")
+    with pytest.raises(InputError, match=r"Line 2.*“eka”.*Write ranks as numbers"):
+        read_rankings(typed(text), **as_ranks)
+
+
+def test_a_question_about_the_header_makes_no_third():
+    text = "first,second\n1,2,3,4\n2,1,4,3\n1,3,2,4"
+    with pytest.raises(Question, match=r"more cells.*Which is meant") as asked:
+        read_rankings(typed(text))
+    assert all({"header", "layout"} <= answer.keys() for answer in asked.value.answers.values())
+
+
 def test_a_name_can_take_two_columns():
     text = results("Race,Pos,Vorname,Nachname", lambda t, p, name: [t, p, "Al" if name < "K" else "Bo", name])
     assert read_rankings(typed(text)).items == ("Al Ida", "Al Jon", "Bo Kai", "Bo Lea")
