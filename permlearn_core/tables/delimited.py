@@ -56,6 +56,7 @@ def find_delimiter(text: str) -> str:
     if (hint := _EXCEL_HINT.match(text)) and hint[1] in DELIMITERS:
         return hint[1]
     lines = first_lines(text)
+    # Left to itself, the library prefers the mark of a list within a cell, as in "7,Tea;Juice;Water".
     marks = [mark for mark in ",;\t|" if all(mark in line for line in lines)] or [*",;\t|"]
     dialect = Detector().detect("\n".join(lines)[:_SAMPLE_CHARACTERS], delimiters=marks)
     has_arrows = 2 * sum(" > " in plain_arrows(line) for line in lines) > len(lines)

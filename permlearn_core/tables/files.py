@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePath
 from typing import IO, TypeAlias
 
@@ -42,16 +43,9 @@ class File:
         """With composed accents, plain line ends, and blank lines in place of Markdown code fences."""
         if self.suffix in _OTHER_FORMATS:
             raise InputError(f"{self.suffix} files are not read. Save the data as CSV or plain text.")
-        name = (
-            encoding
-            or (
-                chardet.detect(self.data, max_bytes=MOST_BYTES, include_encodings=_USUAL_ENCODINGS)[
-                    "encoding"
-                ]
-            )
-        )
+        detect = partial(chardet.detect, max_bytes=MOST_BYTES, include_encodings=_USUAL_ENCODINGS)
         try:
-            text = self.data.decode(str(name))
+            text = self.data.decode(encoding or str(detect(self.data)["encoding"]))
         except (UnicodeError, LookupError) as error:
             raise InputError(
                 f"The file is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "

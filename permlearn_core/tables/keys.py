@@ -30,10 +30,12 @@ class Key:
     of_row: Ints
 
     @classmethod
-    def of(cls, table: Table, columns: Iterable[int]) -> "Key":
+    def of(cls, table: Table, columns: Iterable[int], fold: bool = False) -> "Key":
+        """With `fold`, letter case and runs of spaces do not count."""
         columns, of_row = tuple(columns), np.zeros(len(table), np.intp)
         for column in columns:
-            of_row = pd.factorize(of_row * len(table.texts) + table.codes[:, column])[0]
+            cells = distinct(table.codes[:, column], table.texts, fold)[0] if fold else table.codes[:, column]
+            of_row = pd.factorize(of_row * len(table.texts) + cells)[0]
         return cls(table, columns, of_row)
 
     @cached_property
@@ -85,9 +87,7 @@ def as_option(table: Table, columns: Sequence[int]) -> str | list[str]:
 
 def joined(table: Table, columns: Sequence[int], rows: Ints) -> Texts:
     cells = table.texts[table.codes[rows][:, list(columns)]]
-    return (
-        cells[:, 0] if len(columns) == 1 else np.array([" ".join(row).strip() for row in cells], dtype=object)
-    )
+    return np.array([" ".join(row).strip() for row in cells], object) if columns[1:] else cells[:, 0]
 
 
 def key_columns(table: Table) -> list[int]:
@@ -95,10 +95,8 @@ def key_columns(table: Table) -> list[int]:
     rows, columns = slice(None, None, len(table) // _SAMPLE_ROWS + 1), []
     for column in table.of_kind("text", "numbers", "dates", "clocks")[:MOST_KEYS]:
         codes = table.codes[:, column]
-        is_measured = table.kinds[column] == "numbers" and (table.glance(column, rows) % 1 > 0).mean() > 0.5
-        is_measured = (
-            is_measured and len(table.texts[codes.max()].partition(".")[0]) < 7
-        )  # Or an id with a dot.
+        has_fractions = table.kinds[column] == "numbers" and (table.glance(column, rows) % 1 > 0).mean() > 0.5
+        is_measured = has_fractions and len(table.texts[codes.max()].partition(".")[0]) < 7  # Or it is an id.
         if np.count_nonzero(codes) >= 0.6 * len(codes) and (codes != codes[0]).any() and not is_measured:
             columns.append(column)
     return columns
@@ -209,17 +207,12 @@ def _ask_if_tally(table: Table, numeric: Sequence[int], variety: float) -> None:
         values, name = table.glance(column, slice(_SAMPLE_ROWS)), table.names[column]
         falls = len(values) > 3 and (np.diff(values) <= 0).all() and values[0] > values[-1]
         is_id = hints(name, "owner") or (np.diff(values) > 0).all()
-        if (
-            is_id
-            or (values % 1 != 0).any()
-            or values.min() < 1
-            or not (falls or (variety > 3 and not numeric[1:]))
-        ):
-            continue
-        raise Question(
-            f"No two rows are alike, as in a tally. Does {quoted(name)} say how often each row occurred?",
-            {"It is a count": {"count": name}, "Each row counts once": {"count": []}},
-        )
+        may_count = not is_id and (values % 1 == 0).all() and values.min() >= 1
+        if may_count and (falls or (variety > 3 and not numeric[1:])):
+            raise Question(
+                f"No two rows are alike, as in a tally. Does {quoted(name)} say how often each row occurred?",
+                {"It is a count": {"count": name}, "Each row counts once": {"count": []}},
+            )
 
 
 def _amounts(table: Table, column: int, rows: Ints, role: str) -> Floats:
@@ -230,12 +223,3 @@ def _amounts(table: Table, column: int, rows: Ints, role: str) -> Floats:
             f"{table.cell(rows[faulty.argmax()], column)}, but a {role} is {kind} from 0 to 2³¹."
         )
     return values
-
-
-def named_key(table: Table, columns: Sequence[int]) -> Key:
-    """A key in which letter case and runs of spaces do not count."""
-    of_row = np.zeros(len(table), np.intp)
-    for column in columns:
-        cells = distinct(table.codes[:, column], table.texts, fold=True)[0]
-        of_row = pd.factorize(of_row * len(table) + cells)[0] if len(columns) > 1 else cells
-    return Key(table, tuple(columns), of_row)

@@ -1,7 +1,7 @@
 """The one reader of tables: CSV, TSV, xlsx, pasted text and DataFrames."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias, TypedDict, Unpack
 
@@ -14,7 +14,7 @@ from permlearn_core.tables.cells import MOST_COLUMNS, Codes, Ragged, distinct, f
 from permlearn_core.tables.files import File, FileSource, open_file
 from permlearn_core.tables.numbers import counts_up
 from permlearn_core.tables.outline import find_outline
-from permlearn_core.tables.reading import Options, Question, given, listed, quoted
+from permlearn_core.tables.reading import Data, Options, Question, Reading, asking_once, given, listed, quoted
 from permlearn_core.tables.sheets import read_frame, read_sheet
 from permlearn_core.tables.table import Lexicon, Table, several
 
@@ -62,21 +62,21 @@ def table_of(content: Content, options: Options) -> Table:
     whole = whole_table(content, options)
     if options.get("transpose"):
         whole = _transposed(whole)
-    outline = find_outline(whole, whole.options.get("header"))
-    if not len(table := whole.take(outline.is_data)):
+    header, headings, is_data = find_outline(whole, whole.options.get("header"))
+    if not len(table := whole.take(is_data)):
         raise InputError("The table has column names but no rows of data.")
-    codes, headings = table.codes, outline.headings
+    codes = table.codes
     if headings[0] and not headings[-1] and codes[:, -1].all() and counts_up(table.glance(0)):
         headings = np.roll(headings, 1)  # R's write.table leaves no blank over the row names.
     kept = np.flatnonzero(codes.any(axis=0) | (headings > 0))
-    header_line = 0 if outline.header is None else int(whole.lines[outline.header])
+    header_line = 0 if header is None else int(whole.lines[header])
     if header_line and (unnamed := codes[:, np.flatnonzero(headings)[-1] + 1 :].any(axis=1)).any():
         raise Question(
             f"{table.line(int(unnamed.argmax()))} has more cells than line {header_line} has column names. "
             "Name every column, and put quotation marks around a cell that holds a separator.",
             {"There are no column names": {"header": 0}},
         )
-    skipped = [str(line) for line in whole.lines[~outline.is_data] if line != header_line]
+    skipped = [str(line) for line in whole.lines[~is_data] if line != header_line]
     notes = [f"Skipped as titles, units, totals or notes: line {', '.join(skipped[:20])}."] if skipped else []
     notes += [f"Line {header_line} names the columns."] if header_line else []
     table = replace(
@@ -90,12 +90,22 @@ def table_of(content: Content, options: Options) -> Table:
     return _filtered(table if header_line else _without_line_labels(table), options.get("where") or {})
 
 
+def read_as(table: Table, build: Callable[[Table, Options], Reading[Data]], roles: Options) -> Reading[Data]:
+    """What `build` makes of the table, with the table's options and notes. Its doubts are one question."""
+
+    def read(settled: Options) -> Reading[Data]:
+        made = build(replace(table, options={**table.options, **settled}), settled)
+        options, notes = {**table.options, **made.options}, [*table.notes, *made.notes]
+        return replace(made, options=options, notes=notes, table=table)
+
+    return asking_once(read, roles)
+
+
 def whole_table(content: Content, options: Options) -> Table:
     """Every row that holds something, with none set aside as a header."""
     known = TableOptions.__annotations__
-    own = given(
-        {name: options.get(name) for name in known}, known, delimiter=delimited.DELIMITERS, decimal=".,"
-    )
+    wanted = {name: options.get(name) for name in known}
+    own = given(wanted, known, delimiter=delimited.DELIMITERS, decimal=".,")
     sheets: tuple[str, ...] = ()
     if isinstance(content, str):
         text = delimited.without_comments(content)
@@ -143,8 +153,8 @@ def _without_line_labels(table: Table) -> Table:
 
 def _transposed(whole: Table) -> Table:
     """Without its titles and totals. Each line of the result is a column of the file."""
-    outline = find_outline(whole, None)
-    codes = whole.codes[outline.is_data | (np.arange(len(whole)) == outline.header)].T
+    header, _, is_data = find_outline(whole, None)
+    codes = whole.codes[is_data | (np.arange(len(whole)) == header)].T
     if whole.beyond or codes.shape[1] > MOST_COLUMNS:
         raise InputError(f"Rows and columns can be swapped only up to {MOST_COLUMNS:,} of each.")
     notes = (*whole.notes, "Rows and columns are swapped, so a line here is a column of the file.")

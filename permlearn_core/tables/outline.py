@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -31,21 +30,15 @@ _WORD = re.compile(r"[^\s,;>|]+")
 _QUESTION_CODE = re.compile(r"Q\d+(_\d+)+")
 
 
-@dataclass(frozen=True)
-class TableOutline:
-    """`header` is the row of column names, if any, and `headings` their codes; `is_data` marks the data."""
+def find_outline(whole: Table, header_line: int | None) -> tuple[int | None, Codes, Bools]:
+    """The row of column names, if any; their codes; and which rows are data.
 
-    header: int | None
-    headings: Codes
-    is_data: Bools
-
-
-def find_outline(whole: Table, header_line: int | None) -> TableOutline:
-    """`header_line` is the line of the column names, 0 if there are none, and None to infer it."""
+    `header_line` is the line of the column names, 0 if there are none, and None to infer it.
+    """
     grid, texts, lines = whole.codes, whole.texts, whole.lines
     is_data = np.ones(len(grid), dtype=bool)
     if header_line is not None and not whole_number(header_line, "header"):
-        return TableOutline(None, np.zeros_like(grid[0]), is_data)
+        return None, np.zeros_like(grid[0]), is_data
     top = _Top(grid, whole.lexicon)
     if header_line is None:
         header, first = top.header_and_first_row()
@@ -62,7 +55,7 @@ def find_outline(whole: Table, header_line: int | None) -> TableOutline:
             break
         is_data[end - 1] = False
     headings = np.zeros_like(grid[0]) if header is None else _headings(grid[header:first], texts)
-    return TableOutline(header, headings, is_data)
+    return header, headings, is_data
 
 
 def _headings(labels: Codes, texts: Texts) -> Codes:
@@ -134,9 +127,8 @@ class _Top:
     def is_labels(self, row: int) -> bool:
         if row + 1 >= len(self.cells):
             names = self._names(row) if row < len(self.cells) else []
-            return sound_like_headings(names) or any(
-                name.lower() in ("id", "date", "timestamp") for name in names
-            )
+            has_key = any(name.lower() in ("id", "date", "timestamp") for name in names)
+            return has_key or sound_like_headings(names)
         if not self.filled[row, 0] and self.filled[row, 1:].all() and self._numbers_the_rows_below(row):
             return True  # As pandas and R save a table.
         words_over_values = self.is_word[row] & self._value_columns(row)

@@ -85,13 +85,8 @@ def _unnamed_steps(table: Table, share: bool) -> Iterator[tuple[list[int], float
     if len(steps) > 1 and all(table.kinds[each] != "dates" for each in steps):
         yield steps, _support(steps) - (0 if share else 4)
         is_varied = len(set(table.codes[:, steps[0]].tolist())) > 1
-        if (
-            share
-            and steps[2:]
-            and len(table) > 2
-            and is_varied
-            and (row_numbers(table, steps[0]) or not _recurs(table, steps[0]))
-        ):
+        may_name_rows = row_numbers(table, steps[0]) or not _recurs(table, steps[0])
+        if share and steps[2:] and len(table) > 2 and is_varied and may_name_rows:
             yield steps[1:], _support(steps)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -50,12 +51,10 @@ def assemble(entries: Entries, options: Options) -> Reading[Rankings]:
         raise InputError("Nothing is ranked: every place is blank.")
     notes += skipped("Trials that rank nothing", len(entries.schedule.order) - len(order))
     if not entries.schedule.timed:
-        notes.append(
-            "A tally has no time order"
-            + (f", so it is shuffled by seed {options['seed']}." if "seed" in options else ".")
-        )
+        notes.append("A tally has no time order.")
         if "seed" in options:
             np.random.default_rng(whole_number(options["seed"], "seed")).shuffle(order)
+            notes[-1] = f"A tally has no time order, so it is shuffled by seed {options['seed']}."
     order = order[trial_span(options.get("trials"), len(order))]
     showings = np.bincount(order, minlength=size)
     kept = placed & (showings[entries.ranking] > 0)
@@ -137,9 +136,8 @@ def _absence(places: Floats, counts: Ints, entries: Entries, names: Sequence[str
     is_large = counts.sum() >= max(_LARGE_ELECTION, 10 * len(names))
     if entries.cut_short is None and is_large and options["layout"] != "long":
         # In an election the items that are listed most are also listed first.
-        agreement = pd.Series(attendance).rank().cov(pd.Series(as_away).rank()) / (
-            (len(names) ** 2 + len(names)) / 12
-        )
+        variance = len(names) * (len(names) + 1) / 12  # Of the ranks from 1 to n.
+        agreement = pd.Series(attendance).rank().cov(pd.Series(as_away).rank()) / variance
         if agreement < -0.5 or (counts.max() > 1 and sizes.min() < sizes.max()):
             return "last"
     order = np.argsort(as_last)
@@ -186,10 +184,7 @@ def _repeat(entries: Entries, kept: Bools, cells: Ints) -> Question:
 
 
 def _summary(rankings: Rankings) -> str:
-    winners = [
-        rankings.items[item]
-        for item in np.flatnonzero((rankings.start[0] == 0) & (rankings.stop[0] > 0)).tolist()
-    ]
+    winners = list(compress(rankings.items, (rankings.start[0] == 0) & (rankings.stop[0] > 0)))
     label = "" if rankings.labels[0] == "1" else f" ({rankings.labels[0][:40]})"
     verb = "came first" if len(winners) == 1 else "tied for first"
     return (

@@ -1,7 +1,7 @@
 """Loss matrices from a long table or a .npy array."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import combinations, permutations, product
 from typing import Literal, Unpack
@@ -22,8 +22,8 @@ from permlearn_core.permutations.readers.trials import scheduled
 from permlearn_core.tables.cells import folded
 from permlearn_core.tables.files import File
 from permlearn_core.tables.headings import hints
-from permlearn_core.tables.keys import MOST_KEYS, Key, complete_rows, key_columns, named_key
-from permlearn_core.tables.loading import Content, TableOptions, TableSource, opened, table_of
+from permlearn_core.tables.keys import MOST_KEYS, Key, complete_rows, key_columns
+from permlearn_core.tables.loading import Content, TableOptions, TableSource, opened, read_as, table_of
 from permlearn_core.tables.reading import (
     Options,
     Proposal,
@@ -69,8 +69,7 @@ class _Raw:
     items: Sequence[str]
     positions: Sequence[str]
     labels: Sequence[str]
-    options: Options
-    notes: Sequence[str]
+    notes: Sequence[str] = ()
 
     def at(self, index: Sequence[int]) -> str:
         t, item, position = index
@@ -103,12 +102,8 @@ def _inspect(content: Content, chosen: Options) -> Reading[Losses]:
         f"The columns {listed(table.names)} do not give one row for each trial, item and position, with a "
         "number beside them. Add what is missing, or name the columns."
     )
-
-    def build(settled: Options) -> Reading[Losses]:
-        raw = _from_table(replace(table, options={**table.options, **settled}), settled)
-        return replace(_reading(raw, settled), table=table)
-
-    return asking_once(build, choose(_rounds(table, chosen), chosen, fault))
+    roles = choose(_rounds(table, chosen), chosen, fault)
+    return read_as(table, lambda read, settled: _reading(_from_table(read, settled), settled), roles)
 
 
 def _reading(raw: _Raw, chosen: Options) -> Reading[Losses]:
@@ -118,7 +113,7 @@ def _reading(raw: _Raw, chosen: Options) -> Reading[Losses]:
     losses = Losses.from_array(values[span], raw.items, raw.labels[span], places=raw.positions, **shape)
     first = raw.at((span.start or 0, 0, 0))
     summary = f"{len(losses):,} loss matrices for {losses.n:,} items. {first} costs {losses[0][0, 0]:.3g}."
-    return Reading(losses, summary, {**raw.options, **chosen}, [*raw.notes, *notes])
+    return Reading(losses, summary, chosen, [*raw.notes, *notes])
 
 
 def holds_losses(table: Table) -> bool:
@@ -132,15 +127,11 @@ def _are_losses(trial: Key, item: Key, position: Key) -> bool:
     """Most items meet most positions in most trials, and no other column holds names or places."""
     table, keys, rows = trial.table, (trial, item, position), slice(_SAMPLE_ROWS)
     is_named = position.hints("slot") or set(item.names()) == set(position.names())
-    if len(table) < 0.7 * trial.count * item.count * position.count or not (
-        is_named or item.count == position.count <= trial.count
-    ):
+    is_full = len(table) >= 0.7 * trial.count * item.count * position.count
+    if not is_full or not (is_named or item.count == position.count <= trial.count):
         return False
-    others = [
-        each
-        for each in table.of_kind("text", "numbers")[:MOST_KEYS]
-        if not any(key.determines(table.codes[:, each]) for key in keys)
-    ]
+    others = table.of_kind("text", "numbers")[:MOST_KEYS]
+    others = [each for each in others if not any(key.determines(table.codes[:, each]) for key in keys)]
     groups = [pd.factorize((a.of_row * b.count + b.of_row)[rows])[0] for a, b in combinations(keys, 2)]
     are_places = (
         np.nan_to_num(fits(table.glance(each, rows), group)).mean() > 0.7
@@ -152,37 +143,25 @@ def _are_losses(trial: Key, item: Key, position: Key) -> bool:
 
 def _key_triples(table: Table, options: Options, pairs: bool) -> Iterator[tuple[Key, Key, Key]]:
     """Trial, item and position, such that hardly any row repeats. With `pairs`, a trial has two columns."""
-    taken = [
-        each for role in (*_ROLES, "value", "divide_by") for each in table.columns(options.get(role, []), 0)
-    ]
+    taken, rows = table.given(options, *_ROLES, "value", "divide_by"), slice(_SAMPLE_ROWS)
     free = [Key.of(table, [column]) for column in key_columns(table) if column not in taken]
-    free = sorted((key for key in free if 2 * key.count <= len(table) + 1), key=lambda key: key.count)[
-        :_MOST_KEYS
-    ]
-    trials = (
-        [Key.of(table, sorted(a.columns + b.columns)) for a, b in combinations(free, 2)] if pairs else free
-    )
-    constant = [Key.of(table, [each]) for each in range(len(table.names[:_MOST_KEYS])) if each not in taken]
-    trials = trials + [key for key in constant if key.count == 1 and not pairs]
-    keys = [
-        [Key.of(table, table.columns(options[role]))]
-        if role in options
-        else trials
-        if role == "trial"
-        else free
-        for role in _ROLES
-    ]
-    for trial, item, position in product(*keys):
+    free = sorted((key for key in free if 2 * key.count <= len(table) + 1), key=lambda key: key.count)
+    free = free[:_MOST_KEYS]
+    if pairs:
+        trials = [Key.of(table, sorted(a.columns + b.columns)) for a, b in combinations(free, 2)]
+    else:
+        first = [Key.of(table, [each]) for each in range(len(table.names[:_MOST_KEYS])) if each not in taken]
+        trials = free + [key for key in first if key.count == 1]
+    keys = {"trial": trials, "item": free, "position": free}
+    keys |= {role: [Key.of(table, table.columns(options[role]))] for role in _ROLES if role in options}
+    for trial, item, position in product(*keys.values()):
         columns = [*trial.columns, *item.columns, *position.columns]
         size = trial.count * item.count * position.count
         if options.keys() >= set(_ROLES):
             yield trial, item, position
         elif len(set(columns)) == len(columns) and 0.8 * len(table) <= size:
-            rows = slice(_SAMPLE_ROWS)
-            cells = (trial.of_row[rows] * item.count + item.of_row[rows]) * position.count + position.of_row[
-                rows
-            ]
-            if len(pd.unique(cells)) >= 0.98 * len(cells) - 1:
+            entries = trial.of_row[rows] * item.count + item.of_row[rows]
+            if len(pd.unique(entries * position.count + position.of_row[rows])) >= 0.98 * len(entries) - 1:
                 yield trial, item, position
 
 
@@ -232,16 +211,16 @@ def _from_array(data: bytes) -> _Raw:
     count, n, m = values.shape
     check_size(max(n, m), count)
     numbers = [str(each + 1) for each in range(max(m, count))]
-    return _Raw(values, item_names(None, n), numbers[:m], numbers[:count], {}, [])
+    return _Raw(values, item_names(None, n), numbers[:m], numbers[:count])
 
 
 def _from_table(table: Table, options: Options) -> _Raw:
     keys = [table.columns(options[role]) for role in _ROLES]
     taken, value = [column for columns in keys for column in columns], table.column(options["value"])
     table = table.take(complete_rows(table, taken, options))
-    trial, item = named_key(table, keys[0]), named_key(table, keys[1])
+    trial, item, slot = (Key.of(table, columns, fold=True) for columns in keys)
     items = item.names().tolist()
-    position, positions = _positions(named_key(table, keys[2]), items)
+    position, positions = _positions(slot, items)
     n, m, count = len(items), len(positions), trial.count
     check_size(max(n, m), count, 2)
     check_stored(count * n * m)
@@ -262,9 +241,9 @@ def _from_table(table: Table, options: Options) -> _Raw:
     values.ravel()[cells] = numbers
     schedule = scheduled(trial, used, {**options, "count": [], "weight": []})
     ratio = f" divided by {quoted(table.names[used[-1]])}" if "divide_by" in options else ""
-    notes = [*table.notes, f"The values are {quoted(table.names[value])}{ratio}.", *schedule.about.notes]
+    notes = [f"The values are {quoted(table.names[value])}{ratio}.", *schedule.about.notes]
     labels = np.asarray(schedule.labels)[schedule.order].tolist()
-    return _Raw(values[schedule.order], items, positions, labels, table.options, notes)
+    return _Raw(values[schedule.order], items, positions, labels, notes)
 
 
 def _positions(key: Key, items: Sequence[str]) -> tuple[Ints, list[str]]:

@@ -59,14 +59,9 @@ def inspect_matrix(
         lines = _WRAPPER.sub("", content.strip()).split("\n") if isinstance(content, str) else []
         if lines and all(map(_NUMBERS_ONLY.fullmatch, lines if file.name else lines[:1])):
             content, delimiter = _as_lines("\n".join(lines))
-            chosen = {
-                "delimiter": delimiter,
-                "decimal": None if file.name or "," in content else ".",
-                **chosen,
-            }
-        frame = _named_numbers(
-            whole_table(content, chosen), is_saved=file.suffix in (".csv", ".tsv", ".xlsx")
-        )
+            decimal = None if file.name or "," in content else "."
+            chosen = {"delimiter": delimiter, "decimal": decimal, **chosen}
+        frame = _named_numbers(whole_table(content, chosen), file.suffix in (".csv", ".tsv", ".xlsx"))
     check_items(len(frame)), check_items(frame.shape[1]), finite_array(frame, "The matrix", 2)
     return Reading(
         frame.abs() if absolute else frame, f"{len(frame):,} rows of {frame.shape[1]:,} numbers.", chosen
@@ -105,29 +100,16 @@ def _named_numbers(table: Table, is_saved: bool) -> pd.DataFrame:
     if not columns:
         raise InputError("There are no numbers below the column names.")
     is_numbered = header is None and counts_up(values[top, columns if naming else columns[1:]])
-    if (
-        is_numbered
-        and not naming
-        and not is_number[top, columns[0]]
-        and counts_up(values[top + 1 :, columns[0]])
-    ):
+    has_blank_corner = not naming and not is_number[top, columns[0]]
+    lacks_a_heading = top and not naming and not filled[top - 1, [columns[0], columns[-1]]].all()
+    counts_from_zero = not top and values[0, columns[0]] == 0 and counts_up(values[0, columns])
+    if is_numbered and has_blank_corner and counts_up(values[top + 1 :, columns[0]]):
         top, naming, columns = top + 1, columns[:1], columns[1:]
     elif is_numbered and naming and (not filled[top, naming[0]] or len(table) - top == len(columns) + 1):
         top += 1
-    elif (
-        top
-        and not naming
-        and counts_up(values[top:, columns[0]])
-        and not filled[top - 1, [columns[0], columns[-1]]].all()
-    ):
+    elif lacks_a_heading and counts_up(values[top:, columns[0]]):
         naming, columns = columns[:1], columns[1:]
-    elif (
-        is_saved
-        and header is None
-        and not top
-        and values[0, columns[0]] == 0
-        and counts_up(values[0, columns])
-    ):
+    elif is_saved and header is None and counts_from_zero:
         raise Question(
             f"{table.line(0)} counts up from 0. Does it number the columns?",
             {"It does": {"header": int(table.lines[0])}, "It is a row of the matrix": {"header": 0}},

@@ -2,19 +2,39 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Literal, Unpack
 
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.rankings.series import Rankings
 from permlearn_core.permutations.readers.entries import assemble
-from permlearn_core.permutations.readers.layouts import ENTRIES, LAYOUTS, choose_layout
+from permlearn_core.permutations.readers.grids import grid_candidates, grid_entries
+from permlearn_core.permutations.readers.orders import order_candidates, order_entries
 from permlearn_core.permutations.readers.preflib import is_preflib, preflib_entries
+from permlearn_core.permutations.readers.results import result_entries, result_rounds
 from permlearn_core.tables.files import File
-from permlearn_core.tables.loading import Content, TableOptions, TableSource, opened, table_of
-from permlearn_core.tables.reading import Options, Reading, asking_once, given, looking_ahead
+from permlearn_core.tables.loading import Content, TableOptions, TableSource, opened, read_as, table_of
+from permlearn_core.tables.reading import (
+    Options,
+    Reading,
+    asking_once,
+    choose,
+    given,
+    listed,
+    looking_ahead,
+)
+from permlearn_core.tables.table import Table
 
+LAYOUTS = {
+    "orders": "A row lists the items, best first",
+    "ranks": "A column for each item holds its rank or score",
+    "across": "A row for each item holds its ranks or scores",
+    "long": "A row holds a trial, an item and its rank or score",
+    "preflib": "PrefLib",
+}
+
+_ENTRIES = {"orders": order_entries, "ranks": grid_entries, "across": grid_entries, "long": result_entries}
 _COUNTED_ORDERS = re.compile(r"\d+ 1\s*\n0 \d+ \d")
 
 
@@ -74,27 +94,35 @@ def inspect_rankings(source: TableSource, **options: Unpack[RankingOptions]) -> 
 
 
 def _inspect(content: Content, file: File, chosen: Options) -> Reading[Rankings]:
-    if (
-        isinstance(content, str)
-        and chosen.get("layout", is_preflib(file, content) and "preflib") == "preflib"
-    ):
+    layout = chosen.get("layout")
+    if isinstance(content, str) and (layout == "preflib" or (not layout and is_preflib(file, content))):
         entries = preflib_entries(content)
         return asking_once(lambda settled: assemble(entries, settled), {"layout": "preflib", **chosen})
-    if isinstance(content, str) and _COUNTED_ORDERS.match(content) and "layout" not in chosen:
+    if isinstance(content, str) and _COUNTED_ORDERS.match(content) and not layout:
         raise InputError(
             "This is the .order format of the sushi data, which is not read. Use PrefLib's copy, or remove "
             'the first line and the first two numbers of the others, and pass layout="orders".'
         )
     table = table_of(content, chosen)
-    chosen = choose_layout(table, chosen)
-    if "layout" not in chosen:  # The rankings run down the columns.
-        table = table_of(content, chosen)
-        chosen = choose_layout(table, chosen)
+    roles = _choose_layout(table, chosen)
+    if "layout" not in roles:  # The rankings run down the columns.
+        return _inspect(content, file, roles)
+    return read_as(table, lambda read, way: assemble(_ENTRIES[way["layout"]](read, way), way), roles)
 
-    def build(settled: Options) -> Reading[Rankings]:
-        read = replace(table, options={**table.options, **settled})
-        reading = assemble(ENTRIES[settled["layout"]](read, settled), settled)
-        notes = [*table.notes, *reading.notes]
-        return replace(reading, options={**table.options, **reading.options}, notes=notes, table=table)
 
-    return asking_once(build, chosen)
+def _choose_layout(table: Table, options: Options) -> Options:
+    layout = options.get("layout")
+    if layout is None and ("value" in options or "item" in options):
+        layout = "across" if "columns" in options else "long"
+    may_be_long = layout == "long" or (layout is None and "columns" not in options)
+    long = result_rounds(table, options) if may_be_long else iter([])
+    first = chain(
+        order_candidates(table, options) if layout in (None, "orders") else [],
+        grid_candidates(table, {**options, "layout": layout}) if layout in (None, "ranks", "across") else [],
+        next(long, []),
+    )
+    fault = (
+        f"No ranking was found in the columns {listed(table.names)}. Is a column missing? A row should list "
+        "items, or give each its rank, or hold a trial, an item that is in it once, and a rank or score."
+    )
+    return choose(chain([first], long), options, fault)

@@ -19,7 +19,7 @@ from permlearn_core.permutations.readers import places
 from permlearn_core.permutations.readers.entries import Entries
 from permlearn_core.permutations.readers.trials import scheduled
 from permlearn_core.tables.headings import hints, means, words_in
-from permlearn_core.tables.keys import MOST_KEYS, Key, complete_rows, filled_down, key_columns, named_key
+from permlearn_core.tables.keys import MOST_KEYS, Key, complete_rows, filled_down, key_columns
 from permlearn_core.tables.reading import Options, Proposal, quoted, skipped, weighed
 from permlearn_core.tables.table import Table
 
@@ -42,12 +42,9 @@ class _Result:
 def result_rounds(table: Table, options: Options) -> Iterator[Iterator[Proposal]]:
     """Keys of one column, or of the slowest to change; then, if need be, of any two."""
     table = filled_down(table)
-    given = {
-        role: table.columns(options[role], role != "trial")
-        for role in ("trial", "item", "value")
-        if role in options
-    }
-    taken = {column for columns in given.values() for column in columns}
+    roles = [role for role in ("trial", "item", "value") if role in options]
+    given = {role: table.columns(options[role], role != "trial") for role in roles}
+    taken = table.given(options, *roles)
     singles = [Key.of(table, [column]) for column in key_columns(table) if column not in taken]
     measured = [each for each in table.of_kind("numbers", "clocks", "text")[:MOST_KEYS] if each not in taken]
     values = given.get("value", measured)
@@ -237,9 +234,8 @@ def _signs(by: Floats, values: Floats, trial: Ints) -> Floats:
     """Whether the values rise or fall from each row to the next of its trial, in the order of `by`."""
     known = np.flatnonzero(np.isfinite(by) & np.isfinite(values))
     order = known[np.lexsort((by[known], trial[known]))]
-    return np.asarray(
-        np.sign(np.diff(values[order]))[(np.diff(trial[order]) == 0) & (np.diff(by[order]) > 0)]
-    )
+    is_step = (np.diff(trial[order]) == 0) & (np.diff(by[order]) > 0)
+    return np.asarray(np.sign(np.diff(values[order]))[is_step])
 
 
 def _is_score(name: str) -> bool:
@@ -289,7 +285,7 @@ def result_entries(table: Table, options: Options) -> Entries:
     rows = complete_rows(table, [*trials, *items], options)
     notes = skipped("Rows with no trial or item", len(table) - len(rows))
     table = table.take(rows) if notes else table
-    trial, item = named_key(table, trials), named_key(table, items)
+    trial, item = Key.of(table, trials, fold=True), Key.of(table, items, fold=True)
     place = places.results(table, [value], trial.of_row[:, None], options)[:, 0]
     notes.append(f"In {quoted(table.names[value])}, {places.in_words(options)}.")
     schedule = scheduled(trial, [*items, value], options)

@@ -52,7 +52,7 @@ def one_per_row(
 def scheduled(trials: Key, used: Sequence[int], options: Options, variety: float = 0.0) -> Schedule:
     """Trials follow a column that surely tells the time, or else their own numbers, or else the file."""
     table, rows = trials.table, trials.first_rows
-    naming = list(trials.columns) or table.columns(options.get("trial", []), 0)
+    naming = list(trials.columns) or table.given(options, "trial")
     others = [column for column in range(len(table.names)) if column not in used][: 5 * MOST_KEYS]
     steady = [
         column

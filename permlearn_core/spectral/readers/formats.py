@@ -17,7 +17,6 @@ CONLLU_FIELDS = {"form": 1, "lemma": 2, "upos": 3, "xpos": 4, "deprel": 7}
 _COUNTS = re.compile(r"\s*(\d{1,15})\s+(\d{1,15})\s*")
 _TOKEN_ID = re.compile(r"\d+(?:[-.]\d+)?")
 _CONLLU_WIDTH = 10
-_NOT_COUNTED = {"The first numbers are symbols too": {"layout": "lines"}}
 
 
 def marked_format(suffix: str, text: str) -> str | None:
@@ -57,26 +56,20 @@ def counted(text: str) -> Rows:
         symbols = line.split()
         length = symbols.pop(0)
         if length != str(len(symbols)):
-            raise Question(
-                f"Line {number} announces {length[:20]} symbols and holds {len(symbols)}. "
-                "Correct it, unless the lines do not start with their lengths.",
-                _NOT_COUNTED,
-            )
+            raise _miscount(f"Line {number} announces {length[:20]} symbols and holds {len(symbols)}")
         alphabet.update(symbols)
         if len(alphabet) > announced:
-            raise Question(
-                f"Line {first} announces an alphabet of {counts[2]}, but line {number} brings it to "
-                f"{len(alphabet)} symbols. Correct it, unless the lines do not start with their lengths.",
-                _NOT_COUNTED,
-            )
+            claim = f"Line {first} announces an alphabet of {announced}"
+            raise _miscount(f"{claim}, but line {number} brings it to {len(alphabet)} symbols")
         total += 1
         yield number, symbols
     if total != int(counts[1]):
-        raise Question(
-            f"Line {first} announces {int(counts[1]):,} sequences, and {total:,} follow. "
-            "Check that the file is whole, or correct that line.",
-            _NOT_COUNTED,
-        )
+        raise _miscount(f"Line {first} announces {int(counts[1]):,} sequences, and {total:,} follow")
+
+
+def _miscount(fault: str) -> Question:
+    advice = "Check that the file is whole and correct it, unless the lines do not start with their lengths."
+    return Question(f"{fault}. {advice}", {"The first numbers are symbols too": {"layout": "lines"}})
 
 
 def conllu(text: str, field: str) -> Rows:
@@ -109,10 +102,8 @@ def spmf(text: str) -> Rows:
     """-1 ends an event and -2 a sequence. The items of one event make one symbol."""
     for number, line in numbered_lines(text):
         if not line.startswith("@"):
-            yield (
-                number,
-                [event for part in line.removesuffix("-2").split("-1") if (event := "+".join(part.split()))],
-            )
+            events = ("+".join(part.split()) for part in line.removesuffix("-2").split("-1"))
+            yield number, [event for event in events if event]
 
 
 def fasta(text: str) -> Rows:

@@ -30,13 +30,14 @@ def words_or_characters(text: str) -> str:
     return "words" if re.search(r"\S[^\S\n]+\S", text) else "characters"
 
 
-def split_lines(lines: Iterable[tuple[int, str]], split: str) -> Found:
+def symbols_in(line: str, split: str) -> Sequence[str]:
     if split == "characters":
-        rows: Rows = ((number, re.sub(r"\s", "␣", line)) for number, line in lines)
-    elif split == "words":
-        rows = ((number, line.split()) for number, line in lines)
-    else:
-        rows = ((number, [part for part in parts_of(line, split) if part.strip()]) for number, line in lines)
+        return re.sub(r"\s", "␣", line)
+    return line.split() if split == "words" else list(filter(None, map(str.strip, parts_of(line, split))))
+
+
+def split_lines(lines: Iterable[tuple[int, str]], split: str) -> Found:
+    rows = ((number, symbols_in(line, split)) for number, line in lines)
     note = f"The symbols are separated by “{split}”." if split in MARKS else f"The symbols are {split}."
     return Found(gathered(rows), {"split": split}, [note])
 

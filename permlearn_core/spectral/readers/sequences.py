@@ -21,14 +21,13 @@ from permlearn_core.tables import delimited, headings
 from permlearn_core.tables.cells import distinct, is_listed, look_of, plain_arrows
 from permlearn_core.tables.delimited import DELIMITERS, LINE_LABEL, first_lines
 from permlearn_core.tables.files import File
-from permlearn_core.tables.loading import Content, TableOptions, TableSource, opened, table_of
+from permlearn_core.tables.loading import Content, TableOptions, TableSource, opened, read_as, table_of
 from permlearn_core.tables.names import renamed
 from permlearn_core.tables.reading import (
     Options,
     Proposal,
     Question,
     Reading,
-    asking_once,
     choose,
     given,
     listed,
@@ -49,6 +48,7 @@ LAYOUTS = {
 SPLITS = ("words", "characters", *MARKS)
 TABLE_LAYOUTS = ("events", "wide")
 
+_PARSERS = {"counted": formats.counted, "spmf": formats.spmf, "fasta": formats.fasta}
 _TABLE_OPTIONS = {"delimiter", "header", "transpose", "columns", "id", "time", "symbol", "count", "where"}
 _LEGEND = re.compile(r"(?:\s*^%.*\n)+(?P<names>(?:[^%\n].*\n|\n){1,5})(?=%)", re.MULTILINE)
 
@@ -143,19 +143,15 @@ def _is_table(suffix: str, text: str, options: Options) -> bool:
         if len(names) < 2 or len(rows) < 2 or any(len(row) != len(names) for row in rows):
             return False
         columns = [set(column) for column in zip(*rows, strict=True)]
-        are_apart = (
-            len(set().union(*columns)) == sum(map(len, columns)) < len(rows) * len(names) and len(rows) > 5
-        )
-        return set(names).isdisjoint(set().union(*columns)) and (
-            are_apart or headings.sound_like_headings(names)
-        )
+        words = set().union(*columns)
+        are_apart = len(words) == sum(map(len, columns)) < len(rows) * len(names) and len(rows) > 5
+        return words.isdisjoint(names) and (are_apart or headings.sound_like_headings(names))
     cells = [[cell.strip() for cell in line.split(delimiter)] for line in lines]
     if suffix in (".csv", ".tsv") or any(_is_header(row) for row in cells[:5]):
         return True
     has_spaces = any(" " in cell for row in cells for cell in row)
-    widths = [
-        len(row) for row in csv.reader(lines[len(cells) // 4 :], delimiter=delimiter)
-    ]  # After any titles.
+    below_titles = lines[len(cells) // 4 :]
+    widths = [len(row) for row in csv.reader(below_titles, delimiter=delimiter)]
     is_even = min(widths) == max(widths) > 1 and (len(widths) > 2 or delimiter == "\t")
     if delimiter in ",;" and f" {delimiter} " in text:  # As in tokenised text, where it is a symbol.
         if has_spaces or 1 in widths:
@@ -186,9 +182,7 @@ def _from_text(text: str, layout: str, options: Options) -> Found:
         note = f"The symbols are the words' {field.upper()} field."
         found = Found(gathered(formats.conllu(text, field)), {"field": field}, [note])
     else:
-        found = Found(
-            gathered({"counted": formats.counted, "spmf": formats.spmf, "fasta": formats.fasta}[layout](text))
-        )
+        found = Found(gathered(_PARSERS[layout](text)))
     return replace(found, options={"layout": layout, **found.options})
 
 
@@ -221,15 +215,12 @@ def _are_labelled(lines: Sequence[str]) -> bool:
 def _from_table(content: Content, options: Options) -> Reading[Sample]:
     table = table_of(content, options)
 
-    def build(settled: Options) -> Reading[Sample]:
-        read = replace(table, options={**table.options, **settled})
-        found = (events if settled["layout"] == "events" else wide)(read, settled)
-        reading = _reading(found, {**table.options, **settled})
-        sample = replace(reading.value, table=table)
-        return replace(reading, value=sample, notes=[*table.notes, *reading.notes], table=table)
+    def build(read: Table, settled: Options) -> Reading[Sample]:
+        reading = _reading((events if settled["layout"] == "events" else wide)(read, settled), settled)
+        return replace(reading, value=replace(reading.value, table=table))
 
     fault = f"None of the columns {listed(table.names)} seems to hold symbols. Choose some."
-    return asking_once(build, choose([_candidates(table, options)], options, fault))
+    return read_as(table, build, choose([_candidates(table, options)], options, fault))
 
 
 def _candidates(table: Table, options: Options) -> list[Proposal]:
@@ -258,8 +249,6 @@ def _as_sample(found: Found, options: Options) -> Sample:
     sample = sample.described(ids=about.ids, weights=about.weights, columns=about.columns)
     if about.counts is None:
         return sample
-    check_size(
-        int(about.counts @ lengths.astype(float)),
-        whole_number(int(about.counts.sum()), "The total of the counts", 1),
-    )
+    total = whole_number(int(about.counts.sum()), "The total of the counts", 1)
+    check_size(int(about.counts @ lengths.astype(float)), total)
     return sample.take(np.arange(len(lengths)).repeat(about.counts))

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from permlearn_core.spectral.readers.found import MARKS, Found, split_lines, words_or_characters
-from permlearn_core.tables.cells import Ragged, parts_of, plain_arrows
+from permlearn_core.spectral.readers.found import MARKS, Found, split_lines, symbols_in, words_or_characters
+from permlearn_core.tables.cells import Ragged, plain_arrows
 from permlearn_core.tables.headings import hints
 from permlearn_core.tables.keys import MOST_KEYS, Key, describe
-from permlearn_core.tables.reading import Options, Proposal, Question, quoted
+from permlearn_core.tables.reading import Options, Proposal, Question, quoted, weighed
 from permlearn_core.tables.steps import span, step_cells
 from permlearn_core.tables.table import Table
 
@@ -32,11 +32,8 @@ def wide_candidates(
     for column in [] if "columns" in options else table.of_kind("text", "numbers")[:MOST_KEYS]:
         name = table.names[column]
         label = f"{len(table):,} sequences, a row each, within {quoted(name)}"
-        if (
-            support := _as_whole_sequences(table, column)
-            + (4 if hints(name, "path") else 0)
-            + 6 * (len(table.names) == 1)
-        ):
+        support = weighed([(4, hints(name, "path")), (6, len(table.names) == 1)])
+        if support := support + _as_whole_sequences(table, column):
             yield Proposal({"layout": "wide", "columns": [name]}, label, support)
 
 
@@ -46,17 +43,12 @@ def _as_whole_sequences(table: Table, column: int) -> float:
     if not cells or table.kinds[column] != "text":
         return 0.0
     split = _split_of(cells)
-    lists = [
-        [*text] if split == "characters" else text.split() if split == "words" else parts_of(text, split)
-        for text in cells
-    ]
-    symbols = [symbol.strip() for parts in lists for symbol in parts]
+    lists = [symbols_in(text, split) for text in cells]
+    symbols = [symbol for parts in lists for symbol in parts]
     recur = len(symbols) >= 1.5 * len(set(symbols))
     if split == "characters":
         return 9.0 if recur and all(re.fullmatch(r"[A-Z*-]{5,}", text) for text in cells) else 0.0
-    moves = len(
-        {(place, symbol.strip()) for parts in lists for place, symbol in enumerate(parts)}
-    ) >= 1.3 * len(set(symbols))
+    moves = len({pair for parts in lists for pair in enumerate(parts)}) >= 1.3 * len(set(symbols))
     return (4.0 if recur else 2.0) + (5 if moves else 0) + (2 if split == ">" else 0)
 
 
@@ -65,14 +57,8 @@ def _split_of(cells: Sequence[str]) -> str:
     cells = [plain_arrows(cell) for cell in cells[: 10 * _SAMPLE_ROWS]]
     plain = words_or_characters("\n".join(cells))
     marks = [mark for mark in MARKS if mark != "-" or plain != "words" or " - " in "".join(cells)]
-    return next(
-        (
-            mark
-            for mark in marks
-            if (4 if mark == ">" else 2) * sum(mark in cell for cell in cells) > len(cells)
-        ),
-        plain,
-    )
+    shares = {mark: sum(mark in cell for cell in cells) / max(len(cells), 1) for mark in marks}
+    return next((mark for mark in marks if shares[mark] > (0.25 if mark == ">" else 0.5)), plain)
 
 
 def wide(table: Table, options: Options) -> Found:

@@ -68,11 +68,8 @@ def _ranks(texts: list[str]) -> Floats:
     moments = pd.to_datetime(spelled, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
     if (others := moments.isna()).any():
         # "GMT+1" would be read the POSIX way, as an hour behind.
-        plain = (
-            spelled[others]
-            .where(spelled[others].map(is_date), "")
-            .str.replace(r"(?:GMT|UTC)(?=[+-])", "", regex=True)
-        )
+        plain = spelled[others].where(spelled[others].map(is_date), "")
+        plain = plain.str.replace(r"(?:GMT|UTC)(?=[+-])", "", regex=True)
         plain = plain.str.replace(_SERVER_LOG, r"\1 \2 \3 ", regex=True)
         plain = plain.str.replace(_EAST_ASIAN, r"\1-\2-\3 ", regex=True)
         with warnings.catch_warnings(action="ignore"):

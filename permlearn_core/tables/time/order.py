@@ -89,9 +89,7 @@ def order_of(
         return as_listed, list(moments)
     if not is_known.all() and "gaps" not in options:
         row = rows[as_listed[is_known.argmin()]]
-        column = next(
-            column for column in moments if table.lexicon.kinds(table.codes[[row], column]) == BLANK
-        )
+        column = next(each for each in moments if table.lexicon.kinds(table.codes[[row], each]) == BLANK)
         message = (
             f"{table.cell(row, column)}, so its place in time is not known. Fill it in, or skip such rows."
         )
