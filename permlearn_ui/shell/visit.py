@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import streamlit as st
 from streamlit.runtime import Runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
 
 from permlearn_plots.views import Derived
 from permlearn_ui.shell import jobs
@@ -66,7 +66,8 @@ class Visit:
         """When a page is drawn. An idle server never collects garbage by itself, and figures hold cycles."""
         ending, self._dropped_jobs = self._dropped_jobs, None
         if ending is not None:
-            _drop_stale_widgets()
+            if context := get_script_run_ctx(suppress_warning=True):
+                _drop_widgets(context, keep=context.shared.widget_ids_this_run.snapshot())
             threading.Thread(target=_collect, args=(threading.current_thread(), ending), daemon=True).start()
 
 
@@ -76,12 +77,11 @@ def release_uploads() -> None:
         context.uploaded_file_mgr.remove_session_files(context.session_id)
 
 
-def _drop_stale_widgets() -> None:
+def _drop_widgets(context: ScriptRunContext, keep: frozenset[str]) -> None:
     """Streamlit keeps the callback and the options of every widget that a session has ever drawn."""
-    if context := get_script_run_ctx(suppress_warning=True):
-        widgets = context.session_state._state._new_widget_state.widget_metadata
-        for stale in widgets.keys() - context.shared.widget_ids_this_run.snapshot():
-            del widgets[stale]
+    widgets = context.session_state._state._new_widget_state.widget_metadata
+    for stale in widgets.keys() - keep:
+        del widgets[stale]
 
 
 def _collect(run: threading.Thread, ending: list[jobs.Job]) -> None:
@@ -97,17 +97,21 @@ def _collect(run: threading.Thread, ending: list[jobs.Job]) -> None:
 def _watch_for_leaving(visit: Visit) -> None:
     context = get_script_run_ctx()
     if context and Runtime.exists() and isinstance(stopped := Runtime.instance().stopped, asyncio.Future):
-        asyncio.run_coroutine_threadsafe(_see_out(visit, context.session_id), stopped.get_loop())
+        asyncio.run_coroutine_threadsafe(_see_out(visit, context), stopped.get_loop())
 
 
-async def _see_out(visit: Visit, session: str) -> None:
+async def _see_out(visit: Visit, context: ScriptRunContext) -> None:
     """Streamlit keeps a lost session for its return, and would then drop it only when another is lost."""
     runtime, last_seen = Runtime.instance(), time.monotonic()
     patience = st.get_option("server.disconnectedSessionTTL") - 2 * _CHECK_SECONDS
     while time.monotonic() < last_seen + patience:
         await asyncio.sleep(_CHECK_SECONDS)
-        if runtime.is_active_session(session):
+        if runtime.is_active_session(context.session_id):
             last_seen = time.monotonic()
-    runtime.close_session(session)
+    runtime.close_session(context.session_id)
+    # Streamlit's loop holds on to the last session that it served, so that is emptied too.
+    context.session_state._state.clear()
+    context.fragment_storage.clear()
+    _drop_widgets(context, keep=frozenset())
     visit.forget()
     visit.tidy()

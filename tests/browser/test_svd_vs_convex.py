@@ -41,6 +41,7 @@ def test_tau_repaints_during_the_drag_with_the_engines_numbers(visitor):
 def test_the_rank_has_a_dial_of_its_own(visitor):
     visitor.open("/svd_vs_convex?tau=20")
     visitor.scrub("Rank", 1)
+    visitor.page.wait_for_url("**rank=1*")
     visitor.settle()
     first = next(Setup().comparison().svd_points())
     assert visitor.readouts()["L1 error: SVD"] == f"{first.score.error:.4g}"
@@ -87,7 +88,7 @@ def test_a_sweep_can_be_stopped_and_a_click_opens_a_target(visitor):
 def test_the_home_page_leads_to_real_data_and_settings_survive_a_change_of_page(visitor):
     visitor.open("/?present=1")
     expect(visitor.page.locator(".js-plotly-plot")).to_have_count(2)
-    visitor.click("Watch it learn", role="link")
+    visitor.click("Which airline is on time", role="link")
     assert "Trial 1 of 365" in visitor.text()
     assert visitor.link()["present"] == "1"
     visitor.page.get_by_text("Present", exact=True).click()
