@@ -40,6 +40,7 @@ LONG_FIT = ("svd_vs_convex", "view=baselines&target=phonemes&seed={seed}")
 HEAVY = [
     ("regret", "view=race&seeds=30&trials=2000&seed={seed}"),
     ("svd_vs_convex", "view=targets&targets=200&first={seed}"),
+    ("trials", "n=100&trials=20000&noise=0.6&seed={seed}"),
     ("trials", "n=100&trials=6000&noise=0.6&seed={seed}"),
 ]
 

@@ -1,17 +1,19 @@
 """Takes each file in a folder's rankings/, losses/ and sequences/ from upload to result in a browser."""
 
 import argparse
+import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from playwright.sync_api import Browser, Page
 
-from benchmarks.driving import SCREEN, chromium, serving, settle
+from benchmarks.driving import QUIET_SECONDS, SCREEN, chromium, serving, settle
 from benchmarks.timing import print_table
 
 PAGES = {"rankings": "your_rankings", "losses": "your_rankings", "sequences": "your_sequences"}
 _PATIENCE_SECONDS = 600
+_FIRST_FINDING = re.compile(r"^(Order\.|[\d,]+ sequence)")
 
 
 def upload(page: Page, name: str, data: bytes, box: int = 0, wait: bool = True) -> None:
@@ -39,14 +41,28 @@ def timed(browser: Browser, url: str, path: Path) -> list[object]:
         answer.click()
         page.wait_for_timeout(500)
     read = time.perf_counter() - start
-    settle(page, _PATIENCE_SECONDS)
-    finished = time.perf_counter() - start
-    faults = page.locator("[data-testid=stException], [data-testid=stAlertContentError]").all_inner_texts()
-    if faults or not page.get_by_role("button", name="Report").count():
-        raise RuntimeError(f"{path.name} gave no result: {faults}")
-    summary = preview.locator("..").inner_text().removeprefix(f"{path.name}: ").split(". ")[0]
+    page.locator('[data-stale="false"] strong').filter(has_text=_FIRST_FINDING).first.wait_for()
+    finding = time.perf_counter() - start - read
+    everything, tabs = seconds_to_finish(page, start + read), {}
+    for tab in page.get_by_test_id("stButtonGroup").first.get_by_role("radio").all()[1:]:
+        start = time.perf_counter()
+        tab.click()
+        tabs[tab.inner_text()] = seconds_to_finish(page, start)
+    slowest = max(tabs, key=tabs.get)
     page.close()
-    return [path.name, summary, "; ".join(answers), read, finished]
+    return [path.name, len(answers), read, finding, everything, f"{tabs[slowest]:.1f} ({slowest})"]
+
+
+def seconds_to_finish(page: Page, start: float) -> float:
+    settle(page, _PATIENCE_SECONDS)
+    while (go_on := page.get_by_role("button", name="Continue")).is_visible():
+        go_on.click()
+        settle(page, _PATIENCE_SECONDS)
+    if faults := page.locator(
+        "[data-testid=stException], [data-testid=stAlertContentError]"
+    ).all_inner_texts():
+        raise RuntimeError(f"{page.url} gave no result: {faults}")
+    return time.perf_counter() - start - QUIET_SECONDS
 
 
 def measure(folder: Path, pattern: str) -> Iterator[list[object]]:
@@ -61,5 +77,5 @@ if __name__ == "__main__":
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--only", default="*", help="a pattern for the files' names")
     arguments = parser.parse_args()
-    header = ["File", "Read as", "Answers given", "Seconds to preview", "Seconds to all results"]
-    print_table("From upload to result", header, measure(arguments.data, arguments.only))
+    header = ["File", "Questions", "Preview", "Then the first finding", "All findings", "Slowest other tab"]
+    print_table("From upload to result, in seconds", header, measure(arguments.data, arguments.only))

@@ -20,6 +20,9 @@ class Panel {
     this.plot = element("div", "pl-plot", this.stage);
     this.cursor = element("div", "pl-cursor", this.stage, { hidden: true });
     this.onClick = onClick;
+    // The buttons are listed one by one, so that none can send a figure to a cloud service. They are made once:
+    // new ones make plotly.js start the figure afresh, and two such starts at a time chase each other for ever.
+    this.config = { displaylogo: false, showTips: false, modeBarButtons: [[...imageButtons(this), "resetScale2d"]] };
     this.resizing = new ResizeObserver(() => {
       const { clientWidth, clientHeight, _fullLayout: drawn } = this.plot;
       const stale = drawn && clientWidth && (drawn.width !== clientWidth || drawn.height !== clientHeight);
@@ -54,12 +57,7 @@ class Panel {
     // A finger on a figure should scroll the page.
     if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
     const isNew = !this.plot.data;
-    // The buttons are listed one by one, so that none can send a figure to a cloud service.
-    Plotly.react(this.plot, data, layout, {
-      displaylogo: false,
-      showTips: false,
-      modeBarButtons: [[...imageButtons(this), "resetScale2d"]],
-    });
+    Plotly.react(this.plot, data, layout, this.config);
     this.shown = this.cursorAt = undefined;
     this.placeCursor();
     if (!isNew) return;

@@ -74,3 +74,12 @@ def test_on_a_phone_the_buttons_are_off_the_figure_and_the_upload_box_is_in_view
         visitor.page.goto(visitor.url + link)
         box = visitor.page.get_by_test_id("stMain").get_by_test_id("stFileUploaderDropzone").first
         expect(box).to_be_in_viewport(timeout=30_000)
+
+
+def test_new_data_is_drawn_into_the_same_figure(visitor):
+    """Starting it afresh is slow, and freezes the tab when results come in quick succession."""
+    visitor.open("/regret?view=race&trials=20&learners=leader")
+    canvas = visitor.page.locator("[data-panel=race] .main-svg").first.element_handle()
+    visitor.type("Trials", 30)
+    assert len(visitor.plotted("race", "Follow the leader", "y")) == 30
+    assert canvas.evaluate("node => node.isConnected")
