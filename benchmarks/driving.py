@@ -17,6 +17,8 @@ from playwright.sync_api import Browser, Page, sync_playwright
 ROOT = Path(__file__).resolve().parents[1]
 LAUNCHER = (sys.executable, "-m", "permlearn_ui.launcher")
 SCREEN = {"width": 1366, "height": 768}
+QUIET_SECONDS = 0.25
+"""How long a page must be at rest to count as settled."""
 
 SETTLED = """() => {
   const running = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState !== 'notRunning';
@@ -24,8 +26,8 @@ SETTLED = """() => {
     + '.pl-waiting, [data-loaded=false]';
   const busy = document.querySelector(signs);
   if (running || busy || !document.querySelector('h1')) window.busyAt = performance.now();
-  return performance.now() - window.busyAt > 250;
-}"""
+  return performance.now() - window.busyAt > MILLISECONDS;
+}""".replace("MILLISECONDS", str(1000 * QUIET_SECONDS))
 
 
 @dataclass(frozen=True)

@@ -8,25 +8,16 @@ from playwright.sync_api import Locator, Page
 
 from benchmarks import driving
 from benchmarks.timing import print_table
+from permlearn_plots.pages import PAGES
 
-DEFAULT = [
-    "/",
-    *(f"/trials?view={view}" for view in ("run", "slow", "adversary")),
-    *(f"/balancing?view={view}" for view in ("steps", "ratio", "eps")),
-    *(f"/birkhoff?view={view}" for view in ("peel", "rules", "draws", "polytope")),
-    *(f"/regret?view={view}" for view in ("race", "eta", "proof", "hedge")),
-    "/your_rankings",
-    *(f"/hankel?view={view}" for view in ("product", "block", "rank", "basis", "cuts", "tradeoff")),
-    *(f"/svd_vs_convex?view={view}" for view in ("tau", "targets", "sizes", "loss", "baselines")),
-    "/your_sequences",
-    "/reference",
-]
+FIRST = ["/" if name == "home" else f"/{name}" for name in PAGES]
+DEFAULT = FIRST + [f"/{name}?view={view}" for name, page in PAGES.items() for view in list(page.views)[1:]]
 LARGE = [
     "/trials?n=30&trials=2000",
     "/trials?n=200&trials=200",
     "/balancing?matrix=random&size=200",
     "/birkhoff?matrix=random&size=100",
-    "/regret?n=30&trials=1000",
+    "/regret?view=race&n=30&trials=1000",
     "/svd_vs_convex?size=1000000&length=4",
     "/svd_vs_convex?target=phonemes&substrings=200",
 ]
