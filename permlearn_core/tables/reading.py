@@ -17,7 +17,7 @@ Options = Mapping[str, Any]
 CLEAR_LEAD = 2.0
 """The support by which a reading must lead all others to be taken without a question."""
 _PLAUSIBLE = 6.0
-_CONVINCING = 10.0
+_CONVINCING = 12.0
 _MOST_ANSWERS = 12
 _LONGEST_QUOTE = 40
 

@@ -16,15 +16,18 @@ def test_no_table_is_misread_and_few_are_asked_about(kind):
 
 
 @pytest.mark.parametrize(
-    ("kind", "number"),
+    ("kind", "seed"),
     [
-        pytest.param("results", 0, id="a key of two columns, where the rows also look like ranks"),
-        pytest.param("orders", 357, id="an item that is always last, and a constant before the first"),
-        pytest.param("events", 449, id="an age that groups the cases"),
+        pytest.param("results", [2027, 0], id="a key of two columns, where the rows also look like ranks"),
+        pytest.param("results", [3119, 469], id="three columns of small numbers, like ranks with ties"),
+        pytest.param(
+            "orders", [2027, 357], id="an item that is always last, and a constant before the first"
+        ),
+        pytest.param("events", [2027, 449], id="an age that groups the cases"),
     ],
 )
-def test_rare_tables_are_read(kind, number):
-    made = KINDS[kind](np.random.default_rng([2027, number]))
+def test_rare_tables_are_read(kind, seed):
+    made = KINDS[kind](np.random.default_rng(seed))
     read = spectral.read_sequences if kind == "events" else permutations.read_rankings
     assert outcome(read, made.text, made.truth) in ("right", "asked")
 
