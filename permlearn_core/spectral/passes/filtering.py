@@ -12,7 +12,7 @@ from permlearn_core.sharing import lazy
 from permlearn_core.spectral.passes.chain import HiddenChain, apply_operators
 from permlearn_core.spectral.passes.crossings import Crossings, softmax
 from permlearn_core.spectral.passes.lanes import CHECKED, LONG, Lanes, unbuffered
-from permlearn_core.spectral.passes.products import Products
+from permlearn_core.spectral.passes.products import LaneProducts
 
 LEAST_MOVE = 1e-90
 """With no move quite impossible, the two passes cannot each rule out every state that the other allows."""
@@ -179,7 +179,7 @@ class _Pass:
     def _by_products(self) -> Floats:
         """The same with many states: take the lanes in turn, but several codes at a step."""
         lanes, logs = self._lanes, np.zeros(len(self._lanes))
-        products = Products(self._chain, self._laid_out.text, lanes, self._backward)
+        products = LaneProducts(self._chain, self._laid_out.text, lanes, self._backward)
         following = dict(zip(self._sources.tolist(), self._targets.tolist(), strict=True))
         for lane in np.argsort(-lanes.begins if self._backward else lanes.begins).tolist():
             state, logs[lane] = products.across(lane, self.starts[:, lane])

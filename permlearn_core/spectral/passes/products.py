@@ -16,7 +16,7 @@ _RUNS_AT_ONCE = 40
 _UNDERFLOWING = 1e-150
 
 
-class Products:
+class LaneProducts:
     """With `backward`, a lane is read from its end, by the transposed operators."""
 
     def __init__(self, chain: HiddenChain, text: Ints, lanes: Lanes, backward: bool) -> None:
