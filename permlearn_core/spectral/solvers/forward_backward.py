@@ -48,7 +48,7 @@ class ForwardBackward:
     def __init__(self, tree: PrefixTree, symbols: int, single: bool = False) -> None:
         self.tree, self.symbols = tree, symbols
         self._dtype: np.dtype[Any] = np.dtype(np.float32 if single else np.float64)
-        # LaneProducts of three parameters must stay clear of the subnormal numbers, which are very slow.
+        # Products of three parameters must stay clear of the subnormal numbers, which are very slow.
         self._least = 1e-10 if single else LEAST_MOVE
         self._levels = []
         spans = [slice(first, last) for first, last in pairwise(tree.levels.tolist())]
