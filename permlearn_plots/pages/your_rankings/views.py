@@ -38,6 +38,7 @@ _MOST_NAMED = 6
 
 def findings(settings: Settings) -> Shown:
     data = inputs.data_of(settings)
+    settings.read("learners", str, "")  # The report plays them, so a link keeps them on every tab.
     if isinstance(data.value, Losses):
         sentences = {
             "Order": derive(_best_in_words, data),

@@ -69,3 +69,8 @@ def test_a_bad_file_leaves_the_data_and_its_corrections(page):
 def test_preflib_is_shuffled_and_says_so(page):
     page.upload("votes.soi", "# NUMBER ALTERNATIVES: 3\n9: 1,2\n7: 3,1\n4: 2")
     assert "shuffled by seed 3" in page.text
+
+
+def test_a_link_keeps_its_learners_on_every_tab():
+    screen = Screen("your_rankings?learners=leader")
+    assert (screen.link, screen.messages) == ({"learners": "leader"}, "")
