@@ -21,3 +21,8 @@ def reported(steps: Iterable[Step], total: int, progress: Report | None) -> Iter
         yield step
         if progress:
             progress(done, total)
+
+
+def part_of(progress: Report | None, index: int, parts: int) -> Report | None:
+    """Reports on one of some equal parts of the work, as reports on the whole."""
+    return progress and (lambda done, total: progress(index * total + done, parts * total))

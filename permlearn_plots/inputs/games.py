@@ -11,7 +11,7 @@ from permlearn_core.permutations import LEARNERS, MOTIFS, SOURCES, Losses, Ranki
 from permlearn_core.permutations.limits import MOST_ITEMS, MOST_TRIALS
 from permlearn_core.permutations.losses.motifs import Motif
 from permlearn_core.permutations.losses.streams import Source
-from permlearn_core.progress import Report
+from permlearn_core.progress import Report, part_of
 from permlearn_plots.glossary import explain
 from permlearn_plots.inputs.learners import OFFERED, entry_code
 from permlearn_plots.inputs.matrices import read_typed
@@ -227,11 +227,10 @@ def played(stream: Stream, learner: LearnerChoice, seed: int, regret: bool = Tru
 def _play(losses: Source, learner: LearnerChoice, seed: int, regret: bool, progress: Report | None) -> Run:
     passes = 2 if regret else 1
 
-    def after(earlier: int) -> Report | None:
-        return progress and (lambda done, total: progress(earlier * total + done, passes * total))
-
-    run = permutations.play(OFFERED[learner.name].make(losses, **learner.settings), losses, seed, after(0))
-    return run.with_regret(after(1)) if regret else run
+    run = permutations.play(
+        OFFERED[learner.name].make(losses, **learner.settings), losses, seed, part_of(progress, 0, passes)
+    )
+    return run.with_regret(part_of(progress, 1, passes)) if regret else run
 
 
 def unconverged(run: Run) -> list[Words]:

@@ -19,7 +19,7 @@ from permlearn_core.permutations.learners import LEARNERS
 from permlearn_core.permutations.learners.base import Learner, check_eta
 from permlearn_core.permutations.losses.streams import Source, as_source
 from permlearn_core.permutations.names import data_frame
-from permlearn_core.progress import Report
+from permlearn_core.progress import Report, part_of
 from permlearn_core.pulse import Meter, cpu_seconds, pulse
 from permlearn_core.sweep import Progress, sweep
 
@@ -57,9 +57,9 @@ class Heat:
     ) -> "Heat":
         """`progress` counts each trial twice: when it is played, and when its regret is found."""
         start = cpu_seconds()
-        run = play(learner, source, seed, _part(progress, 0, 2))
+        run = play(learner, source, seed, part_of(progress, 0, 2))
         seconds = (cpu_seconds() - start) / len(run)
-        run.with_regret(_part(progress, 1, 2))
+        run.with_regret(part_of(progress, 1, 2))
         total, converged = float(run.expected_loss.sum()), run.convergence.converged
         return cls(
             name, seed, run.regret, run.bound, total, seconds, run.estimated, run.comparator, converged
@@ -165,7 +165,7 @@ def race(
 def _run_heat(
     name: str, make: LearnerMaker, source: Source, seed: int, progress: Report | None = None
 ) -> Heat:
-    with Meter(_part(progress, 0, 2), len(source)):
+    with Meter(part_of(progress, 0, 2), len(source)):
         learner = make(source)
     return Heat.play(name, learner, source, seed, progress)
 
@@ -243,7 +243,7 @@ def _run_all(
     """Jobs that run here count their trials for `within`. Those on an executor are counted as they end."""
     with Meter(within, len(jobs)) as meter:
         if executor is None:
-            parts = (_part(within and meter.update, index, len(jobs)) for index in range(len(jobs)))
+            parts = (part_of(within and meter.update, index, len(jobs)) for index in range(len(jobs)))
             return sweep(call, [partial(job, part) for job, part in zip(jobs, parts, strict=True)], progress)
 
         def finished(done: int, total: int, result: Result) -> None:
@@ -252,11 +252,6 @@ def _run_all(
                 progress(done, total, result)
 
         return sweep(call, jobs, finished, executor)
-
-
-def _part(progress: Report | None, index: int, parts: int) -> Report | None:
-    """Reports on one of some equal parts of the work, as reports on the whole."""
-    return progress and (lambda done, total: progress(index * total + done, parts * total))
 
 
 def _by_trial(columns: Mapping[str, Floats | None]) -> "pd.DataFrame":

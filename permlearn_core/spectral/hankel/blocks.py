@@ -113,9 +113,6 @@ class Hankel:
             raise InputError("An exact Hankel block has no counts.")
         return np.rint(self.H / self.row_scale[:, None] / self.column_scale * self.size)
 
-    def string_at(self, row: int, column: int) -> String:
-        return self.basis.prefixes[row] + self.basis.suffixes[column]
-
     def cells_of(self, string: String) -> Bools:
         """(P, S): the cells that hold the value of `string`, one for each way to cut it."""
         cells = np.zeros(self.H.shape, dtype=np.bool_)
