@@ -18,7 +18,7 @@ lint: .venv/test.stamp
 	$(BIN)/lint-imports
 
 bench: .venv/test.stamp
-	for name in player pages course_site load limits; do $(BENCH) benchmarks.$$name || exit; done
+	for name in player pages features course_site load limits; do $(BENCH) benchmarks.$$name || exit; done
 
 # DATA is a folder of outside data; docs/benchmarks.md says what it holds.
 bench-engine: .venv/test.stamp

@@ -2,15 +2,14 @@
 
 import argparse
 import logging
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from hmmlearn.hmm import CategoricalHMM
 
-from benchmarks.timing import print_table
+from benchmarks.timing import print_table, timed
 from permlearn_core import spectral
 from permlearn_plots.pages.your_sequences.views import PAGE
 from permlearn_plots.views import Settings, own
@@ -37,11 +36,6 @@ ONE_TYPE = {
     "an HMM that stays 10 steps": lambda rng: emitted(endless_hmm(4, 8, 0.87, rng), 500, 30, rng)[0],
     "echoes from 5 steps back": lambda rng: echoes(5, 500, 40, rng),
 }
-
-
-def timed(work: Callable[[], object]) -> tuple[object, float]:
-    start = time.process_time()
-    return work(), time.process_time() - start
 
 
 def peer_labels(codes: np.ndarray) -> np.ndarray:

@@ -4,6 +4,11 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 
+def timed(work: Callable[[], object]) -> tuple[object, float]:
+    start = time.process_time()
+    return work(), time.process_time() - start
+
+
 def best_seconds(rivals: Mapping[str, Callable[[], object]], repeats: int = 3) -> dict[str, float]:
     """Each rival's best processor time. They take turns, so that a busy spell hits them alike."""
     best = dict.fromkeys(rivals, float("inf"))
