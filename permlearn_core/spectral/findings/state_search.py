@@ -53,7 +53,8 @@ class StateSearch:
         chosen, weights = part_of(pieces.weights, pieces.sample.lengths, _MOST_SEARCHED, self._rng)
         self._sample = pieces.sample.take(chosen).described(weights=weights)
         tree = Pieces.whole(self._sample, ended=False).tree
-        self._batches: list[Batch] = [ForwardBackward(tree, len(self._alphabet), single=True)]
+        self._searched = ForwardBackward(tree, len(self._alphabet), single=True)
+        self._batches: list[Batch] = [self._searched]
         self.best: dict[int, Contender] = {}
         """The likeliest model found for each number of states."""
 
@@ -98,11 +99,14 @@ class StateSearch:
         return max((count for count in scores if count <= MOST_FOUND), key=scores.__getitem__)
 
     def _descend(self, start: HiddenStateModel, count: int | None) -> None:
+        """Down to `count`. Without one, past the best count so far, and on through any that have no score."""
         candidate = self._keep(self._trained(start, 25, _ROUGHLY))
-        while (states := candidate.model.states - 1) >= (count or max(min(self._choice, states + 1) - 1, 2)):
+        for states in range(start.states - 1, (count or 2) - 1, -1):
+            if not count and states in self.best and states < self._choice - 1:
+                break
             mergers = [merged(candidate.model, candidate.counts, states)]
             mergers += map(self._maximised, _joined_by_moves(candidate.counts))
-            smaller = max(mergers, key=lambda model: self._expected(model)[1])
+            smaller = max(mergers, key=self._searched.log_likelihood)
             candidate = self._keep(self._trained(smaller, 10, _ROUGHLY))
 
     def _keep(self, candidate: Contender) -> Contender:

@@ -36,20 +36,21 @@ class HiddenChain(NamedTuple):
         return bool(mixing < 1e-9 or mixing + 8 * (1 - alike) < _SLOW_TO_FORGET)
 
 
-def apply_operators(states: Floats, codes: Ints, operators: Floats) -> Floats:
+def apply_operators(states: Floats, codes: Ints, operators: Floats, out: Floats | None = None) -> Floats:
     """(m, n): row i is states[i] @ operators[codes[i]], for `codes` in ascending order.
 
-    A lone operator serves every symbol.
+    A lone operator serves every symbol. `out`, which must be contiguous, takes the result.
     """
+    moved = np.empty(states.shape, states.dtype) if out is None else out
     if len(operators) == 1:
-        return np.asarray(states @ operators[0])
-    if codes[0] == codes[-1]:
-        return np.asarray(states @ operators[codes[0]])
-    if len(codes) * operators[0].size < 3_000 * min(len(codes), len(operators)):
-        return np.asarray(states[:, None] @ operators.take(codes, 0))[:, 0]
-    moved = np.empty_like(states)
-    bounds = codes.searchsorted(np.arange(len(operators) + 1)).tolist()
-    for code, (first, last) in enumerate(pairwise(bounds)):
-        if first < last:
-            np.dot(states[first:last], operators[code], out=moved[first:last])
+        states.dot(operators[0], moved)
+    elif codes[0] == codes[-1]:
+        states.dot(operators[codes[0]], moved)
+    elif len(codes) * operators[0].size < 3_000 * min(len(codes), len(operators)):
+        np.matmul(states[:, None], operators.take(codes, 0), moved[:, None])
+    else:
+        bounds = codes.searchsorted(np.arange(len(operators) + 1)).tolist()
+        for code, (first, last) in enumerate(pairwise(bounds)):
+            if first < last:
+                states[first:last].dot(operators[code], moved[first:last])
     return moved

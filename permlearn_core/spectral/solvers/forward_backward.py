@@ -1,6 +1,5 @@
 """The expectation step of Baum-Welch, for all the prefixes of one length at a time."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -9,10 +8,13 @@ from scipy import sparse
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.spectral.models.hidden import HiddenStateModel
-from permlearn_core.spectral.passes.chain import apply_operators
+from permlearn_core.spectral.passes.chain import HiddenChain, apply_operators
 from permlearn_core.spectral.passes.filtering import LEAST_MOVE, Filter
 from permlearn_core.spectral.passes.pieces import Pieces
 from permlearn_core.spectral.passes.prefix_tree import PrefixTree
+
+_MOST_DENSE_CELLS = 1_000
+"""Up to this size, a sparse product spends longer on its checks than a dense one on its zeros."""
 
 
 class Counts(NamedTuple):
@@ -23,8 +25,7 @@ class Counts(NamedTuple):
     transitions: Floats
 
 
-@dataclass(frozen=True, eq=False)
-class _Level:
+class _Level(NamedTuple):
     """`gather` sums the nodes' rows into the level `above`; it is None if no sequences part there.
 
     `cuts` weighs the sequences that break off at each node, if any do.
@@ -34,7 +35,7 @@ class _Level:
     above: slice
     parents: Ints
     codes: Ints
-    gather: sparse.csr_array | None
+    gather: sparse.csr_array | Floats | None
     cuts: Floats | None
 
 
@@ -61,6 +62,7 @@ class ForwardBackward:
             gather = None
             if branching[above].any():
                 gather = _summing(parents - above.start, above.stop - above.start, self._dtype)
+                gather = gather.toarray() if np.prod(gather.shape) <= _MOST_DENSE_CELLS else gather
             own = cuts[nodes, None] if cuts[nodes].any() else None
             self._levels.append(_Level(nodes, above, parents, tree.codes[nodes], gather, own))
         self._by_symbol = _summing(tree.codes[1:], symbols, self._dtype)
@@ -68,56 +70,64 @@ class ForwardBackward:
 
     def counts(self, model: HiddenStateModel) -> tuple[Counts, float]:
         """The expected counts under `model`, and the log-likelihood."""
-        initial, emitting, moves = (
-            np.maximum(array, self._least).astype(self._dtype, order="C")
-            for array in (model.initial, model.emissions.T, model.transitions)
-        )
-        tree = self.tree
-        # Given a node's prefix, `emitted` is the state that emitted its last symbol and `forward` the next.
-        forward, emitted = np.empty((2, len(tree), model.states), self._dtype)
-        chances, steps = emitting.take(tree.codes, 0), np.ones(len(tree), self._dtype)
-        forward[0] = initial
-        for level in self._levels:
-            chance, own = chances[level.nodes], emitted[level.nodes]
-            before = forward.take(level.parents, 0)
-            steps[level.nodes] = step = np.einsum("ij,ij->i", before, chance)
-            chance /= step[:, None]
-            np.multiply(before, chance, out=own)
-            forward[level.nodes] = apply_operators(own, level.codes, moves)
-
-        last, ends = forward[self._stopped], np.ones(len(tree))
-        ends[self._stopped] = last @ emitting[-1]
-        # Fresh memory costs as much as the arithmetic, so spent arrays are written over.
-        backward, occupancy = forward, chances
+        initial, emitting, moves = chain = self._floored(model)
+        # Fresh memory costs as much as the arithmetic, so it is asked for once, and spent rows are reused.
+        emitted, forward, backward = np.empty((3, len(self.tree), model.states), self._dtype)
+        ends, log_likelihood = self._forward(chain, emitted, forward)
+        # A node's row first sums the chances of its next state over all that follows. Divided by the forward
+        # vector, that is the backward one.
         backward.fill(0)
-        backward[self._stopped] = np.outer(tree.stops[self._stopped] / ends[self._stopped], emitting[-1])
-        stopping = np.einsum("ij,ij->j", last, backward[self._stopped])
-        returns = moves.transpose(0, 2, 1).copy()
-        whole_row = np.dtype((np.void, backward[0].nbytes))  # NumPy scatters single items much faster.
-        for level in reversed(self._levels):
-            onward = apply_operators(backward[level.nodes], level.codes, returns)
-            if level.cuts is not None:
-                onward += level.cuts
-            passed = onward * chances[level.nodes]
-            np.multiply(onward, emitted[level.nodes], out=occupancy[level.nodes])
-            if level.gather is None:
-                backward.view(whole_row).put(level.parents, passed.view(whole_row))
+        occupancy, stopped = forward, self._stopped
+        stopping = np.outer(self.tree.stops[stopped] / ends, emitting[-1]) * forward[stopped]
+        backward[stopped] = stopping
+        returns = moves.mT.copy()
+        whole_row = np.dtype((np.void, initial.nbytes))  # NumPy scatters single items much faster.
+        backward_rows, occupancy_rows = backward.view(whole_row), occupancy.view(whole_row)
+        for nodes, above, parents, codes, gather, cuts in reversed(self._levels):
+            following, own = backward[nodes], occupancy[nodes]
+            following /= own
+            apply_operators(following, codes, returns, own)
+            if cuts is not None:
+                own += cuts
+            own *= emitted[nodes]
+            if gather is None:
+                backward_rows.put(parents, occupancy_rows[nodes])
             else:
-                backward[level.above] += level.gather @ passed
+                backward[above] += gather.dot(own)
 
         if model.by_symbol:
             rows = np.split(1 + self._by_symbol.indices, self._by_symbol.indptr[1:-1])
             transitions = moves * np.array([emitted.take(own, 0).T @ backward.take(own, 0) for own in rows])
         else:
             transitions = moves * (emitted[1:].T @ backward[1:])
-        counts = (
-            initial * backward[0],
-            np.vstack([self._by_symbol @ occupancy[1:], stopping]).T,
-            transitions,
-        )
-        return Counts(*(array.astype(float) for array in counts)), tree.log_likelihood(
-            steps.astype(float), ends
-        )
+        emissions = np.vstack([self._by_symbol @ occupancy[1:], stopping.sum(axis=0)]).T
+        return Counts(*(array.astype(float) for array in (backward[0], emissions, transitions))), log_likelihood
+
+    def log_likelihood(self, model: HiddenStateModel) -> float:
+        """That of `counts`, in a third of the time."""
+        return self._forward(self._floored(model), *np.empty((2, len(self.tree), model.states), self._dtype))[1]
+
+    def _floored(self, model: HiddenStateModel) -> HiddenChain:
+        arrays = model.initial, model.emissions.T, model.transitions
+        return HiddenChain(*(np.maximum(array, self._least).astype(self._dtype, order="C") for array in arrays))
+
+    def _forward(self, chain: HiddenChain, emitted: Floats, forward: Floats) -> tuple[Floats, float]:
+        """The chance of ending at each node where some do, and the log-likelihood.
+
+        Given a node's prefix, `emitted` gets the state that emitted its last symbol, and `forward` the next.
+        """
+        (initial, emitting, moves), tree = chain, self.tree
+        emitting.take(tree.codes, 0, emitted, mode="clip")  # Checking the codes would cost a copy.
+        forward[0], ones, states = initial, np.ones_like(initial), len(initial)
+        steps, ends = np.ones((2, len(tree)), self._dtype)
+        # NumPy sums and broadcasts slowly along short rows, so a product and a copy stand in for those.
+        for nodes, _, parents, codes, _, _ in self._levels:
+            own = emitted[nodes]
+            own *= forward.take(parents, 0)
+            own /= own.dot(ones, steps[nodes]).repeat(states).reshape(-1, states)
+            apply_operators(own, codes, moves, forward[nodes])
+        ends[self._stopped] = forward[self._stopped] @ emitting[-1]
+        return ends[self._stopped], tree.log_likelihood(steps.astype(float), ends.astype(float))
 
 
 class LongForwardBackward:
