@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from permlearn_core.arrays import Floats, Ints
-from permlearn_core.checks import finite_array, number, whole_number
+from permlearn_core.checks import finite_array, number
 from permlearn_core.errors import InputError
 from permlearn_core.sharing import read_only
+from permlearn_core.spectral.weights import copies_of, held_copies
 
 if TYPE_CHECKING:
     from permlearn_core.tables.table import Table
@@ -167,9 +168,19 @@ class Sample:
         )
 
     def split(self, held_out: float = 0.2, seed: int = 0) -> tuple["Sample", "Sample"]:
-        """The sequences kept and those held out, chosen at random; each part has at least one."""
-        kept, held = split_at_random(len(self), number(held_out, "held_out", 0, 1, above_least=True), seed)
-        return self.take(np.sort(kept)), self.take(np.sort(held))
+        """The sequences kept and those held out, chosen at random; each part has at least one.
+
+        A count is shared out between the two, as its sequences would be if they were listed one by one.
+        """
+        copies = copies_of(self)
+        held = held_copies(copies, number(held_out, "held_out", 0, 1, above_least=True), seed)
+
+        def part(own: Floats) -> "Sample":
+            rows = np.flatnonzero(own)
+            weights = None if self.weights is None else self.weights[rows] / copies[rows] * own[rows]
+            return replace(self.take(rows), weights=weights)
+
+        return part(copies - held), part(held)
 
     def with_markers(self) -> "Sample":
         """Each sequence between `START` and `END`, which become the last two symbols of the alphabet."""
@@ -245,15 +256,6 @@ def _weights(values: ArrayLike, count: int) -> Floats:
     if count and (weights.min() < 0 or not weights.any()):
         raise InputError("weights may not be negative, and at least one must be above 0.")
     return weights
-
-
-def split_at_random(count: int, share: float, seed: int) -> tuple[Ints, Ints]:
-    """The places of the sequences kept and of the `share` held out, shuffled. Each part has at least one."""
-    if count < 2:
-        raise InputError(f"Holding some sequences out needs at least 2 of them, not {count}.")
-    order = np.random.default_rng(whole_number(seed, "seed")).permutation(count)
-    held = min(max(round(share * count), 1), count - 1)
-    return order[held:], order[:held]
 
 
 def check_size(symbols: int, sequences: int) -> None:

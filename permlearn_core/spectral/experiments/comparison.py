@@ -21,11 +21,12 @@ from permlearn_core.spectral.fitting.methods.marked import marked_hankel, most_s
 from permlearn_core.spectral.hankel.bases import Basis, BasisRecipe
 from permlearn_core.spectral.hankel.blocks import Hankel
 from permlearn_core.spectral.passes.pieces import Pieces
-from permlearn_core.spectral.sample import Sample, split_at_random
+from permlearn_core.spectral.sample import Sample
 from permlearn_core.spectral.solvers.local_loss import descend, local_loss
 from permlearn_core.spectral.solvers.path import SolutionPath
 from permlearn_core.spectral.solvers.relaxation import Relaxation, convex_automaton
 from permlearn_core.spectral.solvers.svd import SvdMethod
+from permlearn_core.spectral.weights import split_at_random
 
 FAMILIES = {"automaton": random_automaton, "hmm": random_hmm}
 

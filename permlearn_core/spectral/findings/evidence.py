@@ -10,6 +10,7 @@ from permlearn_core.errors import InputError
 from permlearn_core.spectral.models.base import Sequences
 from permlearn_core.spectral.passes.pieces import Pieces
 from permlearn_core.spectral.sample import END, Sample, offsets_of
+from permlearn_core.spectral.weights import are_counts, observations
 
 _PILE = 3
 _UNLIKELY = 1e-3
@@ -62,21 +63,6 @@ class Evidence:
     def events(self) -> float:
         """The number of symbols observed."""
         return float(self.weights @ self.distinct.lengths)
-
-
-def given_weights(sample: Sample) -> Floats:
-    return np.ones(len(sample)) if sample.weights is None else sample.weights
-
-
-def are_counts(sample: Sample) -> bool:
-    """Whole weights count repeats. Others are a survey's, which say nothing of how much was observed."""
-    return not (given_weights(sample) % 1).any()
-
-
-def observations(sample: Sample) -> Floats:
-    """(m,): the weights, with a survey's scaled to add up to its effective size, (sum w)^2 / sum w^2."""
-    weights = given_weights(sample)
-    return weights if are_counts(sample) else weights * (weights.sum() / (weights @ weights))
 
 
 def owners(sample: Sample) -> Ints:

@@ -13,9 +13,10 @@ from permlearn_core.checks import one_of, whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.progress import Report, reported
 from permlearn_core.spectral.findings.chain_mixture import PERIODS, Grams
-from permlearn_core.spectral.findings.evidence import Evidence, are_counts, given_weights
+from permlearn_core.spectral.findings.evidence import Evidence
 from permlearn_core.spectral.models.base import Sequences
 from permlearn_core.spectral.sample import END, Sample
+from permlearn_core.spectral.weights import are_counts, given_weights
 
 MOST_GROUPS = 12
 SHUFFLES = 999

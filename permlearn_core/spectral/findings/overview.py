@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from permlearn_core.arrays import Bools, Floats, Ints
-from permlearn_core.spectral.findings.evidence import Evidence, earlier, given_weights, owners, positions
+from permlearn_core.spectral.findings.evidence import Evidence, earlier, owners, positions
 from permlearn_core.spectral.models.base import Sequences
 from permlearn_core.spectral.sample import END, Sample
+from permlearn_core.spectral.weights import given_weights
 
 _MOST_COLUMNS = 120
 _COVERED = 0.95

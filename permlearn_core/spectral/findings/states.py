@@ -12,13 +12,14 @@ from permlearn_core.convergence import Convergence
 from permlearn_core.errors import InputError
 from permlearn_core.progress import Report, reported
 from permlearn_core.sharing import lazy
-from permlearn_core.spectral.findings.evidence import Evidence, given_weights, ids_of, owners, positions
+from permlearn_core.spectral.findings.evidence import Evidence, ids_of, owners, positions
 from permlearn_core.spectral.findings.spectrum import hankel_spectrum
 from permlearn_core.spectral.findings.state_search import MOST_ASKED, StateSearch
 from permlearn_core.spectral.models.base import Model, Sequences
 from permlearn_core.spectral.models.hidden import HiddenStateModel, normalised
 from permlearn_core.spectral.sample import Sample
 from permlearn_core.spectral.solvers.baum_welch import baum_welch
+from permlearn_core.spectral.weights import given_weights
 
 _NAMED_SHARE, _MOST_NAMED = 0.75, 3
 _ENDING_STEPS, _ENDING_EVENTS = 8, 1_000_000

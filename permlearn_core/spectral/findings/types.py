@@ -14,10 +14,11 @@ from permlearn_core.convergence import Convergence
 from permlearn_core.errors import InputError
 from permlearn_core.progress import Report
 from permlearn_core.spectral.findings.chain_mixture import Grams
-from permlearn_core.spectral.findings.evidence import Evidence, given_weights, ids_of
+from permlearn_core.spectral.findings.evidence import Evidence, ids_of
 from permlearn_core.spectral.findings.type_search import MOST_TYPES, TypeSearch
 from permlearn_core.spectral.models.base import Sequences
 from permlearn_core.spectral.sample import Sample
+from permlearn_core.spectral.weights import given_weights
 
 _RUNNER_UP = 0.7
 _TOLD_BY_SYMBOLS = 0.35

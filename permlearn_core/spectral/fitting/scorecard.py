@@ -15,6 +15,7 @@ from permlearn_core.spectral.fitting.methods import METHODS
 from permlearn_core.spectral.fitting.selection import Fit
 from permlearn_core.spectral.models.evaluation import Evaluation
 from permlearn_core.spectral.sample import Sample
+from permlearn_core.spectral.weights import copies_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,11 +37,14 @@ class Scored:
 def hold_out(sample: Sample, share: float = 0.2, seed: int = 0) -> tuple[Sample, Sample]:
     """Training and test data: whole sequences at random or, of a single sequence, its last part.
 
+    A sequence with a count of 3 is three sequences, which may fall on either side.
+
     >>> [list(part) for part in hold_out(Sample.from_sequences(["abcde"]))]
     [[('a', 'b', 'c', 'd')], [('e',)]]
     """
-    if len(sample) != 1:
+    if (copies := copies_of(sample)).sum() != 1:
         return sample.split(share, seed)
+    sample = sample.take(np.flatnonzero(copies))
     size = len(sample.codes)
     if size < 2:
         raise InputError("That is too little to learn from and to test on. Add more sequences.")

@@ -13,7 +13,8 @@ from permlearn_core.convergence import Convergence
 from permlearn_core.errors import InputError
 from permlearn_core.spectral.models.base import Model
 from permlearn_core.spectral.passes.pieces import Pieces
-from permlearn_core.spectral.sample import String, split_at_random
+from permlearn_core.spectral.sample import String
+from permlearn_core.spectral.weights import split_at_random
 
 Settings: TypeAlias = Mapping[str, int | float | str]
 Value = TypeVar("Value")

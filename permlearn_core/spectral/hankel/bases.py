@@ -89,13 +89,14 @@ def frequent_basis(sample: Sample, size: int, longest: int = 4) -> Basis:
     size = whole_number(size, "The size of the basis", 1, MOST_BASIS_STRINGS)
     text, width = sample.separated(), len(sample.alphabet) + 1
     starts, ids = np.arange(len(text)), np.zeros(len(text), dtype=np.intp)
+    weights = None if sample.weights is None else sample.weights.repeat(sample.lengths + 1)
     level: list[String] = [()]
-    found: list[tuple[int, String]] = []
+    found: list[tuple[float, String]] = []
     # A string is no more frequent than its prefix, so only each length's leaders are worth extending.
     for position in range(whole_number(longest, "longest", 1, 100)):
         pulse()
         keys = ids * width + text[starts + position]
-        counts = np.bincount(keys, minlength=len(level) * width)
+        counts = np.bincount(keys, None if weights is None else weights[starts], len(level) * width)
         counts[width - 1 :: width] = 0
         leaders = np.argsort(-counts, kind="stable")[: min(size - 1, np.count_nonzero(counts))]
         level = [(*level[key // width], sample.alphabet[key % width]) for key in leaders.tolist()]
@@ -126,7 +127,8 @@ def random_basis(sample: Sample, cuts: int, rng: np.random.Generator) -> Basis:
     if not len(sample):
         raise InputError("A random basis needs at least one sequence to cut.")
     cuts = whole_number(cuts, "cuts", 0, 100_000)
-    chosen = sample.take(rng.choice(len(sample), cuts, replace=cuts > len(sample)))
+    chances = None if sample.weights is None else sample.weights / sample.weights.sum()
+    chosen = sample.take(rng.choice(len(sample), cuts, chances is not None or cuts > len(sample), chances))
     pieces = [
         (string[:cut], string[cut:])
         for string, cut in zip(chosen, rng.integers(chosen.lengths + 1), strict=True)

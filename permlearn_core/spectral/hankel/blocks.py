@@ -15,6 +15,7 @@ from permlearn_core.spectral.automata.automaton import STATISTICS, Automaton
 from permlearn_core.spectral.hankel.bases import Basis
 from permlearn_core.spectral.hankel.counting import count_blocks
 from permlearn_core.spectral.sample import Sample, String, spell
+from permlearn_core.spectral.weights import observations
 
 _MOST_DENSE_CELLS = 50_000_000
 
@@ -45,19 +46,19 @@ class Hankel:
 
     @classmethod
     def from_sample(cls, sample: Sample, basis: Basis, statistic: str = "string") -> "Hankel":
-        """Counts divided by the number of sequences."""
+        """Counts divided by the number of sequences. A sample's weights count."""
         one_of(statistic, "statistic", STATISTICS)
         if not len(sample) or not sample.alphabet:
             raise InputError("A Hankel block needs a sample with at least one sequence and one symbol.")
         block, shifted = count_blocks(sample, basis, statistic)
-        size = len(sample)
+        size = float(observations(sample).sum())
         return cls(
             np.divide(block, size, out=block),
             shifted * (1 / size),
             basis,
             sample.alphabet,
             statistic,
-            size,
+            round(size),
             *map(np.ones, block.shape),
         )
 

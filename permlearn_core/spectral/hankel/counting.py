@@ -12,6 +12,7 @@ from permlearn_core.errors import InputError
 from permlearn_core.pulse import pulse
 from permlearn_core.spectral.hankel.bases import Basis
 from permlearn_core.spectral.sample import Codes, Sample, encode
+from permlearn_core.spectral.weights import observations
 
 _MOST_TRIE_CELLS = 20_000_000
 _LONGEST_STRING = 200
@@ -27,18 +28,19 @@ def count_blocks(sample: Sample, basis: Basis, statistic: str) -> tuple[Floats, 
     left = left[::-1]
     suffixes = encode(basis.suffixes, sample.alphabet)
     right, to_columns = _longest_matches(text, suffixes, k, anchored=statistic == "string")
+    weights = observations(sample).repeat(sample.lengths + 1)
 
-    def pairs(rows: Ints, columns: Ints, height: int) -> sparse.csr_array:
+    def pairs(cuts: Ints, rows: Ints, columns: Ints, height: int) -> sparse.csr_array:
         pulse()
         shape = (height, to_columns.shape[0])
-        counts = sparse.coo_array((np.ones(len(rows)), (rows, columns)), shape=shape).tocsr()
+        counts = sparse.coo_array((weights[cuts], (rows, columns)), shape=shape).tocsr()
         return sparse.csr_array(counts @ to_columns)
 
     nodes = to_rows.shape[0]
     cuts = np.flatnonzero((left >= 0) & (right >= 0))
-    block = to_rows.T @ pairs(left[cuts], right[cuts], nodes)
+    block = to_rows.T @ pairs(cuts, left[cuts], right[cuts], nodes)
     cuts = np.flatnonzero((left[:-1] >= 0) & (text[:-1] < k) & (right[1:] >= 0))
-    by_symbol = pairs(text[cuts] * nodes + left[cuts], right[cuts + 1], k * nodes)
+    by_symbol = pairs(cuts, text[cuts] * nodes + left[cuts], right[cuts + 1], k * nodes)
     return block.toarray(), sparse.csr_array(
         sparse.kron(sparse.eye_array(k), to_rows.T, format="csr") @ by_symbol
     )

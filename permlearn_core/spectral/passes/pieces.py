@@ -12,6 +12,7 @@ from permlearn_core.errors import InputError
 from permlearn_core.spectral.passes.lanes import compact
 from permlearn_core.spectral.passes.prefix_tree import PrefixTree
 from permlearn_core.spectral.sample import Sample, offsets_of
+from permlearn_core.spectral.weights import are_counts, given_weights
 
 _MOST_REPEATED = 2_000_000
 
@@ -34,7 +35,7 @@ class Pieces:
 
     @property
     def weights(self) -> Floats:
-        return np.ones(len(self)) if self.sample.weights is None else self.sample.weights
+        return given_weights(self.sample)
 
     def cuts(self, longest: int) -> Ints:
         """(m,): how many pieces `cut` makes of each."""
@@ -62,7 +63,7 @@ class Pieces:
     def take(self, indices: Ints) -> "Pieces":
         return Pieces(self.sample.take(indices), self.ended[indices])
 
-    def repeated(self, rng: np.random.Generator) -> "Pieces":
+    def repeated(self, rng: np.random.Generator, shuffled: bool = True) -> "Pieces":
         """Without weights: each piece as often as its weight says, with fractions rounded at random.
 
         Weights that would give under one copy each on average, or too large a sample, are rescaled first.
@@ -74,14 +75,19 @@ class Pieces:
         weights = weights * min(most / (weights @ (self.sample.lengths + 1)), 1)
         order = rng.permutation(len(self))
         copies = np.diff(np.floor(np.append(0, weights[order].cumsum()) + rng.random())).astype(np.intp)
+        rows = rng.permutation(order.repeat(copies)) if shuffled else np.sort(order.repeat(copies))
         bare = Sample(self.sample.alphabet, self.sample.codes, self.sample.offsets)
-        return Pieces(bare, self.ended).take(rng.permutation(order.repeat(copies)))
+        return Pieces(bare, self.ended).take(rows)
 
     def splittable(self, rng: np.random.Generator) -> "Pieces":
         """Ready to hold some out. Counts stand for separate sequences, so they are `repeated` now; copies for
         a survey weight must stay on one side, so those are left until afterwards.
         """
-        return self.take(np.flatnonzero(self.weights)) if (self.weights % 1).any() else self.repeated(rng)
+        return (
+            self.repeated(rng, shuffled=False)
+            if are_counts(self.sample)
+            else self.take(np.flatnonzero(self.weights))
+        )
 
     def head(self, events: int) -> "Pieces":
         """The first pieces, up to about `events` symbols and ends."""

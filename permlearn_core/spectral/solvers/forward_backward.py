@@ -59,7 +59,7 @@ class ForwardBackward:
         cuts = np.where(cuts > 1e-9 * tree.visits, cuts, 0).astype(self._dtype)
         for above, nodes in pairwise(spans):
             parents = tree.parents[nodes]
-            gather = None
+            gather: sparse.csr_array | Floats | None = None
             if branching[above].any():
                 gather = _summing(parents - above.start, above.stop - above.start, self._dtype)
                 gather = gather.toarray() if np.prod(gather.shape) <= _MOST_DENSE_CELLS else gather
@@ -101,15 +101,21 @@ class ForwardBackward:
         else:
             transitions = moves * (emitted[1:].T @ backward[1:])
         emissions = np.vstack([self._by_symbol @ occupancy[1:], stopping.sum(axis=0)]).T
-        return Counts(*(array.astype(float) for array in (backward[0], emissions, transitions))), log_likelihood
+        return Counts(
+            *(array.astype(float) for array in (backward[0], emissions, transitions))
+        ), log_likelihood
 
     def log_likelihood(self, model: HiddenStateModel) -> float:
         """That of `counts`, in a third of the time."""
-        return self._forward(self._floored(model), *np.empty((2, len(self.tree), model.states), self._dtype))[1]
+        return self._forward(self._floored(model), *np.empty((2, len(self.tree), model.states), self._dtype))[
+            1
+        ]
 
     def _floored(self, model: HiddenStateModel) -> HiddenChain:
         arrays = model.initial, model.emissions.T, model.transitions
-        return HiddenChain(*(np.maximum(array, self._least).astype(self._dtype, order="C") for array in arrays))
+        return HiddenChain(
+            *(np.maximum(array, self._least).astype(self._dtype, order="C") for array in arrays)
+        )
 
     def _forward(self, chain: HiddenChain, emitted: Floats, forward: Floats) -> tuple[Floats, float]:
         """The chance of ending at each node where some do, and the log-likelihood.

@@ -9,6 +9,7 @@ import pandas as pd
 from permlearn_core import spectral
 from permlearn_core.progress import Report
 from permlearn_core.spectral import METHODS, UNSEEN_PROBABILITY, Fit, Sample, Scored
+from permlearn_core.spectral.weights import copies_of
 from permlearn_plots.drawing.style import axis, colour_of, dots, figure
 from permlearn_plots.glossary import explain
 from permlearn_plots.pages.your_sequences import words
@@ -121,8 +122,9 @@ def perplexity_panel(scores: Mapping[str, Scored]) -> Panel:
 
 
 def _remarks(scores: Mapping[str, Scored], train: Sample, test: Sample) -> str:
+    learned, tested = (copies_of(part) @ part.lengths for part in (train, test))
     remarks = [
-        f"Learned from {len(train.codes):,} symbols and tested on {len(test.codes):,} others.",
+        f"Learned from {learned:,.0f} symbols and tested on {tested:,.0f} others.",
         "Settings were chosen on a validation part of the training data.",
     ]
     if unseen := next(iter(scores.values())).test.unseen:

@@ -39,7 +39,7 @@ def test_what_describes_a_sequence_stays_with_it():
     assert (part.ids.tolist(), part.weights.tolist()) == (["9", "7"], [3, 1])
     assert (part.columns["g"].tolist(), part.rows.tolist()) == (["z", "x"], [1, 2, 3, 0])
     halves = sample.split(0.3)
-    assert sorted(pair for half in halves for pair in zip(half.ids, half, strict=True)) == list(
+    assert sorted({pair for half in halves for pair in zip(half.ids, half, strict=True)}) == list(
         zip("789", sample, strict=True)
     )
 

@@ -68,3 +68,23 @@ def test_the_cells_of_a_string_are_its_cuts():
 def test_an_outsize_basis_is_refused_before_it_is_built():
     with pytest.raises(InputError, match="at most 2,000 strings"):
         spectral.full_basis("abcdefghij", 30)
+
+
+@pytest.mark.parametrize("statistic", STATISTICS)
+def test_counted_paths_give_the_basis_and_blocks_of_the_same_paths_listed_one_by_one(statistic):
+    paths, counts = ["ab", "", "ccc", "bab", "cca"], [50, 3, 0, 20, 1]
+    counted = spectral.Sample.from_sequences(paths).described(weights=counts)
+    listed = spectral.Sample.from_sequences(np.repeat(paths, counts))
+    basis = spectral.frequent_basis(counted, 6)
+    assert basis == spectral.frequent_basis(listed, 6)
+    ours, theirs = (Hankel.from_sample(sample, basis, statistic) for sample in (counted, listed))
+    assert ours.size == theirs.size == 74
+    np.testing.assert_allclose(ours.H, theirs.H)
+    np.testing.assert_allclose(ours.H_x, theirs.H_x)
+
+
+def test_a_surveys_weights_shift_the_shares_but_not_the_size():
+    sample = spectral.Sample.from_sequences(["a", "b", "c"]).described(weights=[150.5, 451.5, 0])
+    hankel = Hankel.from_sample(sample, spectral.full_basis("abc"))
+    assert (hankel.size, hankel.H[0].tolist()) == (2, pytest.approx([0, 0.25, 0.75, 0]))
+    assert ("c",) not in spectral.random_basis(sample, 30, np.random.default_rng(0)).prefixes
