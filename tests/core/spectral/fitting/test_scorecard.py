@@ -57,7 +57,7 @@ def test_counts_too_large_to_list_are_shared_out_too():
 
 def test_a_surveys_answer_stays_whole_on_one_side():
     weights = {("a",): 2.5, ("b",): 0.5, ("c",): 0, ("d",): 40.5}
-    sample = Sample.from_sequences(weights).described(weights=list(weights.values()))
+    sample = Sample.from_sequences(list(weights)).described(weights=list(weights.values()))
     for seed in range(5):
         rows = [
             row
