@@ -1,16 +1,24 @@
 """The assignment problem: the cheapest permutation."""
 
-from collections.abc import Callable
+import math
 
 import numpy as np
 import scipy
+from numpy.lib.stride_tricks import sliding_window_view
 
 from permlearn_core.arrays import Floats, Ints
-from permlearn_core.pulse import in_background, pulse
+from permlearn_core.permutations.prices import RoughPrices, cells_where
+from permlearn_core.permutations.shortlist import Solved, cheapest_from_list
+from permlearn_core.pulse import in_background
 
-_PRICING_PAYS_FROM = 500
 _SLOW_FROM = 800
-_STEPS_A_TEMPERATURE = 20
+_SHORTLIST_PAYS_FROM = 500
+_MOST_COLUMNS_A_ROW = 2
+_COOLING = 6.0
+_MOST_COOLINGS = 10
+_NARROW_SHARE = 0.04
+_LISTED_A_ROW = 24
+_LUCK_STRIDE = 37
 
 
 def cheapest_permutation(cost: Floats) -> Ints:
@@ -21,34 +29,39 @@ def cheapest_permutation(cost: Floats) -> Ints:
 
 
 def least_loss_permutation(losses: Floats) -> Ints:
-    """`cheapest_permutation` for a sum of loss matrices, to within n 2^-42 of the range of its entries.
+    """`cheapest_permutation` for costs whose last few bits are only rounding. Some sum must be finite.
 
-    Large sums of partial rankings are full of ties that rounding has broken, and there the solver is at its
-    cubic worst. Rough prices shorten its searches, and a fine grid makes the ties exact again.
+    On large sums of losses, full of ties and near ties, SciPy's solver is at its cubic worst.
     """
-    if len(losses) < _PRICING_PAYS_FROM or (spread := np.ptp(losses)) < 1e-200:
+    n, m = losses.shape
+    if n < _SHORTLIST_PAYS_FROM or m > _MOST_COLUMNS_A_ROW * n:
         return cheapest_permutation(losses)
-    cost = roughly_reduced(losses, lambda cost: max(cost.mean(), 1e-12 * spread) / 4.0 ** np.arange(1, 10))
-    cost *= 2.0**42 / spread
-    return cheapest_permutation(np.rint(cost, out=cost))
+    # Rows that cost nothing take the spare columns.
+    return solve_by_shortlist(losses if n == m else np.pad(losses, ((0, m - n), (0, 0)))).places[:n]
 
 
-def roughly_reduced(cost: Floats, temperatures: Callable[[Floats], Floats]) -> Floats:
-    """`cost` less a price for each column and each row's least, which changes no permutation's rank.
+def solve_by_shortlist(cost: Floats) -> Solved:
+    """The cheapest permutation of `cost` (n, n), from a list of cells drawn by their rough chances."""
+    n, prices = len(cost), _cooled(cost)
+    numbers = np.random.default_rng(0).random((_LUCK_STRIDE + 1) * n, dtype=np.float32) / _LISTED_A_ROW
+    luck = sliding_window_view(numbers, n)[::_LUCK_STRIDE]  # Rows that overlap are random enough.
+    likely = cells_where(n, lambda rows: prices.chances(rows) > luck[rows])
+    valid = np.arange(n) if cost.trace() < np.inf else solve_by_shortlist(1.0 * np.isinf(cost)).places
 
-    The prices come from a few of Sinkhorn's steps at each of some falling temperatures, which
-    `temperatures` chooses for the cost with its columns centred.
-    """
-    reduced: Floats = cost - cost.mean(axis=0)
-    reduced -= reduced.min(axis=1, keepdims=True)
-    kernel = np.empty(cost.shape, dtype=np.float32)
-    for temperature in temperatures(reduced).tolist():
-        np.multiply(reduced, -1 / temperature, out=kernel, casting="same_kind")
-        np.exp(np.maximum(kernel, -30.0, out=kernel), out=kernel)
-        columns = np.ones(len(cost), dtype=np.float32)
-        for _ in range(_STEPS_A_TEMPERATURE):
-            columns = 1 / np.dot(1 / np.dot(kernel, columns), kernel)
-            pulse()
-        reduced -= temperature * np.log(columns, dtype=np.float64)
-        reduced -= reduced.min(axis=1, keepdims=True)
-    return reduced
+    def bargains(by_row: Floats, by_column: Floats) -> Ints:
+        return cells_where(n, lambda rows: cost[rows] - by_column < by_row[rows, None])
+
+    return cheapest_from_list(likely, valid, prices.by_column, cost.take, bargains)
+
+
+def _cooled(cost: Floats) -> RoughPrices:
+    """Cool until each row has few likely cells or, as when they tie, until cooling leaves no fewer."""
+    prices, width = RoughPrices(cost, cost.min(axis=0)), math.inf
+    temperature = prices.spread() + 1e-200
+    for _ in range(_MOST_COOLINGS):
+        temperature /= _COOLING
+        prices.balance(temperature)
+        before, width = width, prices.width()
+        if not _NARROW_SHARE * len(cost) < width < 0.9 * before:
+            break
+    return prices

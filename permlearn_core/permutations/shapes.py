@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.checks import finite_array, whole_number
 from permlearn_core.errors import InputError
-from permlearn_core.permutations.assignment import cheapest_permutation, least_loss_permutation
+from permlearn_core.permutations.assignment import least_loss_permutation
 from permlearn_core.permutations.balancing.scaling import solve
 from permlearn_core.permutations.balancing.support import Shortage, unusable
 from permlearn_core.permutations.balancing.targets import Targets
@@ -102,13 +102,13 @@ class Shape:
             return np.outer(self.targets.rows, self.targets.columns / self.targets.total)
         return self._even_on_usable
 
-    def cheapest(self, cost: Floats, summed: bool = False) -> Ints:
-        """(n,): the valid assignment of least `cost` (n, m). `summed` says that it is a sum of losses."""
+    def cheapest(self, cost: Floats) -> Ints:
+        """(n,): the valid assignment of least `cost` (n, m)."""
         if self.is_square:
-            return least_loss_permutation(cost) if summed else cheapest_permutation(cost)
+            return least_loss_permutation(cost)
         # A place of k seats is k equal columns.
         seats = np.repeat(np.arange(self.m), self.capacities)
-        return seats[cheapest_permutation(np.where(self.usable, cost, np.inf)[:, seats])]
+        return seats[least_loss_permutation(np.where(self.usable, cost, np.inf).take(seats, axis=1))]
 
     def check(self, assignment: ArrayLike, name: str) -> Ints:
         """(n,): `assignment`, if it is valid."""

@@ -16,7 +16,7 @@ Comparator: TypeAlias = Literal["permutation", "mapping"]
 
 def best_fixed(total: Floats, comparator: Comparator, shape: Shape) -> Ints:
     """(n,): each item's place in the comparator with the least `total` loss."""
-    return shape.cheapest(total, summed=True) if comparator == "permutation" else total.argmin(axis=1)
+    return shape.cheapest(total) if comparator == "permutation" else total.argmin(axis=1)
 
 
 def best_losses_so_far(

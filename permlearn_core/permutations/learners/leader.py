@@ -36,7 +36,7 @@ class FollowTheLeader(Learner):
 
     def update(self, loss: ArrayLike) -> None:
         self._total += loss_matrix(loss, self.shape.size)
-        self._leader = self.shape.cheapest(self._total, summed=True)
+        self._leader = self.shape.cheapest(self._total)
 
     def draw(self, rng: np.random.Generator, leading: int = 0) -> Draw:
         if self._leader is None:

@@ -110,7 +110,7 @@ class PermELearn(Learner):
     def _start(self, loss: Floats) -> Update:
         """At an infinite rate the mix loss is the leader's, and W stays even until a loss has a gap."""
         old, expected = self._weights, float(np.vdot(self._expected, loss))
-        gap = expected - cost_of(self.shape.cheapest(loss, summed=True), loss)
+        gap = expected - cost_of(self.shape.cheapest(loss), loss)
         if gap <= 1e-12 * expected + 1e-200:  # All assignments paid alike, to within rounding.
             return Update(old, loss, 0.0, np.zeros(self.n), np.zeros(self.shape.m))
         exponent = self._lower_rate(gap)

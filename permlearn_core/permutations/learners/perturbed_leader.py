@@ -11,7 +11,7 @@ from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import whole_number
 from permlearn_core.permutations.birkhoff.prediction import Draw, drawn_otherwise
 from permlearn_core.permutations.learners.base import Learner, check_eta
-from permlearn_core.permutations.learners.shortlist import perturbed_leaders
+from permlearn_core.permutations.learners.lucky_cells import perturbed_leaders
 from permlearn_core.permutations.matrices import loss_matrix, mixture
 from permlearn_core.permutations.seeds import Purpose, check_seed, stream
 from permlearn_core.permutations.shapes import Shape

@@ -62,7 +62,7 @@ class Tracking(Learner):
             total *= discount
             total += loss
             advice[:] = 0.0
-            advice[np.arange(self.n), self.shape.cheapest(total, summed=True)] = 1.0
+            advice[np.arange(self.n), self.shape.cheapest(total)] = 1.0
 
     def certificate(self) -> float:
         return 2 * self._gaps + (self._steady.certificate() or 0.0)

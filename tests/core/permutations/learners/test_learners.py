@@ -26,7 +26,7 @@ from permlearn_core.permutations import (
     switching_rankings,
     tuned_eta,
 )
-from permlearn_core.permutations.learners import shortlist
+from permlearn_core.permutations.learners import lucky_cells
 from permlearn_core.permutations.learners.bounds import loss_estimate
 from tests.core.permutations import truth
 
@@ -189,11 +189,11 @@ def test_the_leader_gains_nothing_from_the_order_in_which_items_are_listed():
     )
 
 
-@pytest.mark.parametrize("scale", [0, 5, 300])
+@pytest.mark.parametrize("scale", [0, 5, 300, 1e6])
 @pytest.mark.parametrize("threshold", [2.0, 4.0])
 def test_the_shortlist_finds_the_leader_of_the_whole_matrix(monkeypatch, scale, threshold):
-    monkeypatch.setattr(shortlist, "_THRESHOLD", threshold)  # At the lower one, most lists fall short.
+    monkeypatch.setattr(lucky_cells, "_THRESHOLD", threshold)  # At the lower one, most lists fall short.
     cost, luck = scale * noisy_rankings(90, 3).losses().total(), np.random.default_rng(1)
-    for leader in islice(shortlist.perturbed_leaders(cost, np.random.default_rng(1)), 12):
+    for leader in islice(lucky_cells.perturbed_leaders(cost.copy(), np.random.default_rng(1)), 12):
         noise = laplace.ppf(luck.random(cost.shape, dtype=np.float32).astype(float) + 2.0**-25)
         assert (leader == linear_sum_assignment(cost + noise)[1]).all()
