@@ -3,7 +3,7 @@
 import html
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 
@@ -21,7 +21,7 @@ def for_plotly(text: str) -> str:
 
 
 def shortened(text: str, most: int) -> str:
-    """At most so many characters, from both ends. For names that stand together, use `short_names`."""
+    """At most so many characters, from both ends. For a name, use `short_names` or `short_name`."""
     end = (most - 1) // 2
     return text if len(text) <= most else f"{text[: most - 1 - end]}…{text[len(text) - end :]}"
 
@@ -45,7 +45,8 @@ def short_names(names: Iterable[str], most: int) -> list[str]:
             (at for at, letters in enumerate(zip(*group, strict=False)) if len(set(letters)) > 1), 0
         )
         for name in group:
-            shown = stem = f"…{name[parting : parting + most - 2]}…" if group[1:] else plain
+            rest = name[parting:] if len(name) - parting < most else f"{name[parting : parting + most - 2]}…"
+            shown = stem = f"…{rest}" if group[1:] else plain
             number = 1
             while shown in taken and len(name) > most:
                 number += 1
@@ -53,3 +54,28 @@ def short_names(names: Iterable[str], most: int) -> list[str]:
             short[name] = shown if len(name) > most else name
             taken.add(short[name])
     return [short[name] for name in names]
+
+
+def short_name(name: str, among: Iterable[str], most: int) -> str:
+    """One name by itself, which cannot be taken for another of those `among` which it stands.
+
+    >>> short_name("/shop/red/products/list", ["/shop/blue/products/list", "/home"], 11)
+    '…red/produ…'
+    """
+    if len(name) <= most:
+        return name
+    start, end = name[: most // 2], name[len(name) - (most - 1) // 2 :]
+    alike = [other for other in among if other.startswith(start) and other.endswith(end)]
+    return short_names([*alike, name], most)[-1]
+
+
+def shortener(names: Sequence[str], most: int) -> Callable[[str], str]:
+    """A function that shortens these names wherever they stand in a text.
+
+    >>> shortener(["/shop/products/a", "/shop/products/b"], 12)("/home, /shop/products/b")
+    '/home, /shop/…cts/b'
+    """
+    short = dict(zip(names, short_names(names, most), strict=True))
+    long = sorted((name for name in short if len(name) > most), key=len, reverse=True)
+    pattern = re.compile("|".join(map(re.escape, long)) or "(?!)")
+    return lambda text: short.get(text) or pattern.sub(lambda found: short[found[0]], text)

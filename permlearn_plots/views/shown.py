@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 import pandas as pd
 
 from permlearn_plots.player import Movie, Panel
+from permlearn_plots.text import shortener
 
 Tone: TypeAlias = Literal["text", "heading", "caption", "info", "warning"]
 Tables: TypeAlias = Mapping[str, Callable[[], pd.DataFrame]]
@@ -59,6 +60,12 @@ class Listing:
     digits: int = 2
     brief: bool = False
     """A few rows to read like text, where others get a grid that sorts and scrolls."""
+    names: Sequence[str] = ()
+    """The data's names that the cells may hold, alone or among other words."""
+
+    def with_short_names(self, most: int) -> pd.DataFrame:
+        shorten = shortener(self.names, most)
+        return self.table.map(lambda cell: shorten(cell) if isinstance(cell, str) else cell)
 
 
 @dataclass(frozen=True)

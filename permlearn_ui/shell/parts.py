@@ -32,6 +32,8 @@ from permlearn_ui.shell.widgets import Widgets, show_words
 
 _ROWS_IN_VIEW = 12
 _SCROLLING_PIXELS = 355
+_LONGEST_NAME = 30
+_CELL_MARGINS, _LETTER_PIXELS = 18, 7
 
 
 def show(widgets: Widgets, page: Page, shown: Shown) -> None:
@@ -80,12 +82,17 @@ def show_link(link: Link) -> None:
 
 
 def show_table(listing: Listing) -> None:
-    table, fractions = listing.table, listing.table.select_dtypes(float).columns
+    table = listing.with_short_names(_LONGEST_NAME)
     if listing.brief:  # Its cells are Markdown, while the grid's are plain text.
         texts = table.round(listing.digits).astype(str).fillna("").map(for_markdown)
         st.table(texts.rename(columns=for_markdown), border="horizontal", hide_index=True)
         return
-    formats = dict.fromkeys(fractions, st.column_config.NumberColumn(format=f"%.{listing.digits}f"))
+    fraction = st.column_config.NumberColumn(format=f"%.{listing.digits}f")
+    formats = dict.fromkeys(table.select_dtypes(float).columns, fraction)
+    # Left to itself the grid fits a column to its first rows, and clips longer names further down.
+    for heading, cells in table.select_dtypes(["object", "str"]).items():
+        letters = max(len(str(cell)) for cell in [heading, *cells])
+        formats[str(heading)] = st.column_config.Column(width=_CELL_MARGINS + _LETTER_PIXELS * letters)
     height: Any = "content" if len(table) <= _ROWS_IN_VIEW else _SCROLLING_PIXELS
     st.dataframe(table, hide_index=True, column_config=formats, height=height, row_height=26, placeholder="")
 

@@ -160,6 +160,11 @@ def _repair_notice(repair: float, scale: float = 1, more: str = "") -> list[Word
     return [Words(moved.strip(), "info")] if repair > 1e-6 * scale else []
 
 
+def _listed(assignment: pd.DataFrame) -> Listing:
+    names = [*assignment["Item"], *assignment["Place"]]
+    return Listing(assignment[["Item", "Place", "Its chance"]], 3, names=list(map(str, names)))
+
+
 def _shortfalls(peelings: dict[str, Decomposition], most: int | None) -> list[Words]:
     first = next(iter(peelings.values()))
     notes = _repair_notice(first.repair, first.scale)
@@ -248,7 +253,7 @@ def one_draw(settings: Settings) -> Shown:
     parts: list[Part] = [
         Figures("lottery", [lottery_panels(terms, drawn)]),
         *_repair_notice(terms.repair, terms.scale),
-        Columns([[Listing(assignment()[["Item", "Place", "Its chance"]], 3)], downloads]),
+        Columns([[_listed(assignment())], downloads]),
     ]
     readouts = {"Tickets": f"{len(terms):,}", "Ticket drawn": f"{drawn + 1:,}", "Its chance": chance}
     tables = {"Chances": lambda: matrix_table(terms.matrix / terms.scale, terms.axes)}

@@ -11,7 +11,7 @@ from permlearn_plots.drawing.style import figure
 from permlearn_plots.glossary import explain
 from permlearn_plots.inputs.learners import ENROLLED, OFFERED, REFUSED, entries_code
 from permlearn_plots.player import Panel
-from permlearn_plots.text import for_markdown, for_plotly, shortened
+from permlearn_plots.text import for_markdown, for_plotly, short_names
 from permlearn_plots.views import Figures, Folded, Part, Settings, Shown, View, Words, derive, finished
 
 _RIVALS = ("permelearn", "self_tuning", "leader", "uniform")
@@ -84,7 +84,7 @@ def leaderboard_panel(board: Leaderboard) -> Panel:
     cells = {"text": texts, "texttemplate": "%{text}", "textfont": {"size": 14}, "xgap": 2, "ygap": 2}
     shades = 1 - (places - 1) / max(count - 1, 1)
     headings = ["Mean place", *map(for_plotly, board.streams)]
-    names = [for_plotly(shortened(name, 30)) for name in board.learners]
+    names = list(map(for_plotly, short_names(board.learners, 30)))
     drawn = figure(
         heatmap(weight_colours(2), shades, hovertext=hover, hoverinfo="text", **cells),
         xaxis=_named_axis(headings) | {"side": "top"},

@@ -7,7 +7,7 @@ from permlearn_core.permutations import Draw, Run, Trial, Update
 from permlearn_core.permutations.rankings.words import ordinal
 from permlearn_plots.drawing.spelling import counted
 from permlearn_plots.pages.trials.outcome import Showdown
-from permlearn_plots.text import shortened
+from permlearn_plots.text import short_name
 
 _LONGEST_NAME = 24
 _LEAST_CHANGE = 5e-5
@@ -29,7 +29,7 @@ def _ranked(run: Run, showdown: Showdown) -> str:
     tipped, winner, worst = showdown.predicted.argmin(), showdown.first.argmin(), showdown.misses.argmax()
 
     def name(place: np.intp) -> str:
-        return shortened(run.items[showdown.items[place]], _LONGEST_NAME)
+        return short_name(run.items[showdown.items[place]], run.items, _LONGEST_NAME)
 
     def result(place: np.intp) -> str:
         verb = "tied for" if showdown.last[place] > showdown.first[place] else "came"
@@ -72,7 +72,8 @@ def _learned(run: Run, trial: Trial) -> str:
 
 
 def _cell(run: Run, item: int, place: int) -> str:
-    who, where = (shortened(name, _LONGEST_NAME) for name in (run.items[item], run.places[place]))
+    who = short_name(run.items[item], run.items, _LONGEST_NAME)
+    where = short_name(run.places[place], run.places, _LONGEST_NAME)
     return f"{who} in {where.lower()}" if where == f"Position {place + 1}" else f"{who} in “{where}”"
 
 

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 import numpy as np
 
@@ -11,10 +11,10 @@ from permlearn_core.permutations import LeadingTerms, Shape
 from permlearn_plots.drawing.regret import trial_axis
 from permlearn_plots.drawing.style import FAINT, OLIVE, ORANGE, PINK, PURPLE, RED, SKY, axis, figure
 from permlearn_plots.player import Panel
-from permlearn_plots.text import for_plotly, shortened
+from permlearn_plots.text import for_plotly, short_names, shortened
 
 _COLOURS = (ORANGE, SKY, PINK, OLIVE, PURPLE, RED)
-_LINE_CHARACTERS = 48
+_LINE_CHARACTERS, _LONGEST_ABBREVIATION = 48, 10
 _HOVER_CHARACTERS, _HOVER_LINES = 60, 6
 
 
@@ -87,7 +87,8 @@ class OrderStrip:
         return for_plotly(tight.replace(mark, f"\N{THIN SPACE}{mark}\N{THIN SPACE}"))
 
     def _in_full(self, places: Ints) -> str:
-        groups = [", ".join(group) for group in self._by_place(places, self._shape.items)]
+        names = short_names(self._shape.items, _HOVER_CHARACTERS)
+        groups = [", ".join(group) for group in self._by_place(places, names)]
         named = [
             f"{place}: {group}" for place, group in zip(self._shape.places, groups, strict=True) if group
         ]
@@ -105,15 +106,15 @@ def _abbreviated(names: Sequence[str]) -> list[str]:
 
     >>> _abbreviated(["Item 1", "Item 12"]), _abbreviated(["Delta", "US Airways", "Usain", "Usable"])
     (['1', '12'], ['Del', 'US', 'Usai', 'Usab'])
+    >>> _abbreviated(["/shop/products/a", "/shop/products/b"])
+    ['a', 'b']
     """
-    shared = _shared_start(names).rfind(" ") + 1
+    shared = max(map(_shared_start(names).rfind, " /_")) + 1
     rests = [name[shared:] for name in names]
-
-    def cut(name: str) -> str:
-        alike = max((len(_shared_start([name, other])) for other in rests if other != name), default=0)
-        return name[: max(3, alike + 1)].strip()
-
-    return [cut(name) for name in rests]
+    lengths = dict.fromkeys(rests, 3)
+    for pair in pairwise(sorted(lengths)):  # The name most like another is next to it.
+        lengths |= {name: max(lengths[name], len(_shared_start(pair)) + 1) for name in pair}
+    return short_names((name[: lengths[name]].strip() for name in rests), _LONGEST_ABBREVIATION)
 
 
 def _shared_start(names: Sequence[str]) -> str:

@@ -62,11 +62,14 @@ def ranking_changes(showdown: Showdown, names: tuple[str, ...]) -> dict[str, Any
     # Items that tied are listed in the order predicted, so that no line crosses for nothing.
     predicted, real = showdown.predicted, np.lexsort((showdown.predicted, showdown.first)).argsort()
     tied = showdown.last > showdown.first
+    short = dict(
+        zip(showdown.items, short_names((names[item] for item in showdown.items), _LONGEST_NAME), strict=True)
+    )
     changes: dict[str, Any] = {}
     for trace, (x, places) in enumerate([(_LEFT - 0.01, predicted), (_RIGHT + 0.01, real)]):
         listed = places.argsort()[:_MOST_LISTED]
         marks = ["= " if trace and tied[each] else "" for each in listed]
-        texts = map(for_plotly, short_names((names[item] for item in showdown.items[listed]), _LONGEST_NAME))
+        texts = map(for_plotly, (short[item] for item in showdown.items[listed]))
         changes |= {
             f"data[{trace}].x": np.full(len(listed), x),
             f"data[{trace}].y": np.arange(len(listed)) + 1,

@@ -20,7 +20,7 @@ from permlearn_plots.inputs.learners import OFFERED, name_of
 from permlearn_plots.pages.trials.board import TrialBoard
 from permlearn_plots.pages.trials.components import LEADING
 from permlearn_plots.pages.trials.movies import run_movie, slow_motion
-from permlearn_plots.text import for_markdown, shortened
+from permlearn_plots.text import for_markdown, short_names
 from permlearn_plots.views import Derived, Figures, Page, Part, Player, Settings, Shown, View, Words, derive
 
 _OPENING_TRIAL = 10
@@ -113,10 +113,8 @@ def adversary(settings: Settings) -> Shown:
         f"run = permutations.play(learner, losses, seed={seed})"
     )
     run = derive(_play_moves, moves, items, motif, horizon, learner, seed, code=code)
-    listed = (
-        f"**{number}.**\u00a0{for_markdown(shortened('; '.join(move.splitlines()), 40))}"
-        for number, move in enumerate(moves, start=1)
-    )
+    briefly = short_names(("; ".join(move.splitlines()) for move in moves), 40)
+    listed = (f"**{number}.**\u00a0{for_markdown(move)}" for number, move in enumerate(briefly, start=1))
     return replace(show_close_up(run), caption="Your moves: " + "\u2003".join(listed))
 
 

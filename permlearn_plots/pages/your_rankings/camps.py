@@ -10,7 +10,7 @@ from permlearn_core.permutations import Consensus, Groups, Rankings
 from permlearn_core.permutations.rankings.camps.groups import MOST_GROUPS
 from permlearn_core.progress import Report
 from permlearn_plots.pages.your_rankings import figures, inputs
-from permlearn_plots.text import for_markdown, shortened
+from permlearn_plots.text import for_markdown, short_name
 from permlearn_plots.views import (
     Columns,
     Derived,
@@ -49,7 +49,7 @@ def camps(settings: Settings) -> Shown:
     found, *compared = finished(work, "Looking for camps")
     sizes = _listed("camp", map(str, range(1, len(found) + 1)), found.orders)
     sizes.insert(1, "share", [f"{share:.0%}" for share in found.shares])
-    parts: list[Part] = [Listing(sizes, brief=True)]
+    parts: list[Part] = [Listing(sizes, brief=True, names=data.value.items)]
     if len(found) > 1:
         panel = figures.places_panel("camps", "Each camp's order", found.to_frame(), shown)
         parts = [Columns([[Figures("camps", [[panel]])], parts])]
@@ -62,7 +62,10 @@ def camps(settings: Settings) -> Shown:
         words = "To compare groups that you already know, such as regions, add a column of them to the file."
         parts.append(Words(words, "caption"))
     for groups in compared:
-        parts += [Words(f"By {for_markdown(shortened(column, 60))}", "heading"), *show_groups(groups, shown)]
+        parts += [
+            Words(f"By {for_markdown(short_name(column, columns, 60))}", "heading"),
+            *show_groups(groups, shown),
+        ]
         code += f"groups = permutations.compare_groups(data, {column!r}, seed={settings.seed()})\n"
         code += "print(groups.summary)\nprint(groups.to_frame())"
         tables = {**tables, "Groups": groups.to_frame().reset_index(allow_duplicates=True).copy}
@@ -73,10 +76,11 @@ def camps(settings: Settings) -> Shown:
 def show_groups(groups: Groups, shown: int) -> list[Part]:
     parts: list[Part] = [Words(for_markdown(groups.summary))]
     if len(groups.orders) > 1:
-        panel = figures.places_panel("groups", "Each group's order", groups.to_frame(), shown)
+        table = groups.to_frame()
+        panel = figures.places_panel("groups", "Each group's order", table, shown)
         parts += [
             Figures("groups", [[panel]]),
-            Listing(_listed("group", groups.orders, groups.orders.values())),
+            Listing(_listed("group", groups.orders, groups.orders.values()), names=[*table.index, *table]),
         ]
     return parts
 

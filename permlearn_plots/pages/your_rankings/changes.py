@@ -40,7 +40,7 @@ def changes(settings: Settings) -> Shown:
     if len(found):
         table, places = found.to_frame().reset_index(), found.places()
         panel = figures.places_panel("periods", "Each period's order", places, shown)
-        parts += [Listing(table, digits=4), Words(_MOVES, "caption"), Figures("periods", [[panel]])]
+        parts += [Listing(table, 4, names=names), Words(_MOVES, "caption"), Figures("periods", [[panel]])]
         tables = {
             "Changes": table.copy,
             "Moves": partial(_moves, found),

@@ -46,10 +46,9 @@ def order(settings: Settings) -> Shown:
     work: list[Derived[Any]] = [derive(_tables, best, shown), derive(_other_orders, best, motif)]
     (table, head_to_head, shares), *compared = finished(work, "Comparing the methods")
     found = best.value
+    listed = Listing(_listed(table), names=found.order)
     parts: list[Part] = [
-        Columns(
-            [[Figures("ranges", [[figures.ranges_panel(table, shown)]])], [Listing(_listed(table))]], (4, 5)
-        ),
+        Columns([[Figures("ranges", [[figures.ranges_panel(table, shown)]])], [listed]], (4, 5)),
         Words("What the trials show", "heading"),
         Figures(
             "observed",
@@ -70,7 +69,8 @@ def order(settings: Settings) -> Shown:
         "Place shares": lambda: found.place_shares().add_prefix("place ").reset_index(),
     }
     for others in compared:
-        parts += [Words(for_markdown(others.summary)), Listing(_marked(others)), Words(_METHODS, "caption")]
+        marked = Listing(_marked(others), names=found.order)
+        parts += [Words(for_markdown(others.summary)), marked, Words(_METHODS, "caption")]
         tables = {**tables, "Other methods": others.to_frame().reset_index}
     plot = f"found{inputs.shown_code(n, shown)}"
     return Shown(parts, best.code + _CODE.format(motif=motif), tables, caption=found.method, plot=plot)

@@ -38,12 +38,11 @@ def upcoming(settings: Settings) -> Shown:
         figures.winning_panel(chances, shown),
         figures.chances_panel("next", "The chance of each place", chances, shown, "takes place"),
     ]
+    orders = likeliest.assign(chance=likeliest["chance"].map("{:.1%}".format)).rename(columns=str)
     parts: list[Part] = [
         Figures("next", [field]),
         Words("The likeliest orders" if places == len(chances) else "The likeliest top threes", "heading"),
-        Listing(
-            likeliest.assign(chance=likeliest["chance"].map("{:.1%}".format)).rename(columns=str), brief=True
-        ),
+        Listing(orders, brief=True, names=list(chances.index)),
         Words("How earlier forecasts fared", "heading"),
         Words(_how_scored(ahead), "caption"),
         Figures("record", [[figures.calibration_panel(calibration), figures.errors_panel(ahead)]]),

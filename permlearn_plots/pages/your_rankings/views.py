@@ -75,7 +75,11 @@ def order_of_losses(settings: Settings) -> Shown:
     shown = inputs.items_shown(settings, len(table))
     panel = figures.losses_panel(means.loc[table["item"]], shown)
     return Shown(
-        [Columns([[Figures("losses", [[panel]])], [Listing(table, digits=3)]])],
+        [
+            Columns(
+                [[Figures("losses", [[panel]])], [Listing(table, 3, names=[*table["item"], *table["place"]])]]
+            )
+        ],
         f"{data.code}\nprint(data.shape.named(data.best_permutation()), round(data.best_loss(), 2))",
         {"Order": table.copy, "Mean losses": lambda: means.reset_index(allow_duplicates=True)},
         caption="These are loss matrices, so the best order is the assignment with the least total loss.",

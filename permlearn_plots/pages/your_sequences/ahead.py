@@ -14,9 +14,10 @@ from permlearn_core.spectral.models.belief import HORIZON
 from permlearn_plots.drawing.style import figure
 from permlearn_plots.glossary import explain
 from permlearn_plots.pages.your_sequences import words
-from permlearn_plots.pages.your_sequences.pictures import Colours, label, named_ticks, stacked
+from permlearn_plots.pages.your_sequences.pictures import Colours, labels, named_ticks, stacked
 from permlearn_plots.pages.your_sequences.subject import Subject
 from permlearn_plots.player import Panel
+from permlearn_plots.text import for_markdown, short_name
 from permlearn_plots.views import Derived, Download, Figures, Listing, Part, Settings, Shown, Words, derive
 
 _LONGEST_CONTEXT = 12
@@ -54,7 +55,7 @@ def show(settings: Settings) -> Shown:
     parts: list[Part] = [
         *(Words(warning, "warning") for warning in _warnings(outlook, model, overview)),
         Figures("next", outlook_rows(outlook, colours, name)),
-        Listing(drawn),
+        Listing(drawn, names=symbols),
         Download("Save this model", "model.json", model.to_json),
     ]
     asked: dict[str, str | bool] = {
@@ -79,8 +80,8 @@ print(outlook.next, outlook.to_frame(), outlook.continuations, sep="\\n")
 print(outlook.reach({goal!r}, within={steps}){f", outlook.reach({goal!r})" if ever is not None else ""})"""
     before_end = "" if ever is None else f", and **{words.percent(ever)}** before the end"
     caption = (
-        f"{_where(outlook)}, {words.named(str(outlook.next.idxmax()))} is likeliest, at "
-        f"**{words.percent(outlook.next.max())}**. The chance of reaching {words.named(goal)} is "
+        f"{_where(outlook, symbols)}, {words.named(str(outlook.next.idxmax()), symbols)} is likeliest, at "
+        f"**{words.percent(outlook.next.max())}**. The chance of reaching {words.named(goal, symbols)} is "
         f"**{words.percent(soon)}** within {words.counted(steps, 'step')}{before_end}."
     )
     return Shown(parts, code, tables, caption=caption, plot="outlook")
@@ -150,23 +151,23 @@ def _ask_context(settings: Settings, symbols: Sequence[str], usual: int) -> list
     return places
 
 
-def _where(outlook: Outlook) -> str:
+def _where(outlook: Outlook, symbols: Sequence[str]) -> str:
     if not outlook.context:
         return "At the start" if outlook.from_start else "Anywhere in a sequence"
     where = "After the beginning" if outlook.from_start else "After"
-    return f"{where} {words.named(words.spelled(outlook.context), 120)}"
+    context = words.spelled([short_name(symbol, symbols, 60) for symbol in outlook.context])
+    return f"{where} “{for_markdown(context)}”"
 
 
 def _warnings(outlook: Outlook, model: Model, overview: Overview | None) -> list[str]:
+    def listed(symbols: Sequence[str]) -> str:
+        return ", ".join(words.named(symbol, [*model.alphabet, *symbols]) for symbol in symbols)
+
     warnings = []
     if outlook.skipped:
-        warnings.append(
-            f"The model does not know {', '.join(map(words.named, outlook.skipped))}, which was skipped."
-        )
+        warnings.append(f"The model does not know {listed(outlook.skipped)}, which was skipped.")
     if rare := [symbol for symbol in outlook.context if symbol not in (*model.alphabet, *outlook.skipped)]:
-        warnings.append(
-            f"The model does not know {', '.join(map(words.named, rare))}, and read it as {RARE}."
-        )
+        warnings.append(f"The model does not know {listed(rare)}, and read it as {RARE}.")
     if overview and not overview.occurrences(outlook.context, outlook.from_start):
         nowhere = "No sequence starts that way" if outlook.from_start else "That occurs in no sequence"
         warnings.append(f"{nowhere}, so this is only the model's guess.")
@@ -188,7 +189,7 @@ def _next_panel(outlook: Outlook, colours: Colours, by: str) -> Panel:
     bars = {
         "type": "bar",
         "y": likeliest.to_numpy(),
-        "hovertext": [label(symbol, 60) for symbol in likeliest.index],
+        "hovertext": labels(likeliest.index, 60),
         "marker": {"color": [colours.of(symbol) for symbol in likeliest.index]},
         "hovertemplate": "%{hovertext}: %{y:.1%}<extra></extra>",
     }

@@ -80,7 +80,7 @@ def show(settings: Settings) -> Shown:
     parts: list[Part] = [
         Figures("overview", [colours.key("overview", colours.pooled(shares).columns), panels]),
         Words(f"**The commonest paths**{spells}"),
-        Listing(paths.head(_PATHS), 1, brief=True),
+        Listing(paths.head(_PATHS), 1, brief=True, names=sample.alphabet),
     ]
     if "sequences" in settings.data:
         parts.append(Link("Open in SVD or convex?", "svd_vs_convex", {"target": "own"}))

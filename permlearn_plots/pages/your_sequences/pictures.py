@@ -15,7 +15,7 @@ from permlearn_core.spectral.sample import Codes
 from permlearn_plots.drawing import style
 from permlearn_plots.drawing.style import GREY, axis, figure
 from permlearn_plots.player import Panel
-from permlearn_plots.text import for_plotly, short_names, shortened
+from permlearn_plots.text import for_plotly, short_names
 
 # The usual eight, and then more of Paul Tol's.
 PALETTE = (
@@ -29,13 +29,13 @@ _OTHERS = "⟨others⟩"
 _KEY_LINE, _KEY_CHARACTERS, _KEY_PIXELS = 21, 160, 6
 
 
-def label(text: str, most: int = 24) -> str:
-    return for_plotly(shortened(text, most))
+def labels(names: Iterable[str], most: int = 24) -> list[str]:
+    return list(map(for_plotly, short_names(names, most)))
 
 
 def named_ticks(names: Sequence[str], most: int = 24, **more: Any) -> dict[str, Any]:
     """Ticks by place, since Plotly would take a symbol such as 007 for a number."""
-    ticks = {"tickvals": list(range(len(names))), "ticktext": list(map(for_plotly, short_names(names, most)))}
+    ticks = {"tickvals": list(range(len(names))), "ticktext": labels(names, most)}
     return {"type": "linear", "zeroline": False, "showgrid": False, **ticks, **more}
 
 
@@ -71,13 +71,13 @@ class Colours:
 def stacked(shares: pd.DataFrame, colours: Colours, across: str) -> go.Figure:
     """A column of shares for each row of the table. `across` names its index."""
     table = colours.pooled(shares)
-    names = dict(zip(table, short_names(table.columns, 24), strict=True))
+    names = dict(zip(table, labels(table.columns), strict=True))
     bars = [
         {
             "type": "bar",
             "x": table.index.to_numpy(),
             "y": table[symbol].to_numpy().round(4),
-            "name": for_plotly(names[symbol]),
+            "name": names[symbol],
             "marker": {"color": colours.of(symbol), "line": {"width": 0}},
             "hovertemplate": f"{across} %{{x}}: %{{y:.1%}} %{{fullData.name}}<extra></extra>",
         }
@@ -139,9 +139,11 @@ class Rows:
             np.full((len(cells), width), np.nan, np.float32),
             np.full((len(cells), width), "", object),
         )
-        names = [label(symbol, 60) for symbol in self.sample.alphabet]
-        for row, (owner, span) in enumerate(self.spans):
-            codes, name = _codes(self.sample, owner)[span].tolist(), label(ids[owner], 40)
+        names = labels(self.sample.alphabet, 60)
+        for row, ((owner, span), name) in enumerate(
+            zip(self.spans, labels(ids[self.owners], 40), strict=True)
+        ):
+            codes = _codes(self.sample, owner)[span].tolist()
             table[row, : len(codes)] = cells[row]
             texts[row, : len(codes)] = [
                 f"{name}, event {span.start + place + 1}: {names[code]}{notes[row][place] if notes else ''}"

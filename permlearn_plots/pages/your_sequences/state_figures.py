@@ -13,11 +13,12 @@ from permlearn_plots.pages.your_sequences.pictures import (
     MOST_COLUMNS,
     PALETTE,
     Colours,
-    label,
+    labels,
     named_ticks,
     whole_ticks,
 )
 from permlearn_plots.player import Panel
+from permlearn_plots.text import for_plotly, short_names, shortener
 
 _LEAST_DRAWN = 0.1
 _MOST_LABELLED_MOVES = 16
@@ -26,8 +27,14 @@ _NODE = 0.17
 _WIDTH = 1.5
 
 
-def titles(states: States) -> list[str]:
-    return [f"{number}: {name}" for number, name in enumerate(states.names, 1)]
+def titles(states: States, most: int | None = None) -> list[str]:
+    names = _short_names(states, most) if most else states.names
+    return [f"{number}: {name}" for number, name in enumerate(names, 1)]
+
+
+def _short_names(states: States, most: int) -> list[str]:
+    """A state is named after its symbols, which must stay as different as they were."""
+    return short_names(map(shortener(states.model.alphabet, most), states.names), most)
 
 
 def colours_of(states: States, colours: Colours) -> list[str]:
@@ -48,10 +55,10 @@ def diagram(states: States, palette: Sequence[str]) -> Panel:
     ends = bool(states.ended.any())
     turns = np.exp(1j * np.pi * (1 - 2 * np.arange(states.count + ends) / (states.count + ends)))
     places = _WIDTH * turns.real + 1j * turns.imag
-    names, notes = [*titles(states), "the end"], []
-    for name, share, stay in zip(states.names, states.shares, states.stays, strict=True):
+    names, notes = [*map(for_plotly, titles(states, 60)), "the end"], []
+    for name, share, stay in zip(_short_names(states, 22), states.shares, states.stays, strict=True):
         stays = f"stays {stay:,.{int(stay < 10)}f}" if stay < 1e4 else "never left"
-        notes.append(f"<b>{label(name, 22)}</b><br>{share:.0%}, {stays}")
+        notes.append(f"<b>{for_plotly(name)}</b><br>{share:.0%}, {stays}")
     sides = [
         "middle left"
         if turn.real < -0.3
@@ -107,7 +114,7 @@ def _arrows(
         texts = [""] * len(curve)
         texts[len(curve) // 3] = f"{share:.0%}" if len(moves) <= _MOST_LABELLED_MOVES else ""
         head = {"symbol": "arrow", "angleref": "previous", "size": [0] * (len(curve) - 1) + [9 + 5 * share]}
-        move = f"Leaving {label(names[source])}, {share:.0%} go to {label(names[target])}"
+        move = f"Leaving {names[source]}, {share:.0%} go to {names[target]}"
         yield line(curve.real, curve.imag, "Move", palette[source]) | {
             "mode": "lines+markers+text",
             "line": {"color": tint(palette[source], 0.6), "width": 0.8 + 3.5 * share},
@@ -125,15 +132,17 @@ def emissions(states: States, colours: Colours) -> Panel:
             "type": "bar",
             "orientation": "h",
             "x": table[symbol].to_numpy().round(4),
-            "name": label(symbol, 60),
-            "text": [label(symbol, 14) if share > 0.12 else "" for share in table[symbol]],
-            "marker": {"color": colours.of(symbol)},
+            "name": name,
+            "text": [brief if share > 0.12 else "" for share in table[symbol]],
+            "marker": {"color": colours.of(str(symbol))},
             "textposition": "inside",
             "insidetextanchor": "middle",
             "textangle": 0,
             "hovertemplate": "%{fullData.name}: %{x:.1%}<extra></extra>",
         }
-        for symbol in table.columns
+        for symbol, name, brief in zip(
+            table, labels(table.columns, 60), labels(table.columns, 14), strict=True
+        )
     ]
     drawn = figure(
         *bars,
@@ -150,14 +159,15 @@ def posterior(states: States, path: Ints, index: int, first: int, palette: Seque
     """One sequence from its event `first`: each state's chance as bars, under its likeliest path."""
     span = slice(first, first + MOST_COLUMNS)
     chances, symbols = states.posterior(index)[span], states.sample[index][span]
-    places, names = np.arange(len(symbols)) + first + 1, titles(states)
+    places, names = np.arange(len(symbols)) + first + 1, list(map(for_plotly, titles(states, 60)))
+    events = [for_plotly(symbol) for symbol in map(shortener(states.sample.alphabet, 60), symbols)]
     bars = [
         {
             "type": "bar",
             "x": places,
             "y": chances[:, state].round(4),
-            "name": label(names[state]),
-            "hovertext": [label(symbol, 60) for symbol in symbols],
+            "name": names[state],
+            "hovertext": events,
             "marker": {"color": palette[state]},
             "hovertemplate": "Event %{x}, %{hovertext}: %{y:.1%} in state %{fullData.name}<extra></extra>",
         }
@@ -166,12 +176,13 @@ def posterior(states: States, path: Ints, index: int, first: int, palette: Seque
     path = path[span]
     marker = {"symbol": "square", "size": 8, "color": [palette[state] for state in path]}
     hover = {
-        "hovertext": [f"On the likeliest path: {label(names[state])}" for state in path],
+        "hovertext": [f"On the likeliest path: {names[state]}" for state in path],
         "hoverinfo": "text",
     }
     xaxis = axis("Position", **whole_ticks(len(places)))
     if len(places) <= _MOST_NAMED_EVENTS:
-        xaxis = named_ticks(symbols, 12) | {"tickvals": places, "tickfont": {"size": 10}}
+        ticks = list(map(shortener(states.sample.alphabet, 12), symbols))
+        xaxis = named_ticks(ticks) | {"tickvals": places, "tickfont": {"size": 10}}
     drawn = figure(
         *bars,
         dots(places, np.full(len(places), 1.08), "Likeliest path", marker, **hover),

@@ -17,12 +17,11 @@ from permlearn_plots.pages.your_sequences.pictures import (
     Colours,
     Rows,
     key,
-    label,
     rows_figure,
 )
 from permlearn_plots.pages.your_sequences.subject import Subject, ask_count
 from permlearn_plots.player import Panel
-from permlearn_plots.text import shortened
+from permlearn_plots.text import for_plotly, short_name
 from permlearn_plots.views import Download, Figures, Part, Settings, Shown, Words, derive
 from permlearn_plots.views.shown import Tables
 
@@ -43,7 +42,7 @@ def show(settings: Settings) -> Shown:
     index = _ask_sequence(settings, sample, varied)
     first = min(settings.read("from", int, 1), int(sample.lengths[index]))
     clicks = [{"sequence": str(owner + 1), "from": str(span.start + 1)} for owner, span in rows.spans]
-    name = shortened(ids_of(sample)[index], 30)
+    name = short_name(ids_of(sample)[index], ids_of(sample), 30)
     paths = derive(_paths, finding, label="Decoding").value
     one = state_figures.posterior(states, paths[index], index, max(first - 1, 0), palette, name)
     labelled = _rows_panel(states, rows, palette, paths if by_path else states.labels)
@@ -54,7 +53,7 @@ def show(settings: Settings) -> Shown:
         ),
         Figures(
             "labelled",
-            [key("labelled", state_figures.titles(states), palette), [labelled, one]],
+            [key("labelled", state_figures.titles(states, 26), palette), [labelled, one]],
             clicks,
         ),
         Words(_evidence_in_words(states, count)),
@@ -114,7 +113,7 @@ def _ask_sequence(settings: Settings, sample: Sample, default: int) -> int:
 
 
 def _rows_panel(states: States, rows: Rows, palette: list[str], shown: list[Ints]) -> Panel:
-    names, cells, notes = [label(title) for title in state_figures.titles(states)], [], []
+    names, cells, notes = list(map(for_plotly, state_figures.titles(states, 60))), [], []
     for owner, span in rows.spans:
         cells.append(shown[owner][span])
         events = zip(cells[-1], states.labels[owner][span], states.certainties[owner][span], strict=True)

@@ -16,7 +16,7 @@ from permlearn_plots.pages.your_sequences import words
 from permlearn_plots.pages.your_sequences.pictures import Colours, Rows, rows_figure, stacked
 from permlearn_plots.pages.your_sequences.subject import Subject, ask_count
 from permlearn_plots.player import Panel
-from permlearn_plots.text import for_markdown, shortened
+from permlearn_plots.text import for_markdown, short_names
 from permlearn_plots.views import (
     Columns,
     Figures,
@@ -29,7 +29,7 @@ from permlearn_plots.views import (
     derive,
 )
 
-_IN_A_ROW = 4
+_IN_A_ROW, _TITLE_CHARACTERS = 4, 150
 _ROWS = 40
 _DIFFERENCES = 6
 _CAPTIONS = {
@@ -48,14 +48,14 @@ def show(settings: Settings) -> Shown:
     types, colours = finding.value, Colours.by(overview.symbols)
     titles = [
         f"{number} ({share:.0%}): {name}"
-        for number, (name, share) in enumerate(zip(types.names, types.shares, strict=True), 1)
+        for number, (name, share) in enumerate(zip(_in_titles(types.names), types.shares, strict=True), 1)
     ]
     table = types.describe().reset_index()
     table.insert(2, "share, %", 100 * table.pop("share"))
     table["typical member"] = [words.spelled(types.sample[index]) for index in types.typical]
     parts: list[Part] = [
         _over_time("type", overview, types.labels, titles),
-        Listing(table, 0),
+        Listing(table, 0, names=[*table["typical id"], *types.sample.alphabet]),
         Folded("Some sequences of each type", [_members(types, colours)]),
     ]
     if not types.convergence.converged:
@@ -72,7 +72,7 @@ def show(settings: Settings) -> Shown:
         try:
             groups = comparing.value
         except InputError as error:
-            parts.append(Words(f"{words.named(column)}: {for_markdown(error.on_screen)}", "info"))
+            parts.append(Words(f"{words.named(column, columns)}: {for_markdown(error.on_screen)}", "info"))
         else:
             parts += _group_parts(groups, column, types, overview)
             tables["Differences between groups"] = groups.to_frame
@@ -98,13 +98,7 @@ def _over_time(name: str, overview: Overview, labels: Ints, titles: Sequence[str
         stacked(overview.to_frame(labels == group), colours, "Position") for group in range(len(titles))
     )
     panels = [
-        Panel(
-            f"{name}-{group}",
-            shortened(titles[group], 150 // _across(len(titles))),
-            drawn,
-            220,
-            least_width=200,
-        )
+        Panel(f"{name}-{group}", titles[group], drawn, 220, least_width=200)
         for group, drawn in enumerate(shares)
     ]
     return Figures(name, [colours.key(name, colours.pooled(overview.to_frame()).columns), *_in_rows(panels)])
@@ -119,6 +113,11 @@ def _members(types: Types, colours: Colours) -> Figures:
     return Figures("members", _in_rows(panels))
 
 
+def _in_titles(names: Sequence[str]) -> list[str]:
+    """Short enough to leave room for a number and a share."""
+    return short_names(names, _TITLE_CHARACTERS // _across(len(names)) - len("10 (10%): "))
+
+
 def _across(count: int) -> int:
     return -(-count // -(-count // _IN_A_ROW))
 
@@ -130,7 +129,8 @@ def _in_rows(panels: Sequence[Panel]) -> list[list[Panel]]:
 
 def groups_over_time(groups: GroupComparison, column: str, overview: Overview) -> Figures:
     sizes = np.bincount(groups.labels)
-    titles = [f"{column}: {name} ({size:,})" for name, size in zip(groups.names, sizes, strict=True)]
+    names = _in_titles([f"{column}: {name}" for name in groups.names])
+    titles = [f"{name} ({size:,})" for name, size in zip(names, sizes, strict=True)]
     return _over_time("group", overview, groups.labels, titles)
 
 
@@ -138,17 +138,22 @@ def _group_parts(groups: GroupComparison, column: str, types: Types, overview: O
     verdict = "differ" if groups.differ else "show no clear difference"
     as_far = round(groups.p_value * (SHUFFLES + 1)) - 1
     rarity = f"They lie as far apart in {as_far} of {SHUFFLES} random regroupings"
+    name = words.named(column, types.sample.columns)
     parts: list[Part] = [
-        Words(f"**The groups of {words.named(column)} {verdict}.** {rarity} (p = {groups.p_value:.3f})."),
+        Words(f"**The groups of {name} {verdict}.** {rarity} (p = {groups.p_value:.3f})."),
         groups_over_time(groups, column, overview),
     ]
     sides: list[list[Part]] = []
+    names = [*groups.names, *types.sample.alphabet]
     clear = groups.differences.query("p <= 0.05 and here > elsewhere").head(_DIFFERENCES)
     if groups.differ and len(clear):
         sides.append(
-            [Words("**The clearest differences**, as shares, or as a mean for length"), Listing(clear, 3)]
+            [
+                Words("**The clearest differences**, as shares, or as a mean for length"),
+                Listing(clear, 3, names=names),
+            ]
         )
     if types.count > 1:
         mix = (100 * groups.shares_of(types.labels + 1)).add_prefix("type ").reset_index()
-        sides.append([Words("**Each group's mix of types**, in %"), Listing(mix, 0)])
+        sides.append([Words("**Each group's mix of types**, in %"), Listing(mix, 0, names=names)])
     return [*parts, Columns(sides)] if sides else parts

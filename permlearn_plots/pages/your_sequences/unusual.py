@@ -11,12 +11,13 @@ from permlearn_plots.pages.your_sequences import words
 from permlearn_plots.pages.your_sequences.pictures import (
     Colours,
     Rows,
-    label,
+    labels,
     named_ticks,
     rows_figure,
 )
 from permlearn_plots.pages.your_sequences.subject import Subject
 from permlearn_plots.player import Panel
+from permlearn_plots.text import short_names
 from permlearn_plots.views import Figures, Listing, Part, Settings, Shown, Words
 
 _DRAWN, _LISTED = 12, 500
@@ -35,7 +36,7 @@ def show(settings: Settings) -> Shown:
             "unusual",
             [colours.key("unusual", found.sample.alphabet), [_panel(found, listed[:_DRAWN], colours)]],
         ),
-        Listing(shown, 1),
+        Listing(shown, 1, names=[*shown["id"], *found.sample.alphabet, *shown["expected"]]),
     ]
     if len(table) > _LISTED:
         parts.append(
@@ -64,16 +65,18 @@ def _panel(found: Unusual, chosen: Ints, colours: Colours) -> Panel:
     sample, places = found.sample, found.positions[chosen]
     firsts = np.where(places < _WINDOW, 0, places - _WINDOW // 2)
     rows = Rows(sample, chosen, firsts, np.minimum(firsts + _WINDOW, sample.lengths[chosen]))
+    symbols = [*(found.symbols[index] for index in chosen), *(found.expected[index] for index in chosen)]
+    short = dict(zip(symbols, labels(symbols, 60), strict=True))
     notes = [
-        f"{label(found.symbols[index])} had a chance of {found.chances[index]:.2g}<br>"
-        f"Expected: {label(found.expected[index])}, {found.expected_chances[index]:.0%}"
+        f"{short[found.symbols[index]]} had a chance of {found.chances[index]:.2g}<br>"
+        f"Expected: {short[found.expected[index]]}, {found.expected_chances[index]:.0%}"
         for index in chosen.tolist()
     ]
     marker = {"symbol": "x", "size": 11, "color": "white", "line": {"color": "black", "width": 1.5}}
     marks = dots(
         places - firsts + 1, np.arange(len(chosen)), "the surprise", marker, hovertext=notes, hoverinfo="text"
     )
-    names = pd.Series(ids_of(sample)[chosen]).str.slice(0, 18)
+    names = pd.Series(short_names(ids_of(sample)[chosen], 18))
     names = names.mask(firsts > 0, names + [f", from {first + 1:,}" for first in firsts])
     names = names.mask(found.flagged[chosen], "⚑ " + names)
     yaxis = named_ticks(list(names), 36, autorange="reversed")

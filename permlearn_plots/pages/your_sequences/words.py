@@ -10,14 +10,14 @@ from permlearn_core.spectral.findings.state_search import MOST_FOUND
 from permlearn_core.spectral.findings.states import States
 from permlearn_core.spectral.findings.surprise import Unusual
 from permlearn_core.spectral.findings.types import Types
-from permlearn_plots.text import for_markdown, shortened
+from permlearn_plots.text import for_markdown, short_name
 
-_LONGEST_SHOWN = 300
+_RUNS_AT_EACH_END, _MOST_READ = 15, 6_000
 _LONGEST_LIST = 105
 
 
-def named(text: str, most: int = 60) -> str:
-    return "the end" if text == END else f"“{for_markdown(shortened(text, most))}”"
+def named(text: str, among: Iterable[str], most: int = 60) -> str:
+    return "the end" if text == END else f"“{for_markdown(short_name(text, among, most))}”"
 
 
 def counted(count: int, noun: str) -> str:
@@ -35,23 +35,25 @@ def percent(share: float) -> str:
 
 
 def spelled(sequence: Sequence[str]) -> str:
-    """As plain text.
+    """As plain text. A long sequence loses its middle, but no symbol is cut.
 
     >>> spelled(["school", "work", "work", "work"]), spelled([])
     ('school → work ×3', '(empty)')
     """
-    runs = ((symbol, len(list(run))) for symbol, run in groupby(sequence[: 20 * _LONGEST_SHOWN]))
-    text = " → ".join(symbol if count == 1 else f"{symbol} ×{count}" for symbol, count in runs)
-    return shortened(text, _LONGEST_SHOWN) or "(empty)"
+    runs = ((symbol, len(list(run))) for symbol, run in groupby(sequence[:_MOST_READ]))
+    texts = [symbol if count == 1 else f"{symbol} ×{count}" for symbol, count in runs]
+    if len(texts) > 2 * _RUNS_AT_EACH_END + 1:
+        texts[_RUNS_AT_EACH_END:-_RUNS_AT_EACH_END] = ["…"]
+    return " → ".join(texts) or "(empty)"
 
 
 def of_overview(found: Overview) -> str:
     sample, cut = found.sample, int(found.cut_off.sum())
     typical = "typically " if sample.lengths.min() < sample.lengths.max() else ""
+    commonest = named(found.symbols.index[0], sample.alphabet)
     words = [
         f"**{counted(len(sample), 'sequence')}** of {counted(len(sample.alphabet), 'kind')} of event, "
-        f"{typical}{found.median_length:,} long. The commonest is {named(found.symbols.index[0])} "
-        f"({found.symbols.iloc[0]:.0%})."
+        f"{typical}{found.median_length:,} long. The commonest is {commonest} ({found.symbols.iloc[0]:.0%})."
     ]
     if cut:
         which = "They are" if cut == len(sample) else f"{cut:,} of them are"
@@ -82,13 +84,15 @@ def of_types(found: Types) -> str:
 
 def of_unusual(found: Unusual) -> str:
     first, flagged = found.order[0], int(found.flagged.sum())
-    name, event, expected = ids_of(found.sample)[first], found.symbols[first], found.expected[first]
     if not flagged:
         return "**Nothing unusual**: no sequence is stranger than chance allows among so many."
-    why = "was never seen before" if found.novel[first] else f"comes where {named(expected)} was expected"
+    ids, symbols = ids_of(found.sample), [*found.sample.alphabet, found.expected[first]]
+    name = named(ids[first], ids)
+    event, expected = named(found.symbols[first], symbols), named(found.expected[first], symbols)
+    why = "was never seen before" if found.novel[first] else f"comes where {expected} was expected"
     return (
         f"**{counted(flagged, 'unusual sequence')}**, beyond what chance explains. In the sequence "
-        f"{named(name)}, {named(event)} at position {found.positions[first] + 1:,} {why}."
+        f"{name}, {event} at position {found.positions[first] + 1:,} {why}."
     )
 
 
@@ -108,5 +112,5 @@ def _listed(names: Sequence[str], shares: Iterable[float]) -> str:
         room -= len(name) + 9
         if room < 0 and parts:
             return f"{', '.join(parts)} and {len(names) - len(parts)} more"
-        parts.append(f"{named(name)} ({percent(share)})")
+        parts.append(f"{named(name, names)} ({percent(share)})")
     return ", ".join(parts)
