@@ -1,7 +1,7 @@
 """The one reader of tables: CSV, TSV, xlsx, pasted text and DataFrames."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias, TypedDict, Unpack
 
@@ -14,7 +14,18 @@ from permlearn_core.tables.cells import MOST_COLUMNS, Codes, Ragged, distinct, f
 from permlearn_core.tables.files import File, FileSource, open_file
 from permlearn_core.tables.numbers import counts_up
 from permlearn_core.tables.outline import find_outline
-from permlearn_core.tables.reading import Data, Options, Question, Reading, asking_once, given, listed, quoted
+from permlearn_core.tables.reading import (
+    Data,
+    Options,
+    Proposal,
+    Question,
+    Reading,
+    asking_once,
+    choose,
+    given,
+    listed,
+    quoted,
+)
 from permlearn_core.tables.sheets import read_frame, read_sheet
 from permlearn_core.tables.table import Lexicon, Table, several
 
@@ -90,14 +101,30 @@ def table_of(content: Content, options: Options) -> Table:
     return _filtered(table if header_line else _without_line_labels(table), options.get("where") or {})
 
 
-def read_as(table: Table, build: Callable[[Table, Options], Reading[Data]], roles: Options) -> Reading[Data]:
-    """What `build` makes of the table, with the table's options and notes. Its doubts are one question."""
+def read_best(
+    content: Content,
+    options: Options,
+    propose: Callable[[Table, Options], Iterable[Proposal]],
+    build: Callable[[Table, Options], Reading[Data]],
+    fault: str,
+) -> Reading[Data]:
+    """What `build` makes of the best reading. `fault` is the error if none fits, with {} for the columns.
+
+    There is at most one question about the reading, and one about the doubts that building it raises.
+    """
+
+    def choose_roles(settled: Options) -> tuple[Table, Options]:
+        table = table_of(content, settled)
+        return table, choose(propose(table, settled), settled, fault.format(listed(table.names)))
 
     def read(settled: Options) -> Reading[Data]:
         made = build(replace(table, options={**table.options, **settled}), settled)
         options, notes = {**table.options, **made.options}, [*table.notes, *made.notes]
         return replace(made, options=options, notes=notes, table=table)
 
+    table, roles = asking_once(choose_roles, options)
+    if roles.get("transpose") != options.get("transpose"):
+        return read_best(content, roles, propose, build, fault)
     return asking_once(read, roles)
 
 

@@ -1,8 +1,9 @@
 """What a reader hands back, the data or a question, and how it chooses among readings."""
 
+import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import product, takewhile
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from permlearn_core.checks import one_of
@@ -16,9 +17,10 @@ Options = Mapping[str, Any]
 
 CLEAR_LEAD = 2.0
 """The support by which a reading must lead all others to be taken without a question."""
-_PLAUSIBLE = 6.0
-_CONVINCING = 12.0
-_MOST_ANSWERS = 12
+SURE = 13.0
+"""The support of cells that could hardly fit by chance. A telling heading is worth about a quarter of it."""
+_PLAUSIBLE = 5.0
+_MOST_ANSWERS = 10
 _LONGEST_QUOTE = 40
 
 
@@ -56,9 +58,7 @@ class Question(InputError):
 class Proposal:
     """One way to read a table: the `options` that pick it, and a `label` that says what it gives.
 
-    `support` adds up the evidence, on a scale where a telling heading is worth `CLEAR_LEAD` or a little
-    more, and cells that could hardly fit by chance several times that. Proposals with the same
-    `outcome`, other than None, give the same result.
+    `support` adds up the evidence for it. Those with the same `outcome`, if any, give the same result.
     """
 
     options: Options
@@ -72,69 +72,32 @@ def weighed(evidence: Iterable[tuple[float, object]]) -> float:
     return sum(worth for worth, holds in evidence if holds)
 
 
-def choose(rounds: Iterable[Iterable[Proposal]], chosen: Options, fault: str) -> dict[str, Any]:
-    """The options of the one reading that stands out, under the user's `chosen`; otherwise a `Question`.
+def certainty(nats: float) -> float:
+    """The support of a fit that is `nats` beyond chance. It levels off, since two readings can both be sure."""
+    return 3 + (SURE - 3) * math.tanh(nats / (SURE - 3))
 
-    Later `rounds` look further afield, and are skipped once a reading convinces and leads.
-    """
-    found: list[Proposal] = []
-    for candidates in rounds:
-        found += candidates
-        if any(candidate.options.items() <= chosen.items() for candidate in found):
-            return dict(chosen)  # An answer is final.
-        if (rivals := _rivals(found, chosen)) and rivals[0].support >= _CONVINCING and _leads(rivals):
-            break
-    if not rivals:
+
+def choose(proposals: Iterable[Proposal], chosen: Options, fault: str) -> Options:
+    """The options of the one reading that stands out, under the user's `chosen`; otherwise a `Question`."""
+    found = sorted(proposals, key=lambda each: -each.support)
+    if not found:
         raise InputError(fault)
-    best = rivals[0]
-    if _leads(rivals) and (best.support >= _PLAUSIBLE or not chosen.keys().isdisjoint(best.options)):
+    if any(each.options.items() <= chosen.items() for each in found):
+        return chosen  # An answer is final.
+    best, rivals, seen = found[0], list[Proposal](), set[Hashable]()
+    for each in takewhile(lambda each: each.support > best.support - 2 * CLEAR_LEAD, found):
+        marks = {repr(sorted({**each.options, **chosen}.items())), each.outcome} - {None}
+        rivals += [each] if seen.isdisjoint(marks) else []
+        seen |= marks
+    leads = all(each.support <= best.support - CLEAR_LEAD for each in rivals[1:])
+    if leads and (best.support >= _PLAUSIBLE or not chosen.keys().isdisjoint(best.options)):
         return {**best.options, **chosen}
     answers: dict[str, Options] = {}
-    for rival in rivals[:_MOST_ANSWERS]:
-        if best.support - rival.support < 3 * CLEAR_LEAD:
-            label = f"{rival.label} ({len(answers) + 1})" if rival.label in answers else rival.label
-            answers[label] = {name: chosen.get(name, value) for name, value in rival.options.items()}
-    if len(answers) == 1:
-        raise Question(f"{fault} Or is this meant?", answers)
-    raise Question("The cells do not settle how to read this table. Which is meant?", answers)
-
-
-def _rivals(found: Iterable[Proposal], chosen: Options) -> list[Proposal]:
-    """The best supported first, and one for each result."""
-    rivals, seen = list[Proposal](), set[Hashable]()
-    for candidate in sorted(found, key=lambda each: -each.support):
-        marks = {repr(sorted({**candidate.options, **chosen}.items())), candidate.outcome} - {None}
-        rivals += [candidate] if seen.isdisjoint(marks) else []
-        seen |= marks
-    return rivals
-
-
-def _leads(rivals: Sequence[Proposal]) -> bool:
-    return len(rivals) == 1 or rivals[0].support - rivals[1].support >= CLEAR_LEAD
-
-
-def looking_ahead(read: Callable[[Options], Data], options: Options) -> Data:
-    """`read(options)`, with a question about the header or separator joined to the one that would follow."""
-    try:
-        return read(options)
-    except Question as question:
-        if not any(
-            answer.keys() & ({"header", "delimiter"} - options.keys()) for answer in question.answers.values()
-        ):
-            raise
-        messages, answers = [question.on_screen], dict(question.answers)
-        for label, answer in question.answers.items():
-            try:
-                looking_ahead(read, {**options, **answer})
-            except Question as following:
-                messages.append(following.on_screen)
-                del answers[label]
-                answers |= {
-                    f"{label}; {words}": {**answer, **way} for words, way in following.answers.items()
-                }
-            except InputError:
-                continue  # Whoever picks this answer is told the cause.
-        raise Question(" ".join(dict.fromkeys(messages)), answers) from None
+    for each in rivals[:_MOST_ANSWERS]:
+        label = f"{each.label} ({len(answers) + 1})" if each.label in answers else each.label
+        answers[label] = {name: chosen.get(name, value) for name, value in each.options.items()}
+    unsettled = "The cells do not settle how to read this table. Which is meant?"
+    raise Question(unsettled if rivals[1:] else f"{fault} Or is this meant?", answers)
 
 
 def asking_once(build: Callable[[Options], Data], options: Options) -> Data:

@@ -1,8 +1,9 @@
 """Tables with a row for each ranking or sequence: the columns that list its steps, in order."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import count, takewhile
+from itertools import groupby, product
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -13,12 +14,14 @@ from permlearn_core.tables import headings
 from permlearn_core.tables.cells import Codes, distinct
 from permlearn_core.tables.keys import row_numbers
 from permlearn_core.tables.numbers import MISSING
-from permlearn_core.tables.reading import Options, Question, quoted
+from permlearn_core.tables.reading import SURE, Options, Question, quoted
 from permlearn_core.tables.table import BLANK, Table
 
 _MARKS = MISSING | {"*", "%", "?", "-9", "-99"}
 _SAMPLE_CELLS = 20_000
 _MOST_COMPARED = 400
+_MOST_NEIGHBOURS = 12
+_UNVOUCHED = 2.5
 
 
 def span(table: Table, columns: Sequence[int]) -> str:
@@ -34,42 +37,64 @@ def step_blocks(table: Table) -> Iterator[tuple[list[int], float]]:
     sample = table.take(
         slice(None, None, len(table) * min(len(table.names), _MOST_COMPARED) // _SAMPLE_CELLS + 1)
     )
-    blocks, kinds = _sharing(sample), table.kinds
+    stock = _stocks(sample)
     if not table.has_header:
-        yield from _unnamed_steps(sample, bool(blocks))
+        yield from _unnamed_steps(sample, stock)
         return
-    is_varied = (sample.codes != sample.codes[0]).any(axis=0)
-    block_of = {column: number for number, block in enumerate(blocks) for column in block}
     for family in headings.series(table.names):
         # Headings such as Q1 to Q9 may number columns that hold quite different things.
-        names, held = table.named(family), {block_of.get(each) for each in family if is_varied[each]}
+        names, kinds = table.named(family), {table.kinds[each] for each in family} - {"empty"}
         is_telling = headings.name_places(names) or headings.name_trials(names) or names[0].isdecimal()
-        is_alike = len({kinds[each] for each in family} - {"empty"}) == 1 and held != {None}
-        if (is_alike and len(held) == 1) or (is_telling and kinds[family[0]] != "dates"):
-            lacks_first = block_of.get(family[0] - 1, -1) in held and re.search(
-                r"(?<!\d)2\D*$|econd", names[0]
+        strays = [
+            each for each in family if np.ptp(sample.codes[:, each]) and not _recurs(sample, each, family)
+        ]
+        is_mostly_shared = 4 * len(strays) < len(family)
+        lacks_first = re.search(r"(?<!\d)2\D*$|econd", names[0]) and stock[family[0] - 1] == stock[family[0]]
+        if "dates" not in kinds and (is_telling or len(kinds) == 1):
+            is_sure = is_telling or (
+                is_mostly_shared if len(family) < len(stock) else not strays and kinds == {"text"}
             )
-            yield family, _support(family) + (0 if lacks_first else 3) - (4 if held == {None} else 0)
-        elif is_alike:
-            yield family, _support(family) - 1
-    if not blocks and len(words := table.of_kind("text")) > 1:
-        yield words, _support(words) - 7.5
-    for block in blocks:
-        yield block, _support(block)
-        # Items that keep to their own places, or that are rare, are found in none of the block's columns.
-        others = {each for each in table.of_kind(kinds[block[0]], "empty") if each not in block}
-        steady = {each for each in others if each in block_of or not is_varied[each]}
-        for spare in (others.intersection(block_of), steady, others):
-            spare = {each for each in spare if each in steady or not _names_the_rows(sample, each)}
-            before = list(takewhile(spare.__contains__, range(block[0] - 1, -1, -1)))
-            after = list(takewhile(spare.__contains__, count(block[-1] + 1)))
-            for left, right in ((None, None), (1, 1), (None, 0), (0, None)):
-                if extra := [*before[:left], *spare.intersection(range(block[0], block[-1])), *after[:right]]:
-                    less = 1 if steady.issuperset(extra) else min(3, len(table) / 2)
-                    yield sorted(block + extra), _support(block) - less
+            yield family, _support(family) + (0 if lacks_first else 3) if is_sure else _UNVOUCHED
+    runs = [list(run) for _, run in groupby(range(len(stock)), stock.__getitem__)]
+    for at, run in enumerate(runs):
+        if run[1:]:
+            yield from _around(sample, runs[at::-1][1:], run, runs[at + 1 :])
+    if (words := [each for each in table.of_kind("text") if not _names_the_rows(sample, each)])[1:]:
+        yield words, _UNVOUCHED
 
 
-def _unnamed_steps(table: Table, share: bool) -> Iterator[tuple[list[int], float]]:
+def _around(
+    table: Table, before: list[list[int]], run: list[int], after: list[list[int]]
+) -> Iterator[tuple[list[int], float]]:
+    """A run of columns with one stock, less an end or with its neighbours: items may keep to their places."""
+
+    def ends(neighbours: list[list[int]], end: int) -> Iterator[tuple[set[int], float]]:
+        columns, cost = set[int](), 0.0
+        yield set(), 0.0
+        yield {end}, 1.0 if _is_odd(table, end, run) else 5.5
+        for other in neighbours[:_MOST_NEIGHBOURS]:
+            if table.kinds[other[0]] not in (table.kinds[run[0]], "empty") or _names_the_rows(
+                table, other[0]
+            ):
+                return
+            is_steady = other[1:] or not np.ptp(table.codes[:, other[0]]) or _recurs(table, other[0], run)
+            columns, cost = {*columns, *other}, max(cost, 1 if is_steady else min(3, len(table) / 2))
+            yield columns, cost
+
+    for (left, left_cost), (right, right_cost) in product(ends(before, run[0]), ends(after, run[-1])):
+        if len(columns := sorted({*run} ^ left ^ right)) > 1:
+            yield columns, _support(columns) - max(left_cost, right_cost) - 0.1 * bool(left and right)
+
+
+def _is_odd(table: Table, column: int, run: list[int]) -> bool:
+    """Small numbers turn up anywhere, so a column of them must also hold most of what the others do."""
+    others = table.codes[:, [each for each in run if each != column]]
+    return (
+        table.kinds[column] == "numbers" and np.isin(others[others > 0], table.codes[:, column]).mean() < 0.7
+    )
+
+
+def _unnamed_steps(table: Table, stock: list[int]) -> Iterator[tuple[list[int], float]]:
     """With no headings, the steps run from any names of the rows to the last column that is like them."""
     alike = table.of_kind("text") or table.of_kind("numbers")
     is_last_apart = (
@@ -83,17 +108,27 @@ def _unnamed_steps(table: Table, share: bool) -> Iterator[tuple[list[int], float
     ):
         steps.pop(0)
     if len(steps) > 1 and all(table.kinds[each] != "dates" for each in steps):
-        yield steps, _support(steps) - (0 if share else 4)
+        # The last cells of ragged rows are too few to show that they share the stock.
+        full = [stock[each] for each in steps if table.codes[:, each].all()] or [0]
+        is_mixed = len({table.kinds[each] for each in steps} - {"empty"}) > 1
+        support = (
+            _support(steps)
+            - (12 if is_mixed else min(12, 4 + len(table) / 2))
+            * (1 - max(Counter(full).values()) / len(full))
+            - 3 * bool(is_last_apart and len(set(full)) > 1)
+        )
+        yield steps, support
         is_varied = len(set(table.codes[:, steps[0]].tolist())) > 1
         may_name_rows = row_numbers(table, steps[0]) or not _recurs(table, steps[0])
-        if share and steps[2:] and len(table) > 2 and is_varied and may_name_rows:
-            yield steps[1:], _support(steps)
+        if len(set(stock)) < len(stock) and steps[2:] and len(table) > 2 and is_varied and may_name_rows:
+            yield steps[1:], support + 1
 
 
-def _recurs(table: Table, column: int) -> bool:
-    """Whether a good part of its cells also turn up in other columns."""
-    cells, others = table.codes[:, column], np.delete(table.codes, column, axis=1)
-    return bool(np.isin(cells[cells > 0], others).sum() > np.count_nonzero(cells) / 4)
+def _recurs(table: Table, column: int, among: Sequence[int] = ()) -> bool:
+    """Whether a good part of its cells also turn up in other columns, or in others `among` these."""
+    others = [each for each in (among or range(len(table.names)))[:_MOST_COMPARED] if each != column]
+    cells = table.codes[:, column]
+    return bool(np.isin(cells[cells > 0], table.codes[:, others]).sum() > np.count_nonzero(cells) / 4)
 
 
 def _names_the_rows(table: Table, column: int) -> bool:
@@ -103,15 +138,16 @@ def _names_the_rows(table: Table, column: int) -> bool:
 
 
 def _support(columns: Sequence[int]) -> float:
-    return 13.0 if len(columns) > 2 else 10.0
+    return SURE if len(columns) > 2 else SURE - 3
 
 
-def _sharing(table: Table) -> list[list[int]]:
-    """Groups of columns that hold the same names. Those of a very wide table go with the last compared."""
+def _stocks(table: Table) -> list[int]:
+    """A number for each column, shared by those that hold the same names, and by a very wide table's last."""
     columns = [each for each in table.of_kind("text", "numbers") if each < _MOST_COMPARED]
     columns = [each for each in columns if each > 0 or len(table) < 3 or not row_numbers(table, each)]
+    stock = np.arange(len(table.names))
     if len(columns) < 2:
-        return []
+        return list(map(int, stock))
     codes = table.codes[:, columns]
     cells, names = distinct(codes, table.texts, fold=True)
     row, place = np.nonzero(table.lexicon.kinds(codes) != BLANK)
@@ -120,10 +156,9 @@ def _sharing(table: Table) -> list[list[int]]:
     is_text = np.array([table.kinds[column] == "text" for column in columns])
     # Small numbers turn up anywhere, so columns of them must be much alike.
     linked = np.where(is_text[:, None] | is_text, shares >= 0.2, np.minimum(shares, shares.T) >= 0.5)
-    labels = connected_components(linked, directed=False)[1]
-    blocks = [np.array(columns)[labels == label].tolist() for label in range(labels.max() + 1)]
-    blocks[labels[-1]] += range(_MOST_COMPARED, len(table.names))
-    return [block for block in blocks if len(block) > 1]
+    stock[columns] = -1 - connected_components(linked, directed=False)[1]
+    stock[_MOST_COMPARED:] = stock[columns[-1]]
+    return list(map(int, stock))
 
 
 def step_cells(table: Table, columns: Sequence[int], options: Options) -> tuple[Ints, Codes]:

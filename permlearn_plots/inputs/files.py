@@ -8,7 +8,8 @@ import numpy as np
 
 from permlearn_core import InputError, permutations, spectral
 from permlearn_core.permutations import Losses, Rankings
-from permlearn_core.permutations.readers.losses import LossOptions, holds_losses
+from permlearn_core.permutations.readers.crossings import holds_losses
+from permlearn_core.permutations.readers.losses import LossOptions
 from permlearn_core.permutations.readers.preflib import is_preflib
 from permlearn_core.permutations.readers.rankings import RankingOptions
 from permlearn_core.spectral import Sample

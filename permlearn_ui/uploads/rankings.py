@@ -4,7 +4,7 @@ import streamlit as st
 
 from permlearn_core.permutations import Rankings
 from permlearn_core.permutations.limits import MOST_TRIALS
-from permlearn_core.permutations.readers.losses import holds_losses
+from permlearn_core.permutations.readers.crossings import holds_losses
 from permlearn_core.permutations.readers.rankings import LAYOUTS
 from permlearn_core.tables.files import File
 from permlearn_core.tables.table import Table

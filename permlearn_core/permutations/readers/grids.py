@@ -4,7 +4,7 @@ A block of columns fits if its rows run from 1. Other answers and other question
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, compress
+from itertools import combinations, compress, product
 
 import numpy as np
 
@@ -16,83 +16,100 @@ from permlearn_core.permutations.readers.entries import Entries
 from permlearn_core.permutations.readers.trials import ROW_ROLES, Schedule, one_per_row
 from permlearn_core.tables import headings
 from permlearn_core.tables.cells import folded
+from permlearn_core.tables.headings import hints
 from permlearn_core.tables.keys import MOST_KEYS, Key, check_widths, complete_rows, row_numbers
-from permlearn_core.tables.reading import Options, Proposal, quoted, weighed
+from permlearn_core.tables.reading import Options, Proposal, certainty, quoted, weighed
 from permlearn_core.tables.steps import span
 from permlearn_core.tables.table import Table
 
 _SAMPLE_CELLS = 3_000
 _MOST_BLOCKS = 5_000
-_SCORES, _PLACES = 8.0, 13.0
+_SCORES = 4.5
 
 
-def grid_candidates(table: Table, options: Options) -> Iterator[Proposal]:
+def rank_proposals(table: Table, options: Options) -> Iterator[Proposal]:
     sample = table.take(slice(None, None, len(table) // max(_SAMPLE_CELLS // len(table.names), 10) + 1))
-    values, taken = places.glance(sample, range(len(table.names))), table.given(options, *ROW_ROLES)
-    numeric = table.given(options, "columns")
-    numeric = numeric or [column for column in table.of_kind("numbers", "clocks") if column not in taken]
+    values, numeric = places.glance(sample, range(len(table.names))), _numeric(table, options)
     flags = [each for each in numeric if np.isin(values[:, each], (0, 1)).all() and _is_numbered(table, each)]
-    if len(flags) > max(5, len(table.names) - 4) and "columns" not in options:
+    if "columns" in options:
+        blocks = {tuple(numeric)} if numeric[1:] else set()
+    elif len(flags) > max(5, len(table.names) - 4):
         raise InputError(
             "The columns hold only 0 and 1, as in a one-hot table with a column for each item and rank. "
             "That format is not read. Export a column for each item, holding its rank."
         )
-    if options.get("layout") != "across":
+    else:
         # Labels such as "Choice 2" are ranks under headings that name the items.
-        worded = [each for each in table.of_kind("text") if np.isfinite(values[:, each]).any()]
-        for columns in (numeric, worded if table.has_header and "columns" not in options else []):
-            for block, way, support in _by_row(table, values, columns, options) if columns[1:] else []:
-                names, words = table.named(block), places.in_words({**way, **options})
-                support -= weighed([(2.5, headings.name_trials(names)), (3, headings.name_places(names))])
-                label = f"{len(table):,} rows rank {span(table, block)}: {words}"
-                yield Proposal({"layout": "ranks", "columns": names, **way}, label, support)
-    if options.get("layout") != "ranks" and 1 < len(table) <= MOST_ITEMS and numeric[1:]:
-        yield from _across(table, numeric, options)
-
-
-def _by_row(
-    table: Table, values: Floats, columns: list[int], options: Options
-) -> Iterator[tuple[list[int], Options, float]]:
-    """The blocks of these columns that could hold ranks or scores, how to take them, and their support."""
-    is_fixed, label = "columns" in options, table.texts[table.codes[:, columns[0]].max()]
-    pool = tuple(each for each in columns if is_fixed or _could_be_places(table, each, values, len(columns)))
-    fits = {pool: _fit(values[:, pool], options)[0]}
-    labels = {column for column in pool[:MOST_KEYS] if _is_label(table, column, values)}
-    plain = tuple(column for column in pool if column not in labels)
-    for block in [] if is_fixed or fits[pool] == 1 else {plain, *_blocks(table, values, pool)}:
-        fits[block] = _fit(values[:, block], options)[0]
-    empty = table.of_kind("empty")
-    is_worded = all(table.kinds[column] == "text" for column in columns)
-    for block, fit in fits.items() if max(fits.values()) >= places.LIKE_PLACES else []:
-        others = {other: len(table) * (fits[other] - fit) for other in fits if {*other} & {*block}}
-        is_part = any({*block} < {*other} and fits[other] >= fit - 0.05 for other in others)
-        if is_part or (fit < places.LIKE_PLACES and block != pool) or len(block) < 2:
-            continue
-        evidence = [
-            (_PLACES - 8 * (1 - fit) * len(table) / (len(table) + 3), True),
-            (-3, len(block) == 2),
-            (-2.5, any(lead > (2.5 if {*other} < {*block} else 0.5) for other, lead in others.items())),
-            (-2.5 if fit == 1 else -5, len(fits) > 1 and not labels.isdisjoint(block)),
-            (3, is_worded and (headings.hints(label, "place") or not headings.words_in(label))),
+        worded = [
+            each for each in table.of_kind("text") if table.has_header and np.isfinite(values[:, each]).any()
         ]
-        names, markings = table.named(block), _fit(values[:, block], options)[1]
+        blocks = _blocks(table, values, numeric) | _blocks(table, values, worded)
+    found = list(_as_ranks(table, values, blocks, options))
+    scores = [(numeric, 0.0)] if "columns" in options else _score_columns(table, values, numeric)
+    ways = (places.LOWER, places.HIGHER)
+    as_scores = [
+        (each, way, _SCORES + less - 3 * any({*each} & {*block} for block, _, _ in found))
+        for each, less in scores
+        for way in ways
+        if each[1:]
+    ]
+    for block, way, support in [*found, *as_scores]:
+        names = table.named(block)
+        support -= weighed([(2.5, headings.name_trials(names)), (3, headings.name_places(names))])
+        label = f"{len(table):,} rows rank {span(table, block)}: {places.in_words({**way, **options})}"
+        yield Proposal({"layout": "ranks", "columns": names, **way}, label, support)
+
+
+def _numeric(table: Table, options: Options) -> list[int]:
+    taken = table.given(options, *ROW_ROLES)
+    free = [column for column in table.of_kind("numbers", "clocks") if column not in taken]
+    return table.given(options, "columns") or free
+
+
+def _as_ranks(
+    table: Table, values: Floats, blocks: set[tuple[int, ...]], options: Options
+) -> Iterator[tuple[list[int], Options, float]]:
+    """Each block that fits, a way to take it, and its support. Blocks that overlap compete by their fit."""
+    fits = {block: _fit(values[:, block], options) for block in sorted(blocks)}
+    labels = {each for each in set().union(*blocks) if each < MOST_KEYS and _is_label(table, each, values)}
+    worth = {block: fit + 0.5 * len(block) - 3.5 * len(labels & {*block}) for block, (fit, _) in fits.items()}
+    for block, (fit, ways) in fits.items():
+        behind = max(worth[other] for other in fits if not {*other}.isdisjoint(block)) - worth[block]
+        names, label = table.named(block), table.texts[table.codes[:, block[0]].max()]
+        is_worded = table.kinds[block[0]] == "text" and (
+            hints(label, "place") or not headings.words_in(label)
+        )
+        support = (
+            certainty(fit)
+            + 2
+            - 1.5 * behind
+            + weighed(
+                [
+                    (-3, len(block) == 2 and any(each[2:] and fits[each][0] > 0 for each in fits)),
+                    (5, is_worded),
+                ]
+            )
+        )
+        # An item that nobody ranked has an empty column, among the others or under the same question.
         stems = {headings.stem(name) for name in names} - {""}
-        asked = {each for each in empty if {headings.stem(table.names[each])} == stems}
-        unranked = asked.union(each for each in empty if block[0] < each < block[-1])
-        items = list(block) if is_fixed else sorted({*block, *unranked})
-        yield from ((items, {"better": "lower", **marks}, weighed(evidence)) for marks in markings)
-        are_scores = all(headings.hints(name, "score") for name in headings.without_stem(names))
-        may_be_points = markings == [{"unranked": [0]}] and not headings.hints(names[0], "place")
-        if fit < 0.75 or are_scores or may_be_points:
-            yield items, {"better": "higher"}, weighed(evidence) - 0.1
-    if fits[pool] < 0.75 and (is_fixed or not is_worded):
-        for items, less in [(columns, 0.0)] if is_fixed else _score_columns(table, values, columns):
-            yield from ((items, way, _SCORES + less) for way, _ in places.directions(0))
+        empty = [] if "columns" in options else table.of_kind("empty")
+        unranked = [
+            each
+            for each in empty
+            if ({headings.stem(table.names[each])} == stems if stems else block[0] < each < block[-1])
+        ]
+        items = sorted([*block, *unranked]) if unranked else list(block)
+        are_scores = all(hints(name, "score") for name in headings.without_stem(names))
+        ways = [way for way in ways if way != places.HIGHER or not hints(names[0], "place")]
+        for way in [*ways, *[places.HIGHER] * are_scores] if fit > 0 else []:
+            yield items, way, support
+        # After so many rows, a column that always holds the last place may be no item at all.
+        varied = [each for each in block if (values[:, each] != len(block)).any()]
+        if len(table) > 10 and 2 < len(varied) < len(block) and not stems and "columns" not in options:
+            yield varied, ways[0], support - 1
 
 
 def _fit(values: Floats, options: Options) -> tuple[float, list[dict[str, object]]]:
-    if values.shape[1] < 2:
-        return 0.0, [{}]
     return places.as_places(values.ravel(), np.arange(len(values)).repeat(values.shape[1]), options)
 
 
@@ -116,9 +133,10 @@ def _is_label(table: Table, column: int, values: Floats) -> bool:
     return is_named or is_index or headings.means(name, "weight")
 
 
-def _blocks(table: Table, values: Floats, pool: tuple[int, ...]) -> set[tuple[int, ...]]:
-    """Parts of the pool that may be a ranking: one question's, or the runs and the parts with a few columns
-    left out whose rows best add up to 1 + 2 + ... ."""
+def _blocks(table: Table, values: Floats, columns: list[int]) -> set[tuple[int, ...]]:
+    """Parts of these columns that may be a ranking: all that could hold places, one question's, or the runs
+    and the parts with a few columns left out whose rows best add up to 1 + 2 + ... ."""
+    pool = [each for each in columns if _could_be_places(table, each, values, len(columns))]
     size, index = len(pool), np.arange(len(pool))
     runs = [(start <= index) & (index < stop) for start, stop in combinations(range(min(size, 100) + 1), 2)]
     left_out = (gone for count in range(1, size - 1) for gone in combinations(index, count))
@@ -133,7 +151,9 @@ def _blocks(table: Table, values: Floats, pool: tuple[int, ...]) -> set[tuple[in
     blocks = {tuple(compress(pool, masks[each])) for each in best[:12] if adds_up[each] > 0.1}
     stems = [headings.stem(table.names[column]) for column in pool]
     blocks |= {tuple(compress(pool, [each == stem for each in stems])) for stem in sorted(set(stems))[:20]}
-    return {block for block in blocks if len(block) > (2 if len(table) < 8 else 1)}
+    blocks = {block for block in blocks if len(block) > (2 if len(table) < 8 else 1)}
+    plain = tuple(each for each in pool if each >= MOST_KEYS or not _is_label(table, each, values))
+    return blocks | {block for block in (tuple(pool), plain) if block[1:]}
 
 
 def _score_columns(table: Table, values: Floats, numeric: list[int]) -> Iterator[tuple[list[int], float]]:
@@ -154,36 +174,41 @@ def _score_columns(table: Table, values: Floats, numeric: list[int]) -> Iterator
     yield from (choice for choice in choices if len(choice[0]) > 1)
 
 
-def _across(table: Table, numeric: list[int], options: Options) -> Iterator[Proposal]:
-    keys = [Key.of(table, [column]) for column in table.of_kind("text")[:5]]
-    named = [key for key in keys if key.count == len(table)]
-    named = [Key.of(table, table.columns(options["item"]))] if "item" in options else named
-    if not named or not (table.has_header or options.get("layout")):
+def across_proposals(table: Table, options: Options) -> Iterator[Proposal]:
+    numeric = _numeric(table, options)
+    if not (1 < len(table) <= MOST_ITEMS and numeric[1:] and (table.has_header or "layout" in options)):
         return
-    item = max(named, key=lambda key: key.hints("item"))
-    values = np.full((len(table), len(table.names)), np.nan)
-    values[:, numeric] = places.glance(table, numeric)
-    choices = [(numeric, 0.0)] if "columns" in options else list(_score_columns(table, values, numeric))
-    if "columns" not in options:
-        overall = {each for each in numeric if headings.means(table.names[each], "place")}
-        trials = [each for each in numeric if each not in overall or _is_numbered(table, each)]
-        placed = [each for each in trials if _fit(values[:, [each]].T, {})[0] >= 0.6]
-        choices += [(placed, -1.0)] if 2 * len(placed) > max(len(numeric), 2) else []
-    for columns, less in choices:
-        names, (fit, markings) = table.named(columns), _fit(values[:, columns].T, options)
+    keys = [Key.of(table, [column]) for column in table.of_kind("text")[:5]]
+    named = (
+        [Key.of(table, table.columns(options["item"]))]
+        if "item" in options
+        else [key for key in keys if key.count == len(table)]
+    )
+    values = places.glance(table, range(len(table.names))) if named else np.empty((0, len(table.names)))
+    trials = [
+        each
+        for each in numeric
+        if not headings.means(table.names[each], "place") or _is_numbered(table, each)
+    ]
+    placed = [each for each in trials if named and _fit(values[:, [each]].T, {})[0] > 0]
+    choices = [
+        *_score_columns(table, values, numeric),
+        *[(placed, -1.0)] * (2 * len(placed) > max(len(numeric), 2)),
+    ]
+    for item, (columns, less) in product(named, [(numeric, 0.0)] if "columns" in options else choices):
+        names, (fit, ways) = table.named(columns), _fit(values[:, columns].T, options)
         evidence = [
-            (less + (_PLACES + 1 - 14 * (1 - fit) if fit > 0.75 else _SCORES - 1), True),
+            (less + (certainty(fit) + 3 if fit > 0 else _SCORES - 1), True),
             (2.5 if headings.name_trials(names) else -1.5, True),
             (1, item.hints("item") or item.hints("group")),
             (-2.5, item.hints("trial") or item.hints("owner")),
             (-3, len(columns) == 2),
         ]
-        as_places = [{"better": "lower", **marks} for marks in markings]
-        for way in as_places if fit > 0.75 else [way for way, _ in places.directions(0)]:
+        for way in ways if fit > 0 else (places.LOWER, places.HIGHER):
             words = places.in_words({**way, **options})
             label = f"{item.counted('item')} are ranked in each of {span(table, columns)}: {words}"
-            roles = {"layout": "across", "item": item.option, "columns": names}
-            yield Proposal({**roles, **way}, label, weighed(evidence))
+            roles = {"layout": "across", "item": item.option, "columns": names, **way}
+            yield Proposal(roles, label, weighed(evidence), (*columns, words))
 
 
 def grid_entries(table: Table, options: Options) -> Entries:
@@ -204,7 +229,7 @@ def grid_entries(table: Table, options: Options) -> Entries:
         _check_named_once(table, columns)
         names = names if table.has_header else [f"Item {number + 1}" for number in range(len(columns))]
         schedule = one_per_row(table, np.isfinite(values).sum(axis=1) > 0, columns, options, values)
-    cut_short = None if _fit(values[:100], {})[0] >= places.LIKE_PLACES and not is_across else False
+    cut_short = None if _fit(values[:100], {})[0] >= 0 and not is_across else False
     notes = [f"In the columns, {places.in_words(options)}."]
     lines = table.lines[rows.ravel()]
     return Entries(trial.ravel(), item.ravel(), values.ravel(), lines, names, schedule, cut_short, notes)

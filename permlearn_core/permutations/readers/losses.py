@@ -1,9 +1,8 @@
 """Loss matrices from a long table or a .npy array."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import combinations, permutations, product
 from typing import Literal, Unpack
 
 import numpy as np
@@ -16,32 +15,21 @@ from permlearn_core.permutations.limits import check_size
 from permlearn_core.permutations.losses.streams import Losses
 from permlearn_core.permutations.names import ByName, item_names
 from permlearn_core.permutations.readers.arrays import check_stored, read_array
+from permlearn_core.permutations.readers.crossings import ROLES, loss_proposals
 from permlearn_core.permutations.readers.entries import trial_span
-from permlearn_core.permutations.readers.places import fits
 from permlearn_core.permutations.readers.trials import scheduled
 from permlearn_core.tables.cells import folded
 from permlearn_core.tables.files import File
 from permlearn_core.tables.headings import hints
-from permlearn_core.tables.keys import MOST_KEYS, Key, complete_rows, key_columns
-from permlearn_core.tables.loading import Content, TableOptions, TableSource, opened, read_as, table_of
-from permlearn_core.tables.reading import (
-    Options,
-    Proposal,
-    Question,
-    Reading,
-    asking_once,
-    choose,
-    given,
-    listed,
-    looking_ahead,
-    quoted,
-    weighed,
-)
+from permlearn_core.tables.keys import Key, complete_rows
+from permlearn_core.tables.loading import TableOptions, TableSource, opened, read_best
+from permlearn_core.tables.reading import Options, Question, Reading, asking_once, given, quoted
 from permlearn_core.tables.table import Table
 
-_ROLES = ("trial", "item", "position")
-_MOST_KEYS = 8
-_SAMPLE_ROWS = 5_000
+_NO_LOSSES = (
+    "The columns {} do not give one row for each trial, item and position, with a number beside them. "
+    "Add what is missing, or name the columns."
+)
 
 
 class LossOptions(TableOptions, total=False):
@@ -90,20 +78,12 @@ def read_losses(source: TableSource, **options: Unpack[LossOptions]) -> Losses:
 def inspect_losses(source: TableSource, **options: Unpack[LossOptions]) -> Reading[Losses]:
     """As `read_losses`, with what was inferred and assumed."""
     chosen = given(options, LossOptions.__annotations__, gaps=["skip"])
-    return looking_ahead(partial(_inspect, opened(source, chosen)[0]), chosen)
-
-
-def _inspect(content: Content, chosen: Options) -> Reading[Losses]:
+    content = opened(source, chosen)[0]
     if isinstance(content, File) and content.is_array:
-        raw = _from_array(content.data)
-        return asking_once(lambda settled: _reading(raw, settled), chosen)
-    table = table_of(content, chosen)
-    fault = (
-        f"The columns {listed(table.names)} do not give one row for each trial, item and position, with a "
-        "number beside them. Add what is missing, or name the columns."
+        return asking_once(partial(_reading, _from_array(content.data)), chosen)
+    return read_best(
+        content, chosen, loss_proposals, lambda table, way: _reading(_from_table(table, way), way), _NO_LOSSES
     )
-    roles = choose(_rounds(table, chosen), chosen, fault)
-    return read_as(table, lambda read, settled: _reading(_from_table(read, settled), settled), roles)
 
 
 def _reading(raw: _Raw, chosen: Options) -> Reading[Losses]:
@@ -116,96 +96,6 @@ def _reading(raw: _Raw, chosen: Options) -> Reading[Losses]:
     return Reading(losses, summary, chosen, [*raw.notes, *notes])
 
 
-def holds_losses(table: Table) -> bool:
-    """Whether the table has a row for each trial, item and position, rather than rankings."""
-    if len(table.names) < 4 or not table.of_kind("numbers"):
-        return False
-    return any(_are_losses(*keys) for keys in _key_triples(table, {}, pairs=False))
-
-
-def _are_losses(trial: Key, item: Key, position: Key) -> bool:
-    """Most items meet most positions in most trials, and no other column holds names or places."""
-    table, keys, rows = trial.table, (trial, item, position), slice(_SAMPLE_ROWS)
-    is_named = position.hints("slot") or set(item.names()) == set(position.names())
-    is_full = len(table) >= 0.7 * trial.count * item.count * position.count
-    if not is_full or not (is_named or item.count == position.count <= trial.count):
-        return False
-    others = table.of_kind("text", "numbers")[:MOST_KEYS]
-    others = [each for each in others if not any(key.determines(table.codes[:, each]) for key in keys)]
-    groups = [pd.factorize((a.of_row * b.count + b.of_row)[rows])[0] for a, b in combinations(keys, 2)]
-    are_places = (
-        np.nan_to_num(fits(table.glance(each, rows), group)).mean() > 0.7
-        for each in others
-        for group in groups
-    )
-    return bool(others) and all(table.kinds[each] != "text" for each in others) and not any(are_places)
-
-
-def _key_triples(table: Table, options: Options, pairs: bool) -> Iterator[tuple[Key, Key, Key]]:
-    """Trial, item and position, such that hardly any row repeats. With `pairs`, a trial has two columns."""
-    taken, rows = table.given(options, *_ROLES, "value", "divide_by"), slice(_SAMPLE_ROWS)
-    free = [Key.of(table, [column]) for column in key_columns(table) if column not in taken]
-    free = sorted((key for key in free if 2 * key.count <= len(table) + 1), key=lambda key: key.count)
-    free = free[:_MOST_KEYS]
-    if pairs:
-        trials = [Key.of(table, sorted(a.columns + b.columns)) for a, b in combinations(free, 2)]
-    else:
-        first = [Key.of(table, [each]) for each in range(len(table.names[:_MOST_KEYS])) if each not in taken]
-        trials = free + [key for key in first if key.count == 1]
-    keys = {"trial": trials, "item": free, "position": free}
-    keys |= {role: [Key.of(table, table.columns(options[role]))] for role in _ROLES if role in options}
-    for trial, item, position in product(*keys.values()):
-        columns = [*trial.columns, *item.columns, *position.columns]
-        size = trial.count * item.count * position.count
-        if options.keys() >= set(_ROLES):
-            yield trial, item, position
-        elif len(set(columns)) == len(columns) and 0.8 * len(table) <= size:
-            entries = trial.of_row[rows] * item.count + item.of_row[rows]
-            if len(pd.unique(entries * position.count + position.of_row[rows])) >= 0.98 * len(entries) - 1:
-                yield trial, item, position
-
-
-def _rounds(table: Table, options: Options) -> Iterator[Iterator[Proposal]]:
-    def candidates(pairs: bool) -> Iterator[Proposal]:
-        for trial, item, position in _key_triples(table, options, pairs):
-            evidence = [
-                (8 * min(1, len(table) / (trial.count * item.count * position.count)), True),
-                (2, item.count == position.count),
-                (3, trial.holds("dates")),
-                (2, item.holds("text") and not position.holds("text")),
-                (1, trial.runs == trial.count),
-                (0.5, trial.columns < item.columns < position.columns),
-                (2, trial.hints("when") or trial.hints("trial")),
-                (2, item.hints("item")),
-                (2, position.hints("slot")),
-                (-4, any(key.hints("loss") or key.hints("score") for key in (trial, item, position))),
-            ]
-            support = weighed(evidence)
-            roles = {"trial": trial.option, "item": item.option, "position": position.option}
-            label = f"{trial.counted('trial')} of {item.counted('item')} at {position.counted('position')}"
-            for value, words, more in _values(table, [trial, item, position], options):
-                outcome = (trial.grouping, item.grouping, position.grouping, words)
-                yield Proposal({**roles, **value}, f"{label}, by {words}", support + more, outcome)
-
-    return map(candidates, (False, True))
-
-
-def _values(table: Table, keys: Sequence[Key], options: Options) -> Iterator[tuple[Options, str, float]]:
-    """The columns, and the shares of one in another, that could be the loss; in words; and their support."""
-    if "value" in options:
-        yield {}, quoted(str(options["value"])), 0.0
-        return
-    columns = [each for each in table.of_kind("numbers") if all(each not in key.columns for key in keys)]
-    varied = [each for each in columns if not any(key.determines(table.codes[:, each]) for key in keys)]
-    numbers = {table.names[each]: table.glance(each, slice(_SAMPLE_ROWS)) for each in (varied or columns)[:6]}
-    for part, whole in permutations([] if "divide_by" in options else numbers, 2):
-        if not ((numbers[part] < 0) | (numbers[part] > numbers[whole])).any():
-            yield {"value": part, "divide_by": whole}, f"{quoted(part)} ÷ {quoted(whole)}", 0.0
-    for name in numbers:
-        is_named = hints(name, "loss") or hints(name, "score") or name.lower() == "value"
-        yield {"value": name}, quoted(name), 2.5 if is_named else 0.0
-
-
 def _from_array(data: bytes) -> _Raw:
     values = read_array(data, ("trials", "items", "positions"))
     count, n, m = values.shape
@@ -215,7 +105,7 @@ def _from_array(data: bytes) -> _Raw:
 
 
 def _from_table(table: Table, options: Options) -> _Raw:
-    keys = [table.columns(options[role]) for role in _ROLES]
+    keys = [table.columns(options[role]) for role in ROLES]
     taken, value = [column for columns in keys for column in columns], table.column(options["value"])
     table = table.take(complete_rows(table, taken, options))
     trial, item, slot = (Key.of(table, columns, fold=True) for columns in keys)

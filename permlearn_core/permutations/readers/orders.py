@@ -10,12 +10,12 @@ from permlearn_core.arrays import Ints
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.limits import MOST_ITEMS
 from permlearn_core.permutations.readers.entries import Entries
-from permlearn_core.permutations.readers.places import is_marked
+from permlearn_core.permutations.readers.places import as_places, is_marked
 from permlearn_core.permutations.readers.trials import ROW_ROLES, one_per_row
 from permlearn_core.tables import headings
 from permlearn_core.tables.cells import Codes, Ragged, distinct, folded, parts_of
 from permlearn_core.tables.keys import MOST_KEYS
-from permlearn_core.tables.reading import Options, Proposal, Question, listed, quoted, weighed
+from permlearn_core.tables.reading import Options, Proposal, Question, certainty, listed, quoted, weighed
 from permlearn_core.tables.steps import span, step_blocks, step_cells
 from permlearn_core.tables.table import BLANK, Table, several
 
@@ -25,7 +25,7 @@ _BALLOT_MARK = re.compile(r"\(?((under|over) ?voted?|skipped|blank|no (vote|sele
 _SAMPLE_ROWS = 100
 
 
-def order_candidates(table: Table, options: Options) -> Iterator[Proposal]:
+def order_proposals(table: Table, options: Options) -> Iterator[Proposal]:
     """A reading fits if its columns, or the lists in one column, name the same items and none twice."""
     given, taken = table.given(options, "columns"), table.given(options, *ROW_ROLES)
     sample = table.take(slice(None, None, len(table) // _SAMPLE_ROWS + 1))
@@ -37,12 +37,14 @@ def order_candidates(table: Table, options: Options) -> Iterator[Proposal]:
             names = names[::-1]
         codes = np.where(table.lexicon.kinds(codes) == BLANK, 0, codes)
         evidence = [
-            (support - 8 * (repeats := _repeats(codes)), True),
+            (support - min(16 * (repeats := _repeats(codes)), 7.5), True),
             (-6, len(table) > 2 and len(np.unique(codes[codes > 0])) < 0.7 * len(columns) < 3),  # Yes or no.
         ]
         support, are_words = weighed(evidence), any(table.kinds[column] == "text" for column in columns)
         if not are_words and not headings.name_places(names):
             support = _as_item_numbers(sample, columns, support)
+        if support <= 0 and not given:
+            continue
         label = f"{len(table):,} rows list the items in {span(table, columns)}, best first"
         yield Proposal({"layout": "orders", "columns": names}, label, support)
         if are_words and table.has_header and "layout" not in options and _may_be_ranks(names, codes):
@@ -85,7 +87,8 @@ def _as_item_numbers(table: Table, columns: Sequence[int], support: float) -> fl
         return 0.0
     if np.nanmax(values, initial=0) > len(columns):
         return min(support, 8.0)
-    return (13.0 if len(columns) > 2 else 10.0) - 8 * _repeats(table.codes[:, columns])
+    fit = as_places(values.ravel(), np.arange(len(values)).repeat(len(columns)), {})[0]
+    return min(support + 2, certainty(fit) + 2) - 8 * _repeats(table.codes[:, columns])
 
 
 def _list_mark(table: Table, column: int) -> tuple[str, float]:

@@ -1,7 +1,7 @@
 """Telling places from other numbers, and turning either into results."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,10 @@ from permlearn_core.tables.cells import Codes, Texts, folded
 from permlearn_core.tables.reading import Options, Question
 from permlearn_core.tables.table import WORD, Table, several
 
-LIKE_PLACES = 0.55
-"""The least fit at which numbers count as places."""
+LOWER, HIGHER = {"better": "lower"}, {"better": "higher"}
+HIGH_MARKS = (99, 999, 9999)
 
 _SHARED_PLACE = re.compile(r"(?:T-?|=|#|P)\d+|\d+(?:[=T°ºª]| ?[-–(=:.] ?\D+)")
-HIGH_MARKS = (99, 999, 9999)
 
 
 def tiers(values: Floats, trial: Ints) -> tuple[Floats, Floats, Floats]:
@@ -34,49 +33,42 @@ def tiers(values: Floats, trial: Ints) -> tuple[Floats, Floats, Floats]:
 
 
 def fits(values: Floats, trial: Ints) -> Floats:
-    """How well each trial's numbers run from 1: 1 with no ties, less by a looser convention, NaN if none."""
+    """By how many nats each trial's numbers beat chance at running from 1. Negative if they do not."""
     count, known = int(trial.max(initial=0)) + 1, np.isfinite(values)
     values, trial = values[known], trial[known]
     first, last, tier = tiers(values, trial)
-    size, levels = (
-        np.bincount(trial, minlength=count),
-        np.bincount(trial, 1 / (last - first + 1), count).round(),
-    )
+    size, levels = np.bincount(trial, None, count), np.bincount(trial, 1 / (last - first + 1), count).round()
 
     def always(holds: Bools) -> Bools:
         return np.asarray(np.bincount(trial, ~holds, count) == 0)
 
     is_exact = always(values == first) | always(values == (first + last) / 2) | always(values == last)
-    has_gaps = always((values >= first) & (values % 1 == 0) & (values <= first * 1.5 + 0.5) & (first == last))
-    ways = [size == 0, is_exact & (levels == size), is_exact & (levels > 1), has_gaps, always(values == tier)]
-    return np.select(ways, [np.nan, 1.0, 0.9, 0.6, np.where(3 * levels >= 2 * size, 0.6, 0.3)])
+    is_near = always((values >= tier) & (values <= first * 1.5 + 0.5) & (values % 1 == 0))
+    worth = 0.9 * np.maximum(
+        levels - 1, 0
+    )  # k numbers from 1 to k are all different once in about e^(0.9 k).
+    ways = [is_exact & (levels == size), is_exact & (levels > 1), is_near & (3 * levels >= 2 * size)]
+    return np.select(ways, [worth, worth - 0.7, worth / 3 - 0.8], -2.5)
 
 
 def as_places(values: Floats, trial: Ints, options: Options) -> tuple[float, list[dict[str, Any]]]:
-    """How well the values fit as places, and the choices of `unranked` under which they do.
+    """How well the values fit as places, in nats, and the ways to take them, the likeliest first.
 
-    0, -99 or 999 can stand for no place, and places can be counted from 0.
+    0, -99 or 999 can stand for no place. Zeros can also be first places, or the least of some points.
     """
-
-    def fit(places: Floats) -> float:
-        return float(np.nanmean(fits(places, trial))) if np.isfinite(places).any() else 0.0
-
     is_high = np.isin(values, HIGH_MARKS)
     is_code = (values <= 0) | (is_high & (values > np.nanmax(values[~is_high], initial=0) + 1))
     codes = np.unique(values[is_code])
     if not 0 < len(codes) <= 3 or (codes % 1).any() or codes[0] < -9999 or options.get("better") == "higher":
-        return fit(values), [{}]
-    coded, from_zero = fit(np.where(is_code, np.nan, values)), fit(values + 1) if codes[0] == 0 else 0.0
-    marks = {"unranked": codes.astype(int).tolist()}
-    if from_zero < max(coded - 0.1, LIKE_PLACES):
-        return coded, [marks]
-    return from_zero, [{"unranked": []}, *([] if "better" in options else [marks])]
-
-
-def directions(lower_lead: float) -> Iterator[tuple[dict[str, Any], float]]:
-    """Both, each with what it loses in support if "lower" leads "higher" by so much."""
-    yield {"better": "lower"}, min(lower_lead, 0)
-    yield {"better": "higher"}, min(-lower_lead, 0)
+        return float(fits(values, trial).sum()), [LOWER]
+    coded, from_zero = (
+        float(fits(each, trial).sum()) for each in (values + np.where(is_code, np.nan, 0), values + 1)
+    )
+    ways = [{**LOWER, "unranked": codes.astype(int).tolist()}]
+    if codes.tolist() == [0] and from_zero > max(coded, 0):
+        ways = [{**LOWER, "unranked": []}, *([] if "better" in options else ways)]
+    may_be_points = codes.tolist() == [0] and len(set(trial[values == np.nanmax(values)])) > trial.max()
+    return max(coded, from_zero), [*ways, HIGHER] if may_be_points else ways
 
 
 def in_words(options: Options) -> str:
@@ -117,8 +109,7 @@ def results(table: Table, columns: Sequence[int], trial: Ints, options: Options)
             f"{table.cell(row, columns[place])}, but words have no order. Write ranks as numbers."
         )
     if words.any() and "words" not in options:
-        fit = np.nan_to_num(fits(values.ravel(), trial.ravel()), nan=1) * (options["better"] == "lower")
-        is_sound = (fit >= 0.9)[trial]
+        is_sound = (fits(values.ravel(), trial.ravel()) >= 0)[trial] & (options["better"] == "lower")
         codes = table.codes[:, columns]
         if (odd := words & ~is_sound & ~np.isin(codes, codes[words & is_sound])).any():
             row, place = first_cell(odd).index

@@ -1,29 +1,19 @@
 """Rankings from a table or a PrefLib file."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain
 from typing import Literal, Unpack
 
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.rankings.series import Rankings
 from permlearn_core.permutations.readers.entries import assemble
-from permlearn_core.permutations.readers.grids import grid_candidates, grid_entries
-from permlearn_core.permutations.readers.orders import order_candidates, order_entries
+from permlearn_core.permutations.readers.grids import across_proposals, grid_entries, rank_proposals
+from permlearn_core.permutations.readers.orders import order_entries, order_proposals
 from permlearn_core.permutations.readers.preflib import is_preflib, preflib_entries
-from permlearn_core.permutations.readers.results import result_entries, result_rounds
-from permlearn_core.tables.files import File
-from permlearn_core.tables.loading import Content, TableOptions, TableSource, opened, read_as, table_of
-from permlearn_core.tables.reading import (
-    Options,
-    Reading,
-    asking_once,
-    choose,
-    given,
-    listed,
-    looking_ahead,
-)
+from permlearn_core.permutations.readers.results import result_entries, result_proposals
+from permlearn_core.tables.loading import TableOptions, TableSource, opened, read_best
+from permlearn_core.tables.reading import Options, Proposal, Reading, asking_once, given
 from permlearn_core.tables.table import Table
 
 LAYOUTS = {
@@ -34,7 +24,17 @@ LAYOUTS = {
     "preflib": "PrefLib",
 }
 
-_ENTRIES = {"orders": order_entries, "ranks": grid_entries, "across": grid_entries, "long": result_entries}
+_LAYOUTS = {
+    "orders": (order_proposals, order_entries),
+    "ranks": (rank_proposals, grid_entries),
+    "across": (across_proposals, grid_entries),
+    "long": (result_proposals, result_entries),
+}
+_SUITED = {"columns": {"orders", "ranks", "across"}, "item": {"across", "long"}, "value": {"long"}}
+_NO_RANKING = (
+    "No ranking was found in the columns {}. Is a column missing? A row should list items, or give each its "
+    "rank, or hold a trial, an item that is in it once, and a rank or score."
+)
 _COUNTED_ORDERS = re.compile(r"\d+ 1\s*\n0 \d+ \d")
 
 
@@ -90,39 +90,24 @@ def inspect_rankings(source: TableSource, **options: Unpack[RankingOptions]) -> 
         lookalikes=("merge", "keep"),
         conjunctions=("split", "keep"),
     )
-    return looking_ahead(partial(_inspect, *opened(source, chosen)), chosen)
-
-
-def _inspect(content: Content, file: File, chosen: Options) -> Reading[Rankings]:
-    layout = chosen.get("layout")
+    (content, file), layout = opened(source, chosen), chosen.get("layout")
     if isinstance(content, str) and (layout == "preflib" or (not layout and is_preflib(file, content))):
-        entries = preflib_entries(content)
-        return asking_once(lambda settled: assemble(entries, settled), {"layout": "preflib", **chosen})
+        return asking_once(partial(assemble, preflib_entries(content)), {"layout": "preflib", **chosen})
     if isinstance(content, str) and _COUNTED_ORDERS.match(content) and not layout:
         raise InputError(
             "This is the .order format of the sushi data, which is not read. Use PrefLib's copy, or remove "
             'the first line and the first two numbers of the others, and pass layout="orders".'
         )
-    table = table_of(content, chosen)
-    roles = _choose_layout(table, chosen)
-    if "layout" not in roles:  # The rankings run down the columns.
-        return _inspect(content, file, roles)
-    return read_as(table, lambda read, way: assemble(_ENTRIES[way["layout"]](read, way), way), roles)
+    return read_best(content, chosen, _proposals, _build, _NO_RANKING)
 
 
-def _choose_layout(table: Table, options: Options) -> Options:
-    layout = options.get("layout")
-    if layout is None and ("value" in options or "item" in options):
-        layout = "across" if "columns" in options else "long"
-    may_be_long = layout == "long" or (layout is None and "columns" not in options)
-    long = result_rounds(table, options) if may_be_long else iter([])
-    first = chain(
-        order_candidates(table, options) if layout in (None, "orders") else [],
-        grid_candidates(table, {**options, "layout": layout}) if layout in (None, "ranks", "across") else [],
-        next(long, []),
-    )
-    fault = (
-        f"No ranking was found in the columns {listed(table.names)}. Is a column missing? A row should list "
-        "items, or give each its rank, or hold a trial, an item that is in it once, and a rank or score."
-    )
-    return choose(chain([first], long), options, fault)
+def _proposals(table: Table, options: Options) -> Iterator[Proposal]:
+    layouts = {options["layout"]} if "layout" in options else set(_LAYOUTS)
+    for option, suited in _SUITED.items():
+        layouts = (layouts & suited or layouts) if option in options else layouts
+    for layout in sorted(layouts & _LAYOUTS.keys()):
+        yield from _LAYOUTS[layout][0](table, options)
+
+
+def _build(table: Table, options: Options) -> Reading[Rankings]:
+    return assemble(_LAYOUTS[options["layout"]][1](table, options), options)

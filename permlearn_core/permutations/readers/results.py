@@ -4,11 +4,9 @@ A reading fits if no item comes twice in a trial. Places that run from 1 in ever
 from the items, and a time or a score that agrees with them tells them from a lane or a starting order.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations
-from typing import Any
+from functools import cached_property
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -18,138 +16,175 @@ from permlearn_core.permutations.limits import MOST_ITEMS
 from permlearn_core.permutations.readers import places
 from permlearn_core.permutations.readers.entries import Entries
 from permlearn_core.permutations.readers.trials import scheduled
-from permlearn_core.tables.headings import hints, means, words_in
+from permlearn_core.tables.headings import hints, means
 from permlearn_core.tables.keys import MOST_KEYS, Key, complete_rows, filled_down, key_columns
-from permlearn_core.tables.reading import Options, Proposal, quoted, skipped, weighed
+from permlearn_core.tables.reading import Options, Proposal, certainty, quoted, skipped, weighed
 from permlearn_core.tables.table import Table
 
 _SAMPLE_ROWS = 1_500
 _MOST_PAIRED = 10
+_QUICK_ROWS = 100_000
 
 
-@dataclass(frozen=True, eq=False)
-class _Result:
-    """One way to take a column as the result. `order` is (rows,): each row's place in its trial."""
+class _Trials:
+    """One way to group the rows, tried on its first groups: the `items` that fit, and how often they repeat."""
 
-    column: int
-    options: dict[str, Any]
-    support: float
-    values: Floats
-    order: Floats
-    are_places: bool
+    def __init__(self, key: Key, items: Sequence[Key], measured: Sequence[int], options: Options) -> None:
+        self.key, self.options = key, options
+        self.rows = np.flatnonzero(key.of_row <= _SAMPLE_ROWS * key.count // len(key.of_row))[
+            : 4 * _SAMPLE_ROWS
+        ]
+        self.trial, self.items = key.of_row[self.rows], dict[Key, int]()
+        for item in items:
+            repeats = len(self.rows) - len(pd.unique(self.trial * item.count + item.of_row[self.rows]))
+            is_needless = any(
+                not self.items[part] and {*part.columns} < {*item.columns} for part in self.items
+            )
+            is_apart = {*item.columns}.isdisjoint(key.columns) and repeats <= max(1, len(self.rows) / 10)
+            if (is_apart and (not is_needless or _is_name(item))) or options.keys() >= {"trial", "item"}:
+                self.items[item] = repeats
+        columns = [each for each in measured if self.items and each not in key.columns]
+        numbers = zip(columns, places.glance(key.table, columns, self.rows).T, strict=True)
+        self.numbers = {
+            column: values
+            for column, values in numbers
+            if "value" in options or (np.isfinite(values).mean() > 0.3 and self.signs(values, values).any())
+        }
+        self.fits = {
+            each: places.as_places(values, self.trial, options) for each, values in self.numbers.items()
+        }
+        names = key.table.names
+        self.placed = {
+            each: fit for each, (fit, _) in self.fits.items() if fit > 0 and not _is_score(names[each])
+        }
+
+    @property
+    def fit_a_row(self) -> float:
+        return max([0, *self.placed.values()]) / len(self.rows)
+
+    def signs(self, by: Floats, values: Floats) -> Floats:
+        """Whether the values rise or fall from each row to the next of its trial, in the order of `by`."""
+        known = np.flatnonzero(np.isfinite(by) & np.isfinite(values))
+        order = known[np.lexsort((by[known], self.trial[known]))]
+        is_step = (np.diff(self.trial[order]) == 0) & (np.diff(by[order]) > 0)
+        return np.asarray(np.sign(np.diff(values[order]))[is_step])
+
+    @cached_property
+    def agreement(self) -> dict[tuple[int, int], int]:
+        """For each column of places, and each other column that only repeats its order, over how many steps."""
+        table, found = self.key.table, {}
+        for column, (other, values) in product(self.placed, self.numbers.items()):
+            own = self.numbers[column]
+            signs = self.signs(np.where(own > 0, own, np.nan), values)
+            rising, falling = int((signs > 0).sum()), int((signs < 0).sum())
+            is_backwards = (
+                _is_score(table.names[other]) if rising > falling else table.kinds[other] == "clocks"
+            )
+            if other in self.placed:  # Of two, the fuller is the result.
+                is_backwards = falling > rising or self.placed[other] >= self.placed[column]
+            if min(rising, falling) <= (rising + falling - 3) / 20 and not is_backwards:
+                numbers_the_rows = (np.diff(values) > 0).all() or (np.diff(values) < 0).all()
+                found[column, other] = 0 if numbers_the_rows or other in self.placed else rising + falling
+        return {pair: steps for pair, steps in found.items() if not hints(table.names[pair[0]], "draw")}
 
 
-def result_rounds(table: Table, options: Options) -> Iterator[Iterator[Proposal]]:
-    """Keys of one column, or of the slowest to change; then, if need be, of any two."""
+def result_proposals(table: Table, options: Options) -> Iterator[Proposal]:
+    """Keys of one column, or of the slowest to change; then, unless places fit one without a flaw, of any two."""
     table = filled_down(table)
-    roles = [role for role in ("trial", "item", "value") if role in options]
-    given = {role: table.columns(options[role], role != "trial") for role in roles}
-    taken = table.given(options, *roles)
+    taken = table.given(options, "trial", "item", "value")
     singles = [Key.of(table, [column]) for column in key_columns(table) if column not in taken]
     measured = [each for each in table.of_kind("numbers", "clocks", "text")[:MOST_KEYS] if each not in taken]
-    values = given.get("value", measured)
-
-    def keys(role: str, found: Sequence[Key]) -> list[Key]:
-        return [Key.of(table, given[role])] if role in given else list(found)
-
-    def pairs(among: Sequence[Key]) -> list[Key]:
-        return [Key.of(table, [*a.columns, *b.columns]) for a, b in combinations(among[:_MOST_PAIRED], 2)]
-
     items = [key for key in singles if not key.holds("dates") and not key.holds("clocks")]
     items = [
         key for key in items if key.count < len(table) or (key.count <= MOST_ITEMS and key.holds("text"))
     ]
-    names = [[key.columns[0] for key in items if key.hints(part)] for part in ("forename", "surname")]
-    items += [Key.of(table, [names[0][0], names[1][0]])] if all(names) and names[0] != names[1] else []
+    names = [key.columns[0] for key in items if key.holds("text")][:5]
+    names = sorted(names, key=lambda column: not hints(table.names[column], "forename"))
+    items += [Key.of(table, pair) for pair in combinations(names, 2)]
     coarse = [key for key in singles if 1.5 * key.count <= len(table)]
     slow = [key.columns[0] for key in sorted(coarse, key=lambda key: key.runs) if 2 * key.runs <= len(table)]
-    trials = [*coarse, *(Key.of(table, sorted(slow[:size])) for size in range(2, min(len(slow), 4) + 1))]
-    yield _candidates(keys("trial", [*trials, Key.of(table, [])]), keys("item", items), values, options)
-    items += pairs([key for key in items if key.holds("text") and not key.columns[1:]])[:_MOST_PAIRED]
-    yield _candidates(keys("trial", [*trials, *pairs(coarse)]), keys("item", items), values, options)
+    rounds = [
+        [
+            (),
+            *(key.columns for key in coarse),
+            *(sorted(slow[:size]) for size in range(2, min(len(slow), 4) + 1)),
+        ],
+        [a.columns + b.columns for a, b in combinations(coarse[:_MOST_PAIRED], 2)],
+    ]
+    rounds = [[table.given(options, "trial")]] if "trial" in options else rounds
+    items = [Key.of(table, table.columns(options["item"]))] if "item" in options else items
+    found: list[_Trials] = []
+    for keys in rounds:
+        for key in (Key.of(table, columns) for columns in keys):
+            is_known = key.columns[1:] and any(each.key.grouping == key.grouping for each in found)
+            if not is_known and (1.3 * key.count <= len(table) or not keys[1:]):
+                found.append(_Trials(key, items, table.given(options, "value") or measured, options))
+        # Items that never come back fit any key, and so tell nothing about a pair.
+        items = [key for key in items if 1.3 * key.count <= len(table)]
+        if len(table) > _QUICK_ROWS and any(each.placed and 0 in each.items.values() for each in found):
+            break
+    for trials in found:
+        yield from _readings(trials, found)
 
 
-def _candidates(
-    trials: list[Key], items: list[Key], values: list[int], options: Options
-) -> Iterator[Proposal]:
-    enough: dict[tuple[frozenset[int], Key], dict[str, float]] = {}
-    groupings: set[int] = set()
-    for trial in trials:
-        table, is_several = trial.table, len(trial.columns) > 1
-        if (is_several and trial.grouping in groupings) or (1.3 * trial.count > len(table) and trials[1:]):
+def _readings(trials: _Trials, others: Sequence[_Trials]) -> Iterator[Proposal]:
+    key, table, rows = trials.key, trials.key.table, trials.rows
+    coarser = [each for each in others if each.key.columns and {*each.key.columns} < {*key.columns}]
+    # Beside names that fit, a column of places does not number the items.
+    named = [item for item in trials.items if item.holds("text") and item.columns[0] not in trials.placed]
+    items = [
+        item
+        for item in trials.items
+        if item.columns[0] not in trials.placed or not named or item.hints("item")
+    ]
+    for (column, way, support), item in product(_results(trials, {item.columns[0] for item in items}), items):
+        fit = trials.placed.get(column, 0)
+        # A further column is needless where fewer kept the items apart, and their places were as good.
+        if column in item.columns or any(
+            each.items.get(item, np.inf) <= trials.items[item] and each.placed.get(column, 0) >= fit
+            for each in coarser
+        ):
             continue
-        groupings.add(trial.grouping)
-        rows = np.flatnonzero(trial.of_row <= _SAMPLE_ROWS * trial.count // len(table))[: 4 * _SAMPLE_ROWS]
-        fitting = {}
-        for item in items:
-            repeats = len(rows) - len(pd.unique(trial.of_row[rows] * item.count + item.of_row[rows]))
-            is_apart = set(item.columns).isdisjoint(trial.columns) and repeats <= max(1, len(rows) / 10)
-            if is_apart or ("trial" in options and "item" in options):
-                fitting[item] = repeats
-        found = _results(trial, rows, values, options) if fitting else []
-        # Beside names that fit, a column of places does not number the items.
-        placed = {(result.column,) for result in found if result.are_places}
-        names = [
-            key.count
-            for key in fitting
-            if key.holds("text") and key.columns not in placed and not fitting[key]
+        # Rounds run from 1 in each driver's season too, but they name trials that have places of their own.
+        as_key = [
+            each.fit_a_row
+            for each in others
+            if column in each.key.columns and {*each.placed}.isdisjoint(key.columns)
         ]
-        for item, repeats in fitting.items():
-            if (
-                item.columns in placed
-                and min(names, default=np.inf) <= 2 * item.count
-                and not item.hints("item")
-            ):
-                continue
-            # A further column is needless where fewer kept the items apart. It cannot outbid their places.
-            coarser = [
-                supports
-                for (fewer, same), supports in enough.items()
-                if fewer < {*trial.columns} and same is item
-            ]
-            own = (
-                {}
-                if repeats or not trial.columns
-                else enough.setdefault((frozenset(trial.columns), item), {})
-            )
-            of_keys = _key_support(trial, item) - (2.5 + 10 * repeats / len(rows) if repeats else 0)
-            for result in found:
-                if result.column in item.columns or (coarser and not result.are_places):
-                    continue
-                name = table.names[result.column]
-                support = (
-                    of_keys
-                    + result.support
-                    + _follows_the_items(result, trial.of_row[rows], item.of_row[rows])
-                )
-                rivals = [each[other] for each in coarser for other in each if other != name]
-                support = min(support, max(rivals, default=np.inf) + 1)
-                if result.are_places:
-                    own[name] = max(own.get(name, support), support)
-                yield Proposal(
-                    {
-                        "layout": "long",
-                        "trial": trial.option,
-                        "item": item.option,
-                        "value": name,
-                        **result.options,
-                    },
-                    f"{trial.counted('trial')} of {item.counted('item')}, by {quoted(name)}: "
-                    + places.in_words({**result.options, **options}),
-                    support,
-                    (trial.grouping, item.grouping, hash(result.order.tobytes())),
-                )
+        best = max(each.placed.get(column, 0) / len(each.rows) for each in others) * len(rows)
+        support -= min(best - fit, 4) + 4 * (max(as_key, default=0) > 0.6 * trials.fit_a_row)
+        signed = np.where(
+            np.isin(trials.numbers[column], way.get("unranked", [])), np.nan, trials.numbers[column]
+        )
+        signed *= 1 if trials.options.get("better", way["better"]) == "lower" else -1
+        order = places.tiers(np.nan_to_num(signed, nan=np.inf), trials.trial)[0]
+        form = _form(signed, order, trials.trial, item.of_row[rows]) * (2.2 if fit else 3.5)
+        name, words = table.names[column], places.in_words({**way, **trials.options})
+        yield Proposal(
+            {"layout": "long", "trial": key.option, "item": item.option, "value": name, **way},
+            f"{key.counted('trial')} of {item.counted('item')}, by {quoted(name)}: {words}",
+            support + _key_support(trials, item) + form,
+            (key.grouping, item.grouping, hash(order.tobytes())),
+        )
 
 
-def _key_support(trial: Key, item: Key) -> float:
-    is_named = len(item.columns) == 2 and item.hints("forename") and item.hints("surname")
+def _key_support(trials: _Trials, item: Key) -> float:
+    """Items that come back would often meet themselves in a trial, if the rows were grouped by chance."""
+    trial, table, repeats = trials.key, item.table, trials.items[item]
+    sizes, seen = np.bincount(trials.trial), np.bincount(item.of_row)
+    by_chance = sizes @ (sizes - 1) / 2 * (seen @ (seen - 1)) / max(len(table) * (len(table) - 1), 1)
     evidence = [
-        (1 if item.holds("text") else -1.5, True),
-        (min(2, 8 * (1 - item.count / len(item.of_row)) - 2), trial.count > 1),  # Items come back.
+        (certainty(by_chance) / 2 - 5.5, True),
+        (-2.5 - 10 * repeats / len(trials.rows), repeats),
+        (2.5, item.holds("text")),
         (1, trial.runs == trial.count > 1),
-        (2, trial.holds("dates")),
-        (-1, len(trial.columns) != 1),
-        (6.5 if is_named else -1, len(item.columns) > 1),
+        (
+            2,
+            trial.count > 1
+            and any(trial.determines(table.codes[:, each]) for each in table.of_kind("dates")[:3]),
+        ),
+        (-1 if trial.columns else -2, len(trial.columns) != 1),
+        (6 if _is_name(item) else -1, len(item.columns) > 1),
         (2, item.hints("item") and not item.hints("group")),
         (-0.5, item.hints("group")),
         (2, trial.hints("trial") or trial.hints("when")),
@@ -162,120 +197,65 @@ def _key_support(trial: Key, item: Key) -> float:
     return weighed(evidence)
 
 
-def _follows_the_items(result: _Result, trial: Ints, item: Ints) -> float:
-    """Some items do well again and again, which lanes do not show. An age or a number never changes."""
+def _form(values: Floats, order: Floats, trial: Ints, item: Ints) -> float:
+    """Up to 1 if some items do well again and again, which lanes do not show; -2 if none ever changes."""
     item = pd.factorize(item)[0]
     size, seen = np.bincount(trial)[trial], np.bincount(item)
     if trial.max() == 0 or seen.max() == 1:
         return 0.0
-    if len(pd.unique(item + 1j * np.nan_to_num(result.values))) == len(seen):
-        return -4.0
-    centred = (result.order - (np.bincount(trial, result.order)[trial] / size)) / size
+    if len(pd.unique(item + 1j * np.nan_to_num(values))) == len(seen):
+        return -2.0
+    centred = (order - (np.bincount(trial, order)[trial] / size)) / size
     spread = (np.bincount(item, centred) ** 2 / seen).sum() / (centred.var() or 1)
-    evidence = np.clip(((spread - len(seen)) / np.sqrt(2 * len(seen)) - 1) / 3, 0, 1)
-    return float(evidence * (2.2 if result.are_places else 3.5))
+    return float(np.clip(((spread - len(seen)) / np.sqrt(2 * len(seen)) - 1) / 3, 0, 1))
 
 
-def _results(trials: Key, rows: Ints, columns: Sequence[int], options: Options) -> list[_Result]:
-    """Numbers that agree with a column of places support it, and are no rival to it."""
-    table, trial = trials.table, trials.of_row[rows]
-    numbers = {
-        each: places.glance(table, [each], rows)[:, 0] for each in columns if each not in trials.columns
+def _results(trials: _Trials, naming: set[int]) -> Iterator[tuple[int, Options, float]]:
+    """Each column that could be the result, a way to take it, and its support."""
+    table, agreement = trials.key.table, trials.agreement
+    is_place = {
+        each: hints(table.names[each], "place") and not hints(table.names[each], "draw")
+        for each in trials.numbers
     }
-    found = [
-        result
-        for column, values in numbers.items()
-        if "value" in options or (np.isfinite(values).mean() > 0.3 and _signs(values, values, trial).any())
-        for result in _ways(table, column, values, trial, options)
-    ]
-    placed = {result.column for result in found if result.are_places}
-    bonus, agreement, absorbed = defaultdict[int, float](float), defaultdict[int, float](float), set[int]()
-    for column in placed:
-        own = np.where(numbers[column] > 0, numbers[column], np.nan)
-        for other in {result.column for result in found} - {column}:
-            values, name = numbers[other], table.names[other]
-            signs, known = _signs(own, values, trial), np.isfinite(values)
-            rising, falling = int((signs > 0).sum()), int((signs < 0).sum())
-            if min(rising, falling) > 0.05 * (rising + falling) or hints(table.names[column], "draw"):
-                continue
-            if other in placed:  # A full order beside places that hardly tie, with DNF among them.
-                if np.isfinite(own).sum() > known.sum() and rising > 0.85 * (known.sum() - trial.max() - 1):
-                    absorbed.add(other)
-                    bonus[column] += 4 * (hints(name, "place") > hints(table.names[column], "place"))
-            elif rising + falling > 2 and not (
-                _is_score(name) if rising > falling else table.kinds[other] == "clocks"
-            ):
-                absorbed.add(other)
-                numbers_the_rows = (np.diff(values) > 0).all() or (np.diff(values) < 0).all()
-                if not numbers_the_rows:
-                    agreement[column] = max(agreement[column], min(3, (rising + falling) / 2))
-    found = [
-        replace(each, support=each.support + bonus[each.column] + agreement[each.column])
-        for each in found
-        if each.column not in absorbed or hints(table.names[each.column], "place") > (each.column in placed)
-    ]
-    if any(agreement[column] or hints(table.names[column], "place") for column in placed):
-        return found
+    vouched = {
+        column: min(3, max([0, *(steps / 2 for (own, _), steps in agreement.items() if own == column)]))
+        + 3.5 * (is_place[column] or any(is_place[other] for own, other in agreement if own == column))
+        for column in trials.placed
+    }
     # Numbers from 1 that nothing vouches for may be lanes, and a measurement beside them the result.
-    least = max((each.support for each in found if each.are_places), default=-np.inf) - 1
-    return [
-        replace(each, support=max(each.support, least)) if _is_measured(each, trial) else each
-        for each in found
-    ]
+    as_lanes = (
+        0
+        if any(vouched.values())
+        else max([0, *(fit for each, fit in trials.placed.items() if each not in naming)])
+    )
+    for column, values in trials.numbers.items():
+        name, kind, (fit, ways) = table.names[column], table.kinds[column], trials.fits[column]
+        signs = trials.signs(np.arange(len(values), dtype=np.float64), values)
+        listing = float(np.sign(signs.sum())) if 2 < np.abs(signs).sum() == abs(signs.sum()) else 0.0
+        support = weighed([(-4.5, hints(name, "draw")), (0.5, means(name, "place"))])
+        if any(other == column for _, other in agreement):
+            continue
+        if column in trials.placed:
+            support += certainty(fit) + 1 + vouched[column] + (0.4 if listing > 0 else 1.7) * listing
+            # That one competitor in each of many trials has no place is less likely than counting from 0.
+            less = min(3, trials.key.count / 2)
+            yield from ((column, way, support - less * (way != ways[0])) for way in ways)
+        elif kind != "text" or "value" in trials.options:
+            is_telling = is_place[column] or _is_score(name) or kind == "clocks" or means(name, "when")
+            steps = np.diff(np.unique(values))  # Ages and teams vary less, and row numbers only by 1.
+            is_measured = len(steps) >= np.bincount(trials.trial).max() and (steps != 1).any()
+            support += max(certainty(0) + 3.5 * is_telling, certainty(as_lanes) * is_measured)
+            lower_lead = 2.5 * (is_place[column] - _is_score(name)) + 1.5 * listing + (kind == "clocks")
+            yield column, ways[0] if is_place[column] else places.LOWER, support + min(lower_lead, 0)
+            yield column, places.HIGHER, support - max(lower_lead, 0)
 
 
-def _is_measured(result: _Result, trial: Ints) -> bool:
-    """Whether its numbers vary more than those of ages or teams, and are not just the rows' own."""
-    steps = np.diff(np.unique(result.values))
-    return not result.are_places and len(steps) >= np.bincount(trial).max() and bool((steps != 1).any())
-
-
-def _signs(by: Floats, values: Floats, trial: Ints) -> Floats:
-    """Whether the values rise or fall from each row to the next of its trial, in the order of `by`."""
-    known = np.flatnonzero(np.isfinite(by) & np.isfinite(values))
-    order = known[np.lexsort((by[known], trial[known]))]
-    is_step = (np.diff(trial[order]) == 0) & (np.diff(by[order]) > 0)
-    return np.asarray(np.sign(np.diff(values[order]))[is_step])
+def _is_name(item: Key) -> bool:
+    return len(item.columns) == 2 and item.hints("forename") and item.hints("surname")
 
 
 def _is_score(name: str) -> bool:
     return hints(name, "score") and not hints(name, "loss")
-
-
-def _ways(table: Table, column: int, values: Floats, trial: Ints, options: Options) -> Iterator[_Result]:
-    name, kind = table.names[column], table.kinds[column]
-    is_place, is_score = hints(name, "place") and not hints(name, "draw"), _is_score(name)
-    fit, markings = places.as_places(values, trial, options)
-    are_places = fit >= places.LIKE_PLACES and not is_score
-    signs = _signs(np.arange(len(values), dtype=np.float64), values, trial)
-    listed_first = float(np.sign(signs.sum())) if 2 < np.abs(signs).sum() == abs(signs.sum()) else 0.0
-    is_telling = is_place or (not are_places and (is_score or kind == "clocks" or "time" in words_in(name)))
-    support = -4.5 if hints(name, "draw") else 3.5 + 0.5 * means(name, "place") if is_telling else 0.0
-    if are_places:
-        support += (
-            7 * fit * min(1, 0.5 + (len(trial) - trial.max()) / 14)
-            + (0.4 if listed_first > 0 else 1.7) * listed_first
-            - (kind == "text" and not is_place)
-        )
-        # One competitor without a place in every trial is less likely than counting from 0.
-        ways = [
-            ({"better": "lower", **marks}, -index * min(3.0, trial.max() / 2))
-            for index, marks in enumerate(markings)
-        ]
-        ways += [({"better": "higher"}, -1.0)] if markings == [{"unranked": [0]}] and not is_place else []
-    elif kind == "text" and "value" not in options:
-        return
-    else:
-        support += 2
-        lower_lead = 2.5 * (is_place - is_score) + 1.5 * listed_first + (kind == "clocks")
-        ways = [
-            ({**way, **markings[0]} if is_place else way, less) for way, less in places.directions(lower_lead)
-        ]
-    for way, less in ways:
-        signed = np.where(np.isin(values, way.get("unranked", [])), np.nan, values)
-        signed *= 1 if options.get("better", way["better"]) == "lower" else -1
-        order = places.tiers(np.nan_to_num(signed, nan=np.inf), trial)[0]
-        yield _Result(column, way, support + less, signed, order, are_places)
 
 
 def result_entries(table: Table, options: Options) -> Entries:

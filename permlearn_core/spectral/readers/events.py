@@ -4,20 +4,29 @@ Grouping by the right id, in the right order, makes the next symbol far easier t
 grouping does. An id's rows also lie close together, in the file or in time, as a symbol's do not.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
 from scipy.special import gammaln
 
-from permlearn_core.arrays import Floats, Ints
+from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.errors import InputError
 from permlearn_core.spectral.readers.found import Found
 from permlearn_core.spectral.readers.orderings import Ordering, locality, moments_of, orderings
 from permlearn_core.spectral.sample import MOST_SYMBOLS, check_size
 from permlearn_core.tables.cells import Ragged
 from permlearn_core.tables.headings import CALENDAR, hints, means, words_in
-from permlearn_core.tables.keys import MOST_KEYS, Key, complete_rows, describe, filled_down, key_columns
+from permlearn_core.tables.keys import (
+    MOST_KEYS,
+    Key,
+    complete_rows,
+    describe,
+    filled_down,
+    key_columns,
+    row_numbers,
+)
 from permlearn_core.tables.reading import Options, Proposal, Question, listed, skipped, weighed
 from permlearn_core.tables.table import Table
 from permlearn_core.tables.time.order import order_of
@@ -25,10 +34,10 @@ from permlearn_core.tables.time.order import order_of
 _SAMPLE_RUNS, _RUN_ROWS = 3, 1_000
 _DAYS = {(word,) for word in (*CALENDAR, "time", "timestamp", "step")}
 _MOST_TRIED = 8
-_CHANCE_GAIN, _TELLING_GAIN = 2.0, 8.0
+_CHANCE_NATS = 2.0
 
 
-def event_candidates(whole: Table, steps: set[int], options: Options) -> Iterator[Proposal]:
+def event_proposals(whole: Table, steps: set[int], options: Options) -> Iterator[Proposal]:
     """`steps` are columns that look like those of a table with a row for each sequence."""
     whole = filled_down(whole)
     starts = np.linspace(0, max(len(whole) - _RUN_ROWS, 0), _SAMPLE_RUNS).astype(np.intp)
@@ -38,47 +47,88 @@ def event_candidates(whole: Table, steps: set[int], options: Options) -> Iterato
     if len(steps) > _MOST_TRIED:  # So many columns with one stock of names hold no log's ids or symbols.
         keys = [key for key in keys if key.columns[0] not in steps or key.hints("symbol")]
     names = [key for key in keys if not key.holds("dates") and not key.holds("clocks")]
-    symbols = {key: _symbol_support(key) - (5 if key.columns[0] in steps else 0) for key in names}
+    symbols = {key: _symbol_support(key, names) - 5 * (key.columns[0] in steps) for key in names}
     if "symbol" in options:
         symbols = {Key.of(table, [table.column(options["symbol"])]): 0.0}
     ids = {Key.of(table, table.given(options, "id")): 0.0} if "id" in options else _ids(whole, table, keys)
     moments = moments_of(table, options)
     ways = [each for key in ids for each in orderings(key, moments, options)]
     counted = {key: Key.of(whole, key.columns).counted("sequence") for key in ids}
-    for symbol in sorted(symbols, key=symbols.__getitem__, reverse=True)[:_MOST_TRIED]:
-        fitting = [each for each in ways if _can_hold_symbols(symbol, each, "symbol" in options)]
-        # What stays the same throughout each sequence describes it, and is no symbol of a coarser one.
-        owners = {each.id for each in ways if each.closeness > 0.6 and 2.2 * each.id.count < len(table)}
-        owners = {each for each in owners if each.determines(symbol.of_row) and not symbol.hints("symbol")}
-        owners = {each for each in owners if symbol.columns[0] not in each.columns or each is symbol}
-        own_support = symbols[symbol] - (6 if any(_only_cycles(symbol, way) for way in fitting) else 0)
-        for way, support in zip(fitting, _supports(symbol, fitting, ids), strict=True):
-            # Symbols recur from one sequence to another, and the names of finer sequences do not.
-            finer = owners if way.id.count < 3 or symbol.hints("symbol") else {*owners, symbol}
+    gains = {
+        symbol: {
+            way: _gains(symbol, way) for way in ways if _can_hold_symbols(symbol, way, "symbol" in options)
+        }
+        for symbol in sorted(symbols, key=symbols.__getitem__, reverse=True)[:_MOST_TRIED]
+    }
+    best = {symbol: np.max([(0, 0), *found.values()], axis=0) for symbol, found in gains.items()}
+    most = max([4, *(moves for _, moves in best.values())])
+    for symbol, found in gains.items():
+        gain, moves = best[symbol]
+        own = (
+            symbols[symbol]
+            + min(gain / 3, 1)
+            + 4 * moves / most
+            - 6 * any(_only_cycles(symbol, way) for way in found)
+        )
+        for way, (own_gain, _) in found.items():
+            finer = [
+                other for other in found if _refines(other.id, way.id) and found[other][0] > own_gain - 1
+            ]
+            evidence = [
+                (
+                    own
+                    + ids[way.id]
+                    + way.support
+                    + 3.5 * math.sqrt(way.closeness)
+                    - min(gain - own_gain, 6),
+                    True,
+                ),
+                (0.9, way.id.count > symbol.count),
+                (-1.5, way.closeness < 0.2 and way.id.columns and ids[way.id] < 2),
+                # Of a visit and its visitor, or a case and its channel, the finer wins if it is as good.
+                (-2.5, any(other.closeness > 0.5 or own_gain > 0 for other in finer)),
+            ]
             time = listed(table.named(table.given(way.options, "time"))) or "the file"
             spells = ", a symbol for each step of a spell" if way.options.get("until") else ""
             yield Proposal(
                 {"layout": "events", "id": way.id.option, "symbol": symbol.option, **way.options},
                 f"{counted[way.id]} of {symbol}, in the order of {time}{spells}",
-                support + own_support - (9 if any(_refines(each, way.id) for each in finer) else 0),
+                weighed(evidence),
                 (way.id.grouping, symbol.grouping, hash(symbol.of_row[way.rows].tobytes()), spells),
             )
 
 
-def _supports(symbol: Key, ways: Sequence[Ordering], ids: dict[Key, float]) -> Iterator[float]:
-    """Of each way to group and order these symbols."""
-    gains: Floats = np.array([_gain(symbol.of_row[way.rows], way.id.of_row[way.rows]) for way in ways])
-    gains *= [0.5 if way.may_be_durations else 1 for way in ways]  # Durations follow the symbols too.
-    supports = 6 * gains / max(gains.max(initial=0), _TELLING_GAIN)
-    supports += [
-        ids[way.id] + way.support + 3 * way.closeness + (way.id.count > symbol.count) for way in ways
-    ]
-    supports -= [2 if way.closeness < 0.2 and way.id.columns and ids[way.id] < 2 else 0 for way in ways]
-    best = {key: max(supports[[way.id is key for way in ways]], default=-np.inf) for key in ids}
-    for way, support in zip(ways, supports.tolist(), strict=True):
-        # Of a visit and its visitor, or a case and its channel, the finer wins if it is nearly as good.
-        lead = best[way.id] - max((best[key] for key in ids if _refines(key, way.id)), default=-np.inf)
-        yield support - (max(lead + 2.5, 0) if lead < 1.5 else 0)
+def _gains(symbol: Key, way: Ordering) -> tuple[float, float]:
+    """By how many standard deviations the last symbol tells the next better than its sequence alone does.
+
+    Then the same for the next symbol that differs, since a clerk or a price tends to stay too.
+    """
+    symbols, sequence = symbol.of_row[way.rows], way.id.of_row[way.rows]
+    before = np.where(np.diff(sequence, prepend=-1) == 0, np.roll(symbols, 1), symbol.count)
+    shares = np.bincount(symbols) / len(symbols)
+
+    def gain(rows: Bools, chances: Floats) -> float:
+        by_last, by_sequence = (
+            _nats_saved(each[rows], symbols[rows], chances[rows]) for each in (before, sequence)
+        )
+        nats = by_last - max(by_sequence, 0) - _CHANCE_NATS
+        return math.sqrt(2 * max(nats, 0)) / (
+            2 if way.may_be_durations else 1
+        )  # Durations follow the symbols too.
+
+    after_a_move = shares[symbols] / np.maximum(1 - np.append(shares, 0)[before], 1e-9)
+    return gain(before >= 0, shares[symbols]), gain(before != symbols, after_a_move)
+
+
+def _nats_saved(contexts: Ints, symbols: Ints, chances: Floats) -> float:
+    """By predicting each symbol from its context, and learning as it goes, rather than by its chance."""
+    _, firsts, counts = np.unique(
+        contexts * (symbols.max() + 1) + symbols, return_index=True, return_counts=True
+    )
+    prior = np.array([[2.0], [20.0], [200.0]])
+    learned = (gammaln(prior * chances[firsts] + counts) - gammaln(prior * chances[firsts])).sum(axis=1)
+    learned -= (gammaln(prior + np.bincount(contexts)) - gammaln(prior)).sum(axis=1)
+    return float(learned.max() - np.log(chances).sum())
 
 
 def _only_cycles(symbol: Key, way: Ordering) -> bool:
@@ -92,14 +142,18 @@ def _refines(key: Key, coarser: Key) -> bool:
     return key.count > coarser.count and key.determines(coarser.of_row)
 
 
-def _symbol_support(key: Key) -> float:
-    name = key.table.names[key.columns[0]]
+def _symbol_support(key: Key, others: Sequence[Key]) -> float:
+    name, rows = key.table.names[key.columns[0]], len(key.of_row)
     evidence = [
-        (2.5, key.holds("text")),
+        (1.5, key.holds("text")),
         (4.5 if means(name, "symbol") else 4, hints(name, "symbol") and not hints(name, "case")),
         (-3, any(map(key.hints, ("aside", "owner", "case"))) or (key.hints("when") and key.holds("numbers"))),
-        (-3 * locality(key), True),
-        (-6, key.count > max(0.7 * len(key.of_row), 10)),
+        (-4 * locality(key), True),
+        (-6, key.count > max(0.7 * rows, 10) or row_numbers(key.table, key.columns[0])),
+        (
+            -1.8,
+            any(2 * other.count < rows and _refines(other, key) for other in others),
+        ),  # It describes that.
     ]
     return weighed(evidence)
 
@@ -108,11 +162,14 @@ def _id_support(key: Key) -> float:
     names = key.table.named(key.columns)
     cells = key.table.texts[key.table.codes[key.first_rows[:50], key.columns[-1]]]
     evidence = [
-        (4.5, key.hints("case")),
+        (4.5, key.hints("case") and not key.holds("dates")),
         (2.5, (key.hints("owner") or key.hints("trial")) and not key.hints("case")),
         (-3, key.hints("aside") or key.hints("symbol") > key.hints("case")),
-        (-5, key.holds("dates") or key.holds("clocks") or any(words_in(name) in _DAYS for name in names)),
-        (1, all(any(map(str.isdecimal, text)) for text in cells)),
+        (
+            -5,
+            key.holds("dates") or key.holds("clocks") or any(words_in(name)[-1:] in _DAYS for name in names),
+        ),
+        (0.9, all(any(map(str.isdecimal, text)) for text in cells)),
         (-4, np.bincount(key.of_row).max() > 0.8 * len(key.of_row)),  # All but constant.
     ]
     return weighed(evidence)
@@ -151,18 +208,6 @@ def _can_hold_symbols(symbol: Key, way: Ordering, is_given: bool) -> bool:
     steps = np.diff(table.glance(column)[way.rows])[np.diff(way.id.of_row[way.rows]) == 0]
     counts = table.kinds[column] == "numbers" and not symbol.hints("symbol") and (steps >= 0).all()
     return is_given or not (counts or way.id.determines(symbol.of_row))
-
-
-def _gain(symbols: Ints, sequence: Ints) -> float:
-    """The nats saved by predicting each symbol from the one before, learning as it goes, beyond chance."""
-    size = symbols.max() + 1
-    before = np.where(np.diff(sequence, prepend=-1) == 0, np.roll(symbols, 1), size)
-    pairs, counts = np.unique(before * size + symbols, return_counts=True)
-    shares, contexts = np.bincount(symbols)[pairs % size] / len(symbols), np.bincount(before)
-    prior = np.array([[2.0], [20.0]])
-    learned = (gammaln(prior * shares + counts) - gammaln(prior * shares)).sum(axis=1)
-    learned -= (gammaln(prior + contexts) - gammaln(prior)).sum(axis=1)
-    return max(float(learned.max() - counts @ np.log(shares)) - _CHANCE_GAIN, 0.0)
 
 
 def events(whole: Table, options: Options) -> Found:

@@ -16,7 +16,7 @@ from permlearn_core.tables.table import Table
 from permlearn_core.tables.time.order import calendar, comes_round, says_when
 
 _MOST_TIMES = 12
-_SURE, _SURER, _DOUBTFUL = 5.0, 7.0, -2.5
+_SURE, _SURER, _DOUBTFUL = 1.5, 4.0, -2.5
 _EPOCHS = (1e9, 1e12, 1e15, 1e18)
 
 
@@ -63,26 +63,48 @@ def moments_of(table: Table, options: Options) -> dict[int, Ints]:
 
 
 def orderings(key: Key, moments: dict[int, Ints], options: Options) -> Iterator[Ordering]:
+    """By the columns that surely tell the time, if there are any; or else by the file, or by any numbers."""
     table, as_listed, in_file = key.table, np.argsort(key.of_row, kind="stable"), locality(key)
     follows = np.diff(key.of_row[as_listed]) == 0
-    ways = [(table.given(options, "time"), 0.0 if "time" in options or in_file > 0.5 else -1.0, None)]
-    others = [] if "time" in options else _times(key, [each for each in moments if each not in key.columns])
-    for columns, support, until in (*ways, *others):
+    # What is the same throughout each sequence, as a date of joining is, puts nothing in order.
+    moving = {each for each, moment in moments.items() if np.diff(moment[as_listed])[follows].any()}
+    free = [] if "time" in options else [each for each in moments if each not in key.columns]
+    ways = [way for way in _times(key, free) if moving.intersection(way[0])]
+    ways = [way for way in ways if way[1] >= _SURE] or [(table.given(options, "time"), 0.0, None), *ways]
+    for columns, support, until in ways:
         time = np.zeros(len(table))
         for power, column in enumerate(each for each in columns if each in moments):
             time += moments[column] / (len(table) + 1) ** power
         position, steps = np.argsort(np.argsort(time, kind="stable")), np.diff(time[as_listed])[follows]
-        if columns and not steps.any() and "time" not in options:
-            continue  # It is the same throughout each sequence, as a date of joining is.
         is_newest_first = steps.any() and (steps <= 0).all()
         if support >= _SURE and len(steps) > 4 and (is_newest_first or (steps >= 0).all()):
             support += 2  # The file vouches for a column that it follows.
-        support = max(support, 0) if is_newest_first else support
         rows = np.lexsort((-position if is_newest_first else position, time, key.of_row))
+        closeness = (
+            1.0 if columns and _counts_steps(key, columns[0]) else max(in_file, locality(key, position))
+        )
         settled = {"time": as_option(table, columns)} | ({} if until is None else {"until": until})
         yield Ordering(
-            key, rows, settled, support, max(in_file, locality(key, position)), support == _DOUBTFUL
+            key,
+            rows,
+            settled,
+            max(support, 0) if is_newest_first else support,
+            closeness,
+            support == _DOUBTFUL,
         )
+
+
+def _counts_steps(key: Key, column: int) -> bool:
+    """Whether its numbers start again from 0 or 1 in each group, and go up by 1."""
+    if key.table.kinds[column] != "numbers" or key.count == 1:
+        return False
+    values = key.table.glance(column)
+    steps = np.diff(values[np.lexsort((values, key.of_row))])[np.diff(np.sort(key.of_row)) == 0]
+    return (
+        np.nanmin(values, initial=2) in (0, 1)
+        and (steps == 1).sum() > 0.9 * len(steps)
+        and len(set(values.tolist())) < len(values)
+    )
 
 
 def _times(key: Key, free: list[int]) -> Iterator[tuple[list[int], float, str | list[str] | None]]:
@@ -92,17 +114,14 @@ def _times(key: Key, free: list[int]) -> Iterator[tuple[list[int], float, str | 
     numbers = {each: table.glance(each) for each in free if table.kinds[each] == "numbers"}
     for column, values in numbers.items():
         rows = np.lexsort((values, key.of_row))
-        steps = np.diff(values[rows])[follows]
         ends = [each for each, end in numbers.items() if _are_spells(values[rows], end[rows], follows)]
-        counts_steps = np.nanmin(values, initial=2) in (0, 1) and (steps == 1).sum() > 0.9 * len(steps)
         if any(((values > low) & (values < 2.1 * low)).all() for low in _EPOCHS):
             yield [column], _SURE, None
         elif ends:
-            yield [column], _SURER, table.names[ends[0]]
-            yield [column], _SURER, []
-        elif counts_steps and len(set(values.tolist())) < len(values):
+            yield from (([column], _SURER, until) for until in (table.names[ends[0]], []))
+        elif _counts_steps(key, column):
             yield [column], _SURE, None
-        elif not dates and np.count_nonzero(steps) >= 0.9 * len(steps):
+        elif np.count_nonzero(np.diff(values[rows])[follows]) >= 0.9 * follows.sum():
             yield [column], _DOUBTFUL, None
     for column in (each for each in free if says_when(table, each) or each in clocks):
         columns = calendar(table, column, free)

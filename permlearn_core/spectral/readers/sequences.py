@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Literal, Unpack
 
 import numpy as np
@@ -13,26 +12,16 @@ import numpy as np
 from permlearn_core.checks import whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.spectral.readers import formats
-from permlearn_core.spectral.readers.events import event_candidates, events
+from permlearn_core.spectral.readers.events import event_proposals, events
 from permlearn_core.spectral.readers.found import MARKS, Found, gathered, split_lines, words_or_characters
-from permlearn_core.spectral.readers.wide import wide, wide_candidates
+from permlearn_core.spectral.readers.wide import wide, wide_proposals
 from permlearn_core.spectral.sample import MOST_DISTINCT, RARE, Sample, check_size
 from permlearn_core.tables import delimited, headings
 from permlearn_core.tables.cells import distinct, is_listed, look_of, plain_arrows
 from permlearn_core.tables.delimited import DELIMITERS, LINE_LABEL, first_lines
-from permlearn_core.tables.files import File
-from permlearn_core.tables.loading import Content, TableOptions, TableSource, opened, read_as, table_of
+from permlearn_core.tables.loading import Content, TableOptions, TableSource, opened, read_best
 from permlearn_core.tables.names import renamed
-from permlearn_core.tables.reading import (
-    Options,
-    Proposal,
-    Question,
-    Reading,
-    choose,
-    given,
-    listed,
-    looking_ahead,
-)
+from permlearn_core.tables.reading import SURE, Options, Proposal, Question, Reading, given, listed
 from permlearn_core.tables.steps import step_blocks
 from permlearn_core.tables.table import Table
 
@@ -87,10 +76,7 @@ def inspect_sequences(source: TableSource, **options: Unpack[SequenceOptions]) -
     """As `read_sequences`, with what was inferred and assumed."""
     known = SequenceOptions.__annotations__
     chosen = given(options, known, layout=LAYOUTS, split=SPLITS, gaps=["skip"], field=formats.CONLLU_FIELDS)
-    return looking_ahead(partial(_inspect, *opened(source, chosen)), chosen)
-
-
-def _inspect(content: Content, file: File, chosen: Options) -> Reading[Sample]:
+    content, file = opened(source, chosen)
     if not isinstance(content, str):
         return _from_table(content, chosen)
     if not content.strip():
@@ -213,26 +199,25 @@ def _are_labelled(lines: Sequence[str]) -> bool:
 
 
 def _from_table(content: Content, options: Options) -> Reading[Sample]:
-    table = table_of(content, options)
-
-    def build(read: Table, settled: Options) -> Reading[Sample]:
-        reading = _reading((events if settled["layout"] == "events" else wide)(read, settled), settled)
+    def build(table: Table, settled: Options) -> Reading[Sample]:
+        reading = _reading((events if settled["layout"] == "events" else wide)(table, settled), settled)
         return replace(reading, value=replace(reading.value, table=table))
 
-    fault = f"None of the columns {listed(table.names)} seems to hold symbols. Choose some."
-    return read_as(table, build, choose([_candidates(table, options)], options, fault))
+    return read_best(
+        content, options, _proposals, build, "None of the columns {} seems to hold symbols. Choose some."
+    )
 
 
-def _candidates(table: Table, options: Options) -> list[Proposal]:
+def _proposals(table: Table, options: Options) -> list[Proposal]:
     layout = options.get("layout") or (
         "wide" if "columns" in options else "events" if options.keys() & {"id", "time", "symbol"} else None
     )
     if layout not in (None, *TABLE_LAYOUTS):
         raise InputError(f"This is a table, so its layout is events or wide, not {layout}.")
     blocks = [] if layout == "events" or "columns" in options else list(step_blocks(table))
-    steps = {column for block, support in blocks for column in block if support >= 13}
-    found = [] if layout == "events" else list(wide_candidates(table, blocks, options))
-    return found if layout == "wide" else [*found, *event_candidates(table, steps, options)]
+    steps = {column for block, support in blocks for column in block if support >= SURE}
+    found = [] if layout == "events" else list(wide_proposals(table, blocks, options))
+    return found if layout == "wide" else [*found, *event_proposals(table, steps, options)]
 
 
 def _as_sample(found: Found, options: Options) -> Sample:

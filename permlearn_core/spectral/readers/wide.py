@@ -17,7 +17,7 @@ from permlearn_core.tables.table import Table
 _SAMPLE_ROWS = 200
 
 
-def wide_candidates(
+def wide_proposals(
     table: Table, blocks: Sequence[tuple[list[int], float]], options: Options
 ) -> Iterator[Proposal]:
     if "columns" in options:

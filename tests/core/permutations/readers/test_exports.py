@@ -60,6 +60,15 @@ def lane(t, name):
         results("race,driver,pos", lambda t, p, name: [RACES[t] if p == 1 else "", name, p]),
         results("race,driver,pos", lambda t, p, name: [RACES[t], name, "DNF" if p == 4 else p]),
         results("race,driver,pos", lambda t, p, name: [RACES[t], name, 0 if (t, p) == (1, 4) else p]),
+        as_text(
+            [
+                ["Sailor", *RACES],
+                *(
+                    [name, *(order.index(name) + 1 for order in ORDERS)]
+                    for name in ["Kai", "Ida", "Lea", "Jon"]
+                ),
+            ]
+        ),
         grid("Rank these, best first [{}]", str),
         grid("{}", "Choice {}".format),
         grid("{}", "#{}".format, when=["2026-01-02", "", "2026-01-04", "2026-01-05"]),
@@ -86,15 +95,6 @@ def test_the_cells_settle_it(text):
     [
         results("a,b,c,d", lambda t, p, name: [RACES[t], lane(t, name), name, p]),
         results("x,y,z", lambda t, p, name: [RACES[t], name, 9.5 - p]),
-        as_text(
-            [
-                ["Sailor", *RACES],
-                *(
-                    [name, *(order.index(name) + 1 for order in ORDERS)]
-                    for name in ["Kai", "Ida", "Lea", "Jon"]
-                ),
-            ]
-        ),
         grid("{}", lambda place: 0 if place == 4 else place),
         grid("Lunch [{}]", str, **{f"Dinner [{name}]": [lane(t, name) for t in range(4)] for name in NAMES}),
         as_text(

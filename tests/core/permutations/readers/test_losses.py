@@ -5,7 +5,7 @@ import pytest
 
 from permlearn_core import InputError
 from permlearn_core.permutations import inspect_losses, read_losses
-from permlearn_core.permutations.readers.losses import holds_losses
+from permlearn_core.permutations.readers.crossings import holds_losses
 from permlearn_core.tables import Question
 from permlearn_core.tables.loading import read_table
 from tests.core.tables.generating import KINDS

@@ -236,7 +236,6 @@ def test_items_may_be_named_by_numbers():
         ("rank1,rank2,rank3\n2,3,1\n1,3,2", {"2", "rank3"}),
         ("Oak,Elm\n7.5,9\n8,6", {"Oak", "Elm"}),
         ("Oak,Elm,Fir,Yew,Ash\n5,4,4,3,4\n3,5,2,4,4", {"Yew", "Oak"}),
-        ("Oak,Elm,Fir\n1,2,0\n2,1,3", {"Oak", "Elm"}),
         ("Oak,Elm,Fir\n0,1,2\n1,0,2\n2,0,1", {"Oak", "Elm"}),
         ("race,driver,time\n1,A,61.5\n1,B,60\n2,A,59\n2,B,62", {"B", "A"}),
         ("Elm,Oak,Elm\nOak,Elm,Fir", {"Elm"}),

@@ -178,7 +178,7 @@ def test_options_override_what_is_inferred():
         ("2 1\n2 0 1\n1 0", "alphabet of 1", [("2", "1")]),
         ("s1,s2,s3\na,,b\nb,a,a", "Line 2, column “s2”, is blank in the middle", [("a", "b")]),
         ("s1,s2,s3\na,b,NA\nb,NA,NA", "mark a blank", [("a", "b"), ("a", "b", "NA")]),
-        ("user,page,time_on_page\nx,in,30\nx,out,5", "do not settle", [("out", "in"), ("in", "out")]),
+        ("user,page,time_on_page\nx,in,30\nx,out,5", "do not settle", [("in", "out"), ("out", "in")]),
         ("user,step,page,time\nx,1,in,30\nx,2,out,5", "do not settle", [("in", "out"), ("out", "in")]),
         (
             "case,a,b,state\n1,3,3,y\n1,1,2,x\n2,1,3,y\n2,4,4,x",
