@@ -24,11 +24,11 @@ _WORDS = {
     "item": "item candidate alternative option driver rider runner athlete player product name orig(in)? "
     "from row",
     "group": "team club country nation(ality)? constructor verein equipe equipo squadra",
-    "place": "rank(ing)? place position pos finish overall result placing preference choice pick platz(ierung)? rang wahl "
-    "classement choix puesto posicion posizione posicao plaats miejsce место 順位 名次",
+    "place": "rank(ing)? place position pos finish overall result placing preference choice pick rang wahl "
+    "platz(ierung)? classement choix puesto posicion posizione posicao plaats miejsce место 順位 名次",
     "best": "best top most highest favou?rite winner gold",
     "worst": "worst least lowest last bottom",
-    "draw": "start.* grid lane bib draw seed qualifying previous last bahn couloir grille dorsal dossard parrilla",
+    "draw": "start.* grid lane bib draw seed qualifying previous last bahn couloir grille dorsal parrilla",
     "score": "score points pts rating votes gain reward profit utility stars relevance punkte? puntos punti",
     "loss": "loss cost penalty errors? golf",
     "slot": "position pos place slot dest(ination)? to col(umn)? task",

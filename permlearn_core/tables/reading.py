@@ -73,7 +73,7 @@ def weighed(evidence: Iterable[tuple[float, object]]) -> float:
 
 
 def certainty(nats: float) -> float:
-    """The support of a fit that is `nats` beyond chance. It levels off, since two readings can both be sure."""
+    """The support of a fit that is `nats` beyond chance. It levels off: two readings can both be sure."""
     return 3 + (SURE - 3) * math.tanh(nats / (SURE - 3))
 
 

@@ -42,48 +42,48 @@ def step_blocks(table: Table) -> Iterator[tuple[list[int], float]]:
         yield from _unnamed_steps(sample, stock)
         return
     for family in headings.series(table.names):
-        # Headings such as Q1 to Q9 may number columns that hold quite different things.
-        names, kinds = table.named(family), {table.kinds[each] for each in family} - {"empty"}
-        is_telling = headings.name_places(names) or headings.name_trials(names) or names[0].isdecimal()
-        strays = [
-            each for each in family if np.ptp(sample.codes[:, each]) and not _recurs(sample, each, family)
-        ]
-        is_mostly_shared = 4 * len(strays) < len(family)
-        lacks_first = re.search(r"(?<!\d)2\D*$|econd", names[0]) and stock[family[0] - 1] == stock[family[0]]
-        if "dates" not in kinds and (is_telling or len(kinds) == 1):
-            is_sure = is_telling or (
-                is_mostly_shared if len(family) < len(stock) else not strays and kinds == {"text"}
-            )
-            yield family, _support(family) + (0 if lacks_first else 3) if is_sure else _UNVOUCHED
+        if support := _as_series(sample, family, stock):
+            yield family, support
     runs = [list(run) for _, run in groupby(range(len(stock)), stock.__getitem__)]
     for at, run in enumerate(runs):
         if run[1:]:
-            yield from _around(sample, runs[at::-1][1:], run, runs[at + 1 :])
+            yield from _around(sample, runs, at)
     if (words := [each for each in table.of_kind("text") if not _names_the_rows(sample, each)])[1:]:
         yield words, _UNVOUCHED
 
 
-def _around(
-    table: Table, before: list[list[int]], run: list[int], after: list[list[int]]
-) -> Iterator[tuple[list[int], float]]:
-    """A run of columns with one stock, less an end or with its neighbours: items may keep to their places."""
+def _as_series(table: Table, family: list[int], stock: list[int]) -> float:
+    """Headings such as Q1 to Q9, and above all V1 to V9 over every column, may number unlike things."""
+    names, kinds = table.named(family), {table.kinds[each] for each in family} - {"empty"}
+    is_telling = headings.name_places(names) or headings.name_trials(names) or names[0].isdecimal()
+    if "dates" in kinds or not (is_telling or len(kinds) == 1):
+        return 0.0
+    strays = [each for each in family if np.ptp(table.codes[:, each]) and not _recurs(table, each, family)]
+    if not is_telling and len(family) == len(stock) and (strays or kinds != {"text"}):
+        return _UNVOUCHED
+    lacks_first = re.search(r"(?<!\d)2\D*$|econd", names[0]) and stock[family[0] - 1] == stock[family[0]]
+    is_sure = is_telling or 4 * len(strays) < len(family)
+    return _support(family) + (3 * (not lacks_first) if is_sure else -5 if strays == family else -1)
 
-    def ends(neighbours: list[list[int]], end: int) -> Iterator[tuple[set[int], float]]:
+
+def _around(table: Table, runs: list[list[int]], at: int) -> Iterator[tuple[list[int], float]]:
+    """A run of columns with one stock, less an end or with its neighbours: items may keep to their places."""
+    run = runs[at]
+
+    def changes(neighbours: list[list[int]], end: int) -> Iterator[tuple[set[int], float]]:
         columns, cost = set[int](), 0.0
-        yield set(), 0.0
-        yield {end}, 1.0 if _is_odd(table, end, run) else 5.5
-        for other in neighbours[:_MOST_NEIGHBOURS]:
-            if table.kinds[other[0]] not in (table.kinds[run[0]], "empty") or _names_the_rows(
-                table, other[0]
-            ):
+        yield from [(columns, cost), ({end}, 1.0 if _is_odd(table, end, run) else 5.5)]
+        for first, *rest in neighbours[:_MOST_NEIGHBOURS]:
+            if table.kinds[first] not in (table.kinds[end], "empty") or _names_the_rows(table, first):
                 return
-            is_steady = other[1:] or not np.ptp(table.codes[:, other[0]]) or _recurs(table, other[0], run)
-            columns, cost = {*columns, *other}, max(cost, 1 if is_steady else min(3, len(table) / 2))
+            is_tail = first > end and not table.codes[:, end].all()
+            is_alike = rest or is_tail or not np.ptp(table.codes[:, first]) or _recurs(table, first, run)
+            columns, cost = {*columns, first, *rest}, max(cost, 1 if is_alike else min(3, len(table) / 2))
             yield columns, cost
 
-    for (left, left_cost), (right, right_cost) in product(ends(before, run[0]), ends(after, run[-1])):
-        if len(columns := sorted({*run} ^ left ^ right)) > 1:
-            yield columns, _support(columns) - max(left_cost, right_cost) - 0.1 * bool(left and right)
+    for left, right in product(changes(runs[:at][::-1], run[0]), changes(runs[at + 1 :], run[-1])):
+        if len(columns := sorted({*run} ^ left[0] ^ right[0])) > 1:
+            yield columns, _support(columns) - max(left[1], right[1])
 
 
 def _is_odd(table: Table, column: int, run: list[int]) -> bool:

@@ -22,14 +22,14 @@ def loss_proposals(table: Table, options: Options) -> Iterator[Proposal]:
     for trial, item, position in [*_crossings(table, options, 1)] or _crossings(table, options, 2):
         evidence = [
             (8 * min(1, len(table) / (trial.count * item.count * position.count)), True),
-            (2, item.count == position.count),
+            (1.5, item.count == position.count),
             (4, trial.holds("dates")),
             (
                 3,
                 item.holds("text")
                 and counts_up(np.unique(table.glance(position.columns, position.first_rows))),
             ),
-            (2.5, trial.runs < min(item.runs, position.runs)),
+            (3.5, trial.runs == trial.count),
             (0.5, item.runs < position.runs),
             (2, trial.hints("when") or trial.hints("trial")),
             (2, item.hints("item")),
@@ -55,7 +55,7 @@ def holds_losses(table: Table) -> bool:
                 pd.factorize((a.of_row * b.count + b.of_row)[_SAMPLE])[0] for a, b in combinations(keys, 2)
             ]
             as_places = (
-                fits(table.glance(each, _SAMPLE), group).sum() for each in others for group in groups
+                fits(table.glance(each, _SAMPLE), group)[0].sum() for each in others for group in groups
             )
             if others and all(table.kinds[each] != "text" for each in others) and max(as_places) <= 0:
                 return True
@@ -101,7 +101,7 @@ def _varied(table: Table, columns: Sequence[int], keys: Sequence[Key]) -> list[i
 
 
 def _values(table: Table, keys: Sequence[Key], options: Options) -> Iterator[tuple[Options, str, float]]:
-    """The columns, and the shares of one count in another, that could be the loss; in words; and their support."""
+    """Each column, or share of one in another, that could be the loss; in words; and its support."""
     if "value" in options:
         yield {}, quoted(str(options["value"])), 0.0
         return

@@ -3,6 +3,7 @@
 A block of columns fits if its rows run from 1. Other answers and other questions may stand beside it.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, compress, product
 
@@ -16,7 +17,7 @@ from permlearn_core.permutations.readers.entries import Entries
 from permlearn_core.permutations.readers.trials import ROW_ROLES, Schedule, one_per_row
 from permlearn_core.tables import headings
 from permlearn_core.tables.cells import folded
-from permlearn_core.tables.headings import hints
+from permlearn_core.tables.headings import hints, means
 from permlearn_core.tables.keys import MOST_KEYS, Key, check_widths, complete_rows, row_numbers
 from permlearn_core.tables.reading import Options, Proposal, certainty, quoted, weighed
 from permlearn_core.tables.steps import span
@@ -30,30 +31,18 @@ _SCORES = 4.5
 def rank_proposals(table: Table, options: Options) -> Iterator[Proposal]:
     sample = table.take(slice(None, None, len(table) // max(_SAMPLE_CELLS // len(table.names), 10) + 1))
     values, numeric = places.glance(sample, range(len(table.names))), _numeric(table, options)
-    flags = [each for each in numeric if np.isin(values[:, each], (0, 1)).all() and _is_numbered(table, each)]
-    if "columns" in options:
-        blocks = {tuple(numeric)} if numeric[1:] else set()
-    elif len(flags) > max(5, len(table.names) - 4):
-        raise InputError(
-            "The columns hold only 0 and 1, as in a one-hot table with a column for each item and rank. "
-            "That format is not read. Export a column for each item, holding its rank."
-        )
-    else:
+    blocks, scores = {tuple(numeric)}, [(numeric, 0.0)]
+    if "columns" not in options:
+        _refuse_one_hot(table, values, numeric)
         # Labels such as "Choice 2" are ranks under headings that name the items.
-        worded = [
-            each for each in table.of_kind("text") if table.has_header and np.isfinite(values[:, each]).any()
-        ]
-        blocks = _blocks(table, values, numeric) | _blocks(table, values, worded)
-    found = list(_as_ranks(table, values, blocks, options))
-    scores = [(numeric, 0.0)] if "columns" in options else _score_columns(table, values, numeric)
-    ways = (places.LOWER, places.HIGHER)
-    as_scores = [
-        (each, way, _SCORES + less - 3 * any({*each} & {*block} for block, _, _ in found))
-        for each, less in scores
-        for way in ways
-        if each[1:]
-    ]
-    for block, way, support in [*found, *as_scores]:
+        worded = [each for each in table.of_kind("text") if np.isfinite(values[:, each]).any()]
+        blocks = _blocks(table, values, numeric) | _blocks(table, values, worded if table.has_header else [])
+        scores = _score_columns(table, values, numeric)
+    found = list(_as_ranks(table, values, sorted(block for block in blocks if block[1:]), options))
+    ranked = {column for block, _, _ in found for column in block}
+    for (block, less), way in product(scores, (places.LOWER, places.HIGHER)):
+        found += [(block, way, _SCORES + less - 3 * bool(ranked & {*block}))] if block[1:] else []
+    for block, way, support in found:
         names = table.named(block)
         support -= weighed([(2.5, headings.name_trials(names)), (3, headings.name_places(names))])
         label = f"{len(table):,} rows rank {span(table, block)}: {places.in_words({**way, **options})}"
@@ -66,51 +55,55 @@ def _numeric(table: Table, options: Options) -> list[int]:
     return table.given(options, "columns") or free
 
 
+def _refuse_one_hot(table: Table, values: Floats, numeric: list[int]) -> None:
+    flags = [each for each in numeric if np.isin(values[:, each], (0, 1)).all() and _is_numbered(table, each)]
+    if len(flags) > max(5, len(table.names) - 4):
+        raise InputError(
+            "The columns hold only 0 and 1, as in a one-hot table with a column for each item and rank. "
+            "That format is not read. Export a column for each item, holding its rank."
+        )
+
+
 def _as_ranks(
-    table: Table, values: Floats, blocks: set[tuple[int, ...]], options: Options
+    table: Table, values: Floats, blocks: list[tuple[int, ...]], options: Options
 ) -> Iterator[tuple[list[int], Options, float]]:
-    """Each block that fits, a way to take it, and its support. Blocks that overlap compete by their fit."""
-    fits = {block: _fit(values[:, block], options) for block in sorted(blocks)}
-    labels = {each for each in set().union(*blocks) if each < MOST_KEYS and _is_label(table, each, values)}
-    worth = {block: fit + 0.5 * len(block) - 3.5 * len(labels & {*block}) for block, (fit, _) in fits.items()}
-    for block, (fit, ways) in fits.items():
-        behind = max(worth[other] for other in fits if not {*other}.isdisjoint(block)) - worth[block]
+    """Each block that fits, a way to take it, and its support. Blocks that overlap compete by their flaws."""
+    fits = {block: fit for block in blocks if (fit := places.by_row(values[:, block], options)).nats > 0}
+    costs = {block: fit.flaws + _oddness(table, values, block) for block, fit in fits.items()}
+    for block in fits:  # Items may keep to the last places, so a part must fit better than the whole.
+        costs[block] += 2.5 * any({*block} < {*other} for other in fits)
+    for block, fit in fits.items():
         names, label = table.named(block), table.texts[table.codes[:, block[0]].max()]
-        is_worded = table.kinds[block[0]] == "text" and (
-            hints(label, "place") or not headings.words_in(label)
-        )
-        support = (
-            certainty(fit)
-            + 2
-            - 1.5 * behind
-            + weighed(
-                [
-                    (-3, len(block) == 2 and any(each[2:] and fits[each][0] > 0 for each in fits)),
-                    (5, is_worded),
-                ]
-            )
-        )
-        # An item that nobody ranked has an empty column, among the others or under the same question.
-        stems = {headings.stem(name) for name in names} - {""}
-        empty = [] if "columns" in options else table.of_kind("empty")
-        unranked = [
-            each
-            for each in empty
-            if ({headings.stem(table.names[each])} == stems if stems else block[0] < each < block[-1])
+        is_worded = table.kinds[block[0]] == "text"
+        evidence = [
+            (certainty(fit.nats) + 2, True),
+            (min(cost for other, cost in costs.items() if {*other} & {*block}) - costs[block], True),
+            (-3, len(block) == 2 and max(map(len, fits)) > 2),
+            (5, is_worded and (hints(label, "place") or not headings.words_in(label))),
         ]
-        items = sorted([*block, *unranked]) if unranked else list(block)
-        are_scores = all(hints(name, "score") for name in headings.without_stem(names))
-        ways = [way for way in ways if way != places.HIGHER or not hints(names[0], "place")]
-        for way in [*ways, *[places.HIGHER] * are_scores] if fit > 0 else []:
-            yield items, way, support
-        # After so many rows, a column that always holds the last place may be no item at all.
-        varied = [each for each in block if (values[:, each] != len(block)).any()]
-        if len(table) > 10 and 2 < len(varied) < len(block) and not stems and "columns" not in options:
-            yield varied, ways[0], support - 1
+        ways = [way for way in fit.ways if way != places.HIGHER or not hints(names[0], "place")]
+        ways += [places.HIGHER] if all(hints(name, "score") for name in headings.without_stem(names)) else []
+        items = list(block) if "columns" in options else _with_the_unranked(table, block)
+        yield from ((items, way, weighed(evidence)) for way in ways)
 
 
-def _fit(values: Floats, options: Options) -> tuple[float, list[dict[str, object]]]:
-    return places.as_places(values.ravel(), np.arange(len(values)).repeat(values.shape[1]), options)
+def _oddness(table: Table, values: Floats, block: tuple[int, ...]) -> float:
+    """Items stand side by side, under one question, and in many rows their ranks change."""
+    stems = Counter(headings.stem(name) for name in table.named(block))
+    evidence = [
+        (3.5 * sum(_is_label(table, each, values) for each in block[:MOST_KEYS]), True),
+        (5, len(stems) > 1 and any(stem and count > 2 for stem, count in stems.items())),
+        (1.5, any(table.kinds[each] != "empty" for each in {*range(block[0], block[-1])} - {*block})),
+        (2, len(table) > 10 and "" in stems and (values[:, block] == len(block)).all(axis=0).any()),
+    ]
+    return weighed(evidence)
+
+
+def _with_the_unranked(table: Table, block: tuple[int, ...]) -> list[int]:
+    """An item that nobody ranked has an empty column: under the same question, or else among the others."""
+    stem, empty = headings.stem(table.names[block[0]]), table.of_kind("empty")
+    asked = [each for each in empty if headings.stem(table.names[each]) == stem]
+    return sorted([*block, *(each for each in asked if stem or block[0] < each < block[-1])])
 
 
 def _could_be_places(table: Table, column: int, values: Floats, count: int) -> bool:
@@ -127,10 +120,10 @@ def _is_numbered(table: Table, column: int) -> bool:
 def _is_label(table: Table, column: int, values: Floats) -> bool:
     """Whether it numbers, dates or weighs its row. A magazine called Time has scores with fractions."""
     name = table.names[column]
-    is_named = any(headings.means(name, role) for role in ("when", "trial", "owner", "count"))
+    is_named = any(means(name, role) for role in ("when", "trial", "owner", "count"))
     is_named = is_named and not _is_numbered(table, column) and not (values[:, column] % 1 > 0).any()
     is_index = row_numbers(table, column) and (len(table) > 3 or (table.has_header and name == "Column 1"))
-    return is_named or is_index or headings.means(name, "weight")
+    return is_named or is_index or means(name, "weight")
 
 
 def _blocks(table: Table, values: Floats, columns: list[int]) -> set[tuple[int, ...]]:
@@ -153,15 +146,15 @@ def _blocks(table: Table, values: Floats, columns: list[int]) -> set[tuple[int, 
     blocks |= {tuple(compress(pool, [each == stem for each in stems])) for stem in sorted(set(stems))[:20]}
     blocks = {block for block in blocks if len(block) > (2 if len(table) < 8 else 1)}
     plain = tuple(each for each in pool if each >= MOST_KEYS or not _is_label(table, each, values))
-    return blocks | {block for block in (tuple(pool), plain) if block[1:]}
+    return blocks | {tuple(pool), plain}
 
 
-def _score_columns(table: Table, values: Floats, numeric: list[int]) -> Iterator[tuple[list[int], float]]:
+def _score_columns(table: Table, values: Floats, numeric: list[int]) -> list[tuple[list[int], float]]:
     """Scores lie in one range, and are neither row numbers nor totals."""
     numeric = [column for column in numeric if np.isfinite(values[:, column]).any()]
     plain = [column for column in numeric if not _is_label(table, column, values)]
     if len(numeric) < 2:
-        return
+        return []
     filled = np.nan_to_num(values[:, plain or numeric])
     rest, slack = filled.sum(axis=1, keepdims=True) - filled, filled.std(axis=1).mean() / 20
     is_total = np.isclose(filled, rest) | (np.abs(filled - rest / max(len(plain) - 1, 1)) < slack)
@@ -171,40 +164,36 @@ def _score_columns(table: Table, values: Floats, numeric: list[int]) -> Iterator
     alike = list(compress(numeric, (lows <= np.median(highs[usual])) & (highs >= np.median(lows[usual]))))
     choices = [(sorted({*plain} & {*alike}), 0.0), (plain, -1.0), (alike, -2.1)]
     choices += [(sorted(family), 0.5) for family in headings.series(table.names) if {*family} < {*numeric}]
-    yield from (choice for choice in choices if len(choice[0]) > 1)
+    return [choice for choice in choices if len(choice[0]) > 1]
 
 
 def across_proposals(table: Table, options: Options) -> Iterator[Proposal]:
-    numeric = _numeric(table, options)
+    numeric, naming = _numeric(table, options), table.given(options, "item")
     if not (1 < len(table) <= MOST_ITEMS and numeric[1:] and (table.has_header or "layout" in options)):
         return
     keys = [Key.of(table, [column]) for column in table.of_kind("text")[:5]]
-    named = (
-        [Key.of(table, table.columns(options["item"]))]
-        if "item" in options
-        else [key for key in keys if key.count == len(table)]
-    )
-    values = places.glance(table, range(len(table.names))) if named else np.empty((0, len(table.names)))
-    trials = [
-        each
-        for each in numeric
-        if not headings.means(table.names[each], "place") or _is_numbered(table, each)
-    ]
-    placed = [each for each in trials if named and _fit(values[:, [each]].T, {})[0] > 0]
-    choices = [
-        *_score_columns(table, values, numeric),
-        *[(placed, -1.0)] * (2 * len(placed) > max(len(numeric), 2)),
-    ]
-    for item, (columns, less) in product(named, [(numeric, 0.0)] if "columns" in options else choices):
-        names, (fit, ways) = table.named(columns), _fit(values[:, columns].T, options)
+    if not (items := [Key.of(table, naming)] if naming else [key for key in keys if key.count == len(table)]):
+        return
+    values, choices = places.glance(table, range(len(table.names))), [(numeric, 0.0)]
+    if "columns" not in options:
+        overall = [each for each in numeric if means(table.names[each], "place") > _is_numbered(table, each)]
+        placed = [
+            each
+            for each in numeric
+            if each not in overall and places.by_row(values[:, [each]].T, {}).nats > 0
+        ]
+        choices = _score_columns(table, values, numeric)
+        choices += [(placed, -1.0)] if 2 * len(placed) > max(len(numeric), 2) else []
+    for item, (columns, less) in product(items, choices):
+        names, fit = table.named(columns), places.by_row(values[:, columns].T, options)
         evidence = [
-            (less + (certainty(fit) + 3 if fit > 0 else _SCORES - 1), True),
+            (less + (certainty(fit.nats) + 3 if fit.nats > 0 else _SCORES - 1), True),
             (2.5 if headings.name_trials(names) else -1.5, True),
             (1, item.hints("item") or item.hints("group")),
             (-2.5, item.hints("trial") or item.hints("owner")),
             (-3, len(columns) == 2),
         ]
-        for way in ways if fit > 0 else (places.LOWER, places.HIGHER):
+        for way in fit.ways if fit.nats > 0 else (places.LOWER, places.HIGHER):
             words = places.in_words({**way, **options})
             label = f"{item.counted('item')} are ranked in each of {span(table, columns)}: {words}"
             roles = {"layout": "across", "item": item.option, "columns": names, **way}
@@ -229,7 +218,7 @@ def grid_entries(table: Table, options: Options) -> Entries:
         _check_named_once(table, columns)
         names = names if table.has_header else [f"Item {number + 1}" for number in range(len(columns))]
         schedule = one_per_row(table, np.isfinite(values).sum(axis=1) > 0, columns, options, values)
-    cut_short = None if _fit(values[:100], {})[0] >= 0 and not is_across else False
+    cut_short = None if places.by_row(values[:100], {}).nats >= 0 and not is_across else False
     notes = [f"In the columns, {places.in_words(options)}."]
     lines = table.lines[rows.ravel()]
     return Entries(trial.ravel(), item.ravel(), values.ravel(), lines, names, schedule, cut_short, notes)

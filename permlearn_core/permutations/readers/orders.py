@@ -10,7 +10,7 @@ from permlearn_core.arrays import Ints
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.limits import MOST_ITEMS
 from permlearn_core.permutations.readers.entries import Entries
-from permlearn_core.permutations.readers.places import as_places, is_marked
+from permlearn_core.permutations.readers.places import by_row, is_marked
 from permlearn_core.permutations.readers.trials import ROW_ROLES, one_per_row
 from permlearn_core.tables import headings
 from permlearn_core.tables.cells import Codes, Ragged, distinct, folded, parts_of
@@ -87,8 +87,8 @@ def _as_item_numbers(table: Table, columns: Sequence[int], support: float) -> fl
         return 0.0
     if np.nanmax(values, initial=0) > len(columns):
         return min(support, 8.0)
-    fit = as_places(values.ravel(), np.arange(len(values)).repeat(len(columns)), {})[0]
-    return min(support + 2, certainty(fit) + 2) - 8 * _repeats(table.codes[:, columns])
+    fit = by_row(values, {})
+    return certainty(fit.nats) + 2 - (0 if fit.nats > 0 else 3) - 8 * _repeats(table.codes[:, columns])
 
 
 def _list_mark(table: Table, column: int) -> tuple[str, float]:
@@ -97,7 +97,7 @@ def _list_mark(table: Table, column: int) -> tuple[str, float]:
     for mark in ";>,| ":
         lists = [[part.strip() for part in parts_of(text, mark) if part.strip()][:30] for text in cells]
         lists = [parts for parts in lists if len(parts) > 1]
-        if 2 * len(lists) > len(cells):
+        if (2 if mark in ", " else 5) * len(lists) > len(cells):
             pairs = {pair for parts in lists for pair in combinations(parts, 2)}
             recur = 1.5 * len(set().union(*lists)) <= sum(map(len, lists))
             varies = recur and any((b, a) in pairs for a, b in pairs if a != b)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from permlearn_core.tables.cells import Codes, Texts, folded
 from permlearn_core.tables.reading import Options, Question
 from permlearn_core.tables.table import WORD, Table, several
 
-LOWER, HIGHER = {"better": "lower"}, {"better": "higher"}
+LOWER: Options = {"better": "lower"}
+HIGHER: Options = {"better": "higher"}
 HIGH_MARKS = (99, 999, 9999)
 
 _SHARED_PLACE = re.compile(r"(?:T-?|=|#|P)\d+|\d+(?:[=T°ºª]| ?[-–(=:.] ?\D+)")
@@ -32,8 +33,19 @@ def tiers(values: Floats, trial: Ints) -> tuple[Floats, Floats, Floats]:
     return found[0], found[1], found[2]
 
 
-def fits(values: Floats, trial: Ints) -> Floats:
-    """By how many nats each trial's numbers beat chance at running from 1. Negative if they do not."""
+class Fit(NamedTuple):
+    """By how many `nats` some numbers beat chance as places, and their `flaws`: ties and, worse, gaps.
+
+    `ways` has the options under which they are places, the likeliest first.
+    """
+
+    nats: float
+    flaws: float
+    ways: Sequence[Options] = (LOWER,)
+
+
+def fits(values: Floats, trial: Ints) -> tuple[Floats, Floats]:
+    """The nats and the flaws of each trial. Its k numbers run from 1 by chance once in about e^(0.9 k)."""
     count, known = int(trial.max(initial=0)) + 1, np.isfinite(values)
     values, trial = values[known], trial[known]
     first, last, tier = tiers(values, trial)
@@ -44,31 +56,37 @@ def fits(values: Floats, trial: Ints) -> Floats:
 
     is_exact = always(values == first) | always(values == (first + last) / 2) | always(values == last)
     is_near = always((values >= tier) & (values <= first * 1.5 + 0.5) & (values % 1 == 0))
-    worth = 0.9 * np.maximum(
-        levels - 1, 0
-    )  # k numbers from 1 to k are all different once in about e^(0.9 k).
+    most = 0.9 * np.maximum(levels - 1, 0)
     ways = [is_exact & (levels == size), is_exact & (levels > 1), is_near & (3 * levels >= 2 * size)]
-    return np.select(ways, [worth, worth - 0.7, worth / 3 - 0.8], -2.5)
+    nats = np.select(ways, [most, most - 0.7, most / 3 - 0.8], -2.5)
+    return nats, np.select([*ways[:2], always(values == tier)], [0, 0.7, 1], 3)
 
 
-def as_places(values: Floats, trial: Ints, options: Options) -> tuple[float, list[dict[str, Any]]]:
-    """How well the values fit as places, in nats, and the ways to take them, the likeliest first.
+def as_places(values: Floats, trial: Ints, options: Options) -> Fit:
+    """0, -99 or 999 can stand for no place. Zeros can also be first places, or the least of some points."""
 
-    0, -99 or 999 can stand for no place. Zeros can also be first places, or the least of some points.
-    """
+    def fit(places: Floats) -> Fit:
+        return Fit(*(float(each.sum()) for each in fits(places, trial)))
+
     is_high = np.isin(values, HIGH_MARKS)
     is_code = (values <= 0) | (is_high & (values > np.nanmax(values[~is_high], initial=0) + 1))
-    codes = np.unique(values[is_code])
-    if not 0 < len(codes) <= 3 or (codes % 1).any() or codes[0] < -9999 or options.get("better") == "higher":
-        return float(fits(values, trial).sum()), [LOWER]
-    coded, from_zero = (
-        float(fits(each, trial).sum()) for each in (values + np.where(is_code, np.nan, 0), values + 1)
-    )
-    ways = [{**LOWER, "unranked": codes.astype(int).tolist()}]
-    if codes.tolist() == [0] and from_zero > max(coded, 0):
-        ways = [{**LOWER, "unranked": []}, *([] if "better" in options else ways)]
-    may_be_points = codes.tolist() == [0] and len(set(trial[values == np.nanmax(values)])) > trial.max()
-    return max(coded, from_zero), [*ways, HIGHER] if may_be_points else ways
+    codes = np.unique(values[is_code]).tolist()
+    if (
+        not 0 < len(codes) <= 3
+        or any(code % 1 or code < -9999 for code in codes)
+        or HIGHER.items() <= options.items()
+    ):
+        return fit(values)
+    best, ways = fit(np.where(is_code, np.nan, values)), [{**LOWER, "unranked": list(map(int, codes))}]
+    if codes == [0] and (from_zero := fit(values + 1)).nats > max(best.nats, 0):
+        best, ways = from_zero, [{**LOWER, "unranked": []}, *([] if "better" in options else ways)]
+    may_be_points = codes == [0] and len(set(trial[values == np.nanmax(values)])) > trial.max()
+    return best._replace(ways=[*ways, HIGHER] if may_be_points else ways)
+
+
+def by_row(values: Floats, options: Options) -> Fit:
+    """`as_places`, where each row is a trial."""
+    return as_places(values.ravel(), np.arange(len(values)).repeat(values.shape[1]), options)
 
 
 def in_words(options: Options) -> str:
@@ -109,7 +127,7 @@ def results(table: Table, columns: Sequence[int], trial: Ints, options: Options)
             f"{table.cell(row, columns[place])}, but words have no order. Write ranks as numbers."
         )
     if words.any() and "words" not in options:
-        is_sound = (fits(values.ravel(), trial.ravel()) >= 0)[trial] & (options["better"] == "lower")
+        is_sound = (fits(values.ravel(), trial.ravel())[0] >= 0)[trial] & (options["better"] == "lower")
         codes = table.codes[:, columns]
         if (odd := words & ~is_sound & ~np.isin(codes, codes[words & is_sound])).any():
             row, place = first_cell(odd).index

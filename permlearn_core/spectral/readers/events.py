@@ -61,7 +61,7 @@ def event_proposals(whole: Table, steps: set[int], options: Options) -> Iterator
         for symbol in sorted(symbols, key=symbols.__getitem__, reverse=True)[:_MOST_TRIED]
     }
     best = {symbol: np.max([(0, 0), *found.values()], axis=0) for symbol, found in gains.items()}
-    most = max([4, *(moves for _, moves in best.values())])
+    most = max([6, *(moves for _, moves in best.values())])
     for symbol, found in gains.items():
         gain, moves = best[symbol]
         own = (

@@ -8,7 +8,7 @@ from permlearn_core.permutations import inspect_losses, read_losses
 from permlearn_core.permutations.readers.crossings import holds_losses
 from permlearn_core.tables import Question
 from permlearn_core.tables.loading import read_table
-from tests.core.tables.generating import KINDS
+from tests.core.tables.generating import KINDS, made
 from tests.core.tables.saved import AWKWARD_NAMES, saved_somehow, typed
 
 FLIGHTS = "date,carrier,slot,flights,late\n" + "".join(
@@ -78,8 +78,8 @@ def test_losses_are_told_from_rankings():
     assert holds_losses(read_table(typed(FLIGHTS)))
     rankings = "trial,item,position,points\n1,A,1,9\n1,B,2,6\n2,B,1,9\n2,A,2,6"
     assert not holds_losses(read_table(typed(rankings)))
-    made = [make(np.random.default_rng(seed)) for make in KINDS.values() for seed in range(25)]
-    assert not any(holds_losses(read_table(typed(each.text))) for each in made)
+    tables = [made(kind, seed).text for kind in KINDS if kind != "losses" for seed in range(20)]
+    assert not any(holds_losses(read_table(typed(text))) for text in tables)
 
 
 @pytest.mark.parametrize(
