@@ -36,7 +36,7 @@ _WORDS = {
     "weight": "weights? wt wgt gewicht poids peso",
     "case": "case session trace sequence visit",
     "owner": "user customer patient person visitor subject participant id client host ip",
-    "symbol": "symbol event action activity state token tag page url word concept aktivitat activite",
+    "symbol": "symbol event action activi.* state token tag page url word concept aktivitat",
     "aside": "resource org lifecycle variant",
     "path": "sequences? seq text sentence string path trace journey dna",
     "forename": "first given forename vorname prenom nombre voornaam nome",

@@ -85,7 +85,7 @@ def choose(proposals: Iterable[Proposal], chosen: Options, fault: str) -> Option
     if any(each.options.items() <= chosen.items() for each in found):
         return chosen  # An answer is final.
     best, rivals, seen = found[0], list[Proposal](), set[Hashable]()
-    for each in takewhile(lambda each: each.support > best.support - 2 * CLEAR_LEAD, found):
+    for each in takewhile(lambda each: each.support > best.support - 2.5 * CLEAR_LEAD, found):
         marks = {repr(sorted({**each.options, **chosen}.items())), each.outcome} - {None}
         rivals += [each] if seen.isdisjoint(marks) else []
         seen |= marks

@@ -21,7 +21,7 @@ _MARKS = MISSING | {"*", "%", "?", "-9", "-99"}
 _SAMPLE_CELLS = 20_000
 _MOST_COMPARED = 400
 _MOST_NEIGHBOURS = 12
-_UNVOUCHED = 2.5
+_UNVOUCHED = 1.5
 
 
 def span(table: Table, columns: Sequence[int]) -> str:
@@ -59,7 +59,7 @@ def _as_series(table: Table, family: list[int], stock: list[int]) -> float:
     if "dates" in kinds or not (is_telling or len(kinds) == 1):
         return 0.0
     strays = [each for each in family if np.ptp(table.codes[:, each]) and not _recurs(table, each, family)]
-    if not is_telling and len(family) == len(stock) and (strays or kinds != {"text"}):
+    if not is_telling and len(family) == len(stock) and (len(set(stock)) > 1 or kinds != {"text"}):
         return _UNVOUCHED
     lacks_first = re.search(r"(?<!\d)2\D*$|econd", names[0]) and stock[family[0] - 1] == stock[family[0]]
     is_sure = is_telling or 4 * len(strays) < len(family)
@@ -78,12 +78,15 @@ def _around(table: Table, runs: list[list[int]], at: int) -> Iterator[tuple[list
                 return
             is_tail = first > end and not table.codes[:, end].all()
             is_alike = rest or is_tail or not np.ptp(table.codes[:, first]) or _recurs(table, first, run)
-            columns, cost = {*columns, first, *rest}, max(cost, 1 if is_alike else min(3, len(table) / 2))
+            columns, cost = (
+                {*columns, first, *rest},
+                max(cost, 1 if is_alike else np.clip(len(table) / 4, 1.5, 3)),
+            )
             yield columns, cost
 
     for left, right in product(changes(runs[:at][::-1], run[0]), changes(runs[at + 1 :], run[-1])):
         if len(columns := sorted({*run} ^ left[0] ^ right[0])) > 1:
-            yield columns, _support(columns) - max(left[1], right[1])
+            yield columns, _support(columns) - max(left[1], right[1]) - 5 * (table.kinds[run[0]] == "numbers")
 
 
 def _is_odd(table: Table, column: int, run: list[int]) -> bool:

@@ -97,7 +97,7 @@ def _list_mark(table: Table, column: int) -> tuple[str, float]:
     for mark in ";>,| ":
         lists = [[part.strip() for part in parts_of(text, mark) if part.strip()][:30] for text in cells]
         lists = [parts for parts in lists if len(parts) > 1]
-        if (2 if mark in ", " else 5) * len(lists) > len(cells):
+        if (2 if mark == " " else 5) * len(lists) > len(cells):
             pairs = {pair for parts in lists for pair in combinations(parts, 2)}
             recur = 1.5 * len(set().union(*lists)) <= sum(map(len, lists))
             varies = recur and any((b, a) in pairs for a, b in pairs if a != b)

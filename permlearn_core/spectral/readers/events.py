@@ -14,7 +14,7 @@ from scipy.special import gammaln
 from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.errors import InputError
 from permlearn_core.spectral.readers.found import Found
-from permlearn_core.spectral.readers.orderings import Ordering, locality, moments_of, orderings
+from permlearn_core.spectral.readers.orderings import Ordering, counts_steps, locality, moments_of, orderings
 from permlearn_core.spectral.sample import MOST_SYMBOLS, check_size
 from permlearn_core.tables.cells import Ragged
 from permlearn_core.tables.headings import CALENDAR, hints, means, words_in
@@ -47,10 +47,12 @@ def event_proposals(whole: Table, steps: set[int], options: Options) -> Iterator
     if len(steps) > _MOST_TRIED:  # So many columns with one stock of names hold no log's ids or symbols.
         keys = [key for key in keys if key.columns[0] not in steps or key.hints("symbol")]
     names = [key for key in keys if not key.holds("dates") and not key.holds("clocks")]
+    ids = {Key.of(table, table.given(options, "id")): 0.0} if "id" in options else _ids(whole, table, keys)
     symbols = {key: _symbol_support(key, names) - 5 * (key.columns[0] in steps) for key in names}
+    for key in symbols:
+        symbols[key] -= 8 * any(counts_steps(each, key.columns[0]) for each in ids)
     if "symbol" in options:
         symbols = {Key.of(table, [table.column(options["symbol"])]): 0.0}
-    ids = {Key.of(table, table.given(options, "id")): 0.0} if "id" in options else _ids(whole, table, keys)
     moments = moments_of(table, options)
     ways = [each for key in ids for each in orderings(key, moments, options)]
     counted = {key: Key.of(whole, key.columns).counted("sequence") for key in ids}
@@ -83,7 +85,7 @@ def event_proposals(whole: Table, steps: set[int], options: Options) -> Iterator
                     - min(gain - own_gain, 6),
                     True,
                 ),
-                (0.9, way.id.count > symbol.count),
+                (0.5, way.id.count > symbol.count),
                 (-1.5, way.closeness < 0.2 and way.id.columns and ids[way.id] < 2),
                 # Of a visit and its visitor, or a case and its channel, the finer wins if it is as good.
                 (-2.5, any(other.closeness > 0.5 or own_gain > 0 for other in finer)),
@@ -117,7 +119,8 @@ def _gains(symbol: Key, way: Ordering) -> tuple[float, float]:
         )  # Durations follow the symbols too.
 
     after_a_move = shares[symbols] / np.maximum(1 - np.append(shares, 0)[before], 1e-9)
-    return gain(before >= 0, shares[symbols]), gain(before != symbols, after_a_move)
+    whole = gain(before >= 0, shares[symbols])
+    return whole, min(whole, gain(before != symbols, after_a_move)) if whole else 0.0
 
 
 def _nats_saved(contexts: Ints, symbols: Ints, chances: Floats) -> float:
@@ -145,7 +148,7 @@ def _refines(key: Key, coarser: Key) -> bool:
 def _symbol_support(key: Key, others: Sequence[Key]) -> float:
     name, rows = key.table.names[key.columns[0]], len(key.of_row)
     evidence = [
-        (1.5, key.holds("text")),
+        (1 if key.holds("text") else -min(2, key.count / 15), True),
         (4.5 if means(name, "symbol") else 4, hints(name, "symbol") and not hints(name, "case")),
         (-3, any(map(key.hints, ("aside", "owner", "case"))) or (key.hints("when") and key.holds("numbers"))),
         (-4 * locality(key), True),
@@ -201,13 +204,9 @@ def _ids(whole: Table, table: Table, keys: Sequence[Key]) -> dict[Key, float]:
 
 
 def _can_hold_symbols(symbol: Key, way: Ordering, is_given: bool) -> bool:
-    """Symbols change within a sequence, and do not just count along it."""
-    table, column = symbol.table, symbol.columns[0]
-    if column in (*way.id.columns, *table.given(way.options, "time")):
-        return False
-    steps = np.diff(table.glance(column)[way.rows])[np.diff(way.id.of_row[way.rows]) == 0]
-    counts = table.kinds[column] == "numbers" and not symbol.hints("symbol") and (steps >= 0).all()
-    return is_given or not (counts or way.id.determines(symbol.of_row))
+    """Symbols change within a sequence."""
+    is_taken = symbol.columns[0] in (*way.id.columns, *symbol.table.given(way.options, "time"))
+    return not is_taken and (is_given or not way.id.determines(symbol.of_row))
 
 
 def events(whole: Table, options: Options) -> Found:

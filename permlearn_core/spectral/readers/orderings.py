@@ -81,8 +81,9 @@ def orderings(key: Key, moments: dict[int, Ints], options: Options) -> Iterator[
             support += 2  # The file vouches for a column that it follows.
         rows = np.lexsort((-position if is_newest_first else position, time, key.of_row))
         closeness = (
-            1.0 if columns and _counts_steps(key, columns[0]) else max(in_file, locality(key, position))
+            2.5 if columns and counts_steps(key, columns[0]) else max(in_file, locality(key, position))
         )
+        closeness *= len(steps) / (len(steps) + 2)  # A few rows lie close by chance.
         settled = {"time": as_option(table, columns)} | ({} if until is None else {"until": until})
         yield Ordering(
             key,
@@ -94,7 +95,7 @@ def orderings(key: Key, moments: dict[int, Ints], options: Options) -> Iterator[
         )
 
 
-def _counts_steps(key: Key, column: int) -> bool:
+def counts_steps(key: Key, column: int) -> bool:
     """Whether its numbers start again from 0 or 1 in each group, and go up by 1."""
     if key.table.kinds[column] != "numbers" or key.count == 1:
         return False
@@ -119,7 +120,7 @@ def _times(key: Key, free: list[int]) -> Iterator[tuple[list[int], float, str | 
             yield [column], _SURE, None
         elif ends:
             yield from (([column], _SURER, until) for until in (table.names[ends[0]], []))
-        elif _counts_steps(key, column):
+        elif counts_steps(key, column):
             yield [column], _SURE, None
         elif np.count_nonzero(np.diff(values[rows])[follows]) >= 0.9 * follows.sum():
             yield [column], _DOUBTFUL, None

@@ -96,7 +96,7 @@ def results_table(rng):
     ]
     order = rng.choice(orders)
     rows = sorted(range(len(records)), key=lambda row: order(records[row]))
-    placed = [r for r in records if not r.is_out]
+    placed = [r for r in records if retired or not r.is_out]
     truth = [
         [[names[r.item] for r in tier] for _, tier in groupby(race, lambda r: r.place)]
         for _, race in groupby(placed, lambda r: r.trial)
@@ -151,6 +151,6 @@ def loss_table(rng):
     days = [date(2026, 1, 1) + timedelta(trial) for trial in trials]
     columns = {"date": days} if has_dates else {"round": [trial + 1 for trial in trials]}
     columns |= {"item": items, "slot": places, "loss": losses, **row_ids(rng, range(len(truth)))}
-    columns |= some(rng, {"constant": "A" * len(truth), "team": [item[0] < "M" for item in items]})
+    columns |= some(rng, {"constant": "A" * len(truth), "team": [names.index(item) // 2 for item in items]})
     # Two columns of names could as well be the places and the items.
     return Made(saved(rng, columns, rng.choice(LANGUAGES)), truth, are_numbered)

@@ -62,7 +62,9 @@ def event_log(rng):
         "age": lambda e: e.age,
         "lifecycle": lambda e: "complete",
         "minutes": lambda e: e.minutes,
-        "office": lambda e: ["Front office", "Back office"][alphabet.index(e.symbol) % 2],
+        "office": lambda e: ["Front office", "Back office"][
+            alphabet.index(e.symbol) % 2 * (len(alphabet) > 4)
+        ],
     }
     time = rng.choice(times)
     others |= {"end": lambda e: (e.when + timedelta(minutes=e.minutes)).strftime(stamp)} if time else {}

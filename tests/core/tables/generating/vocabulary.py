@@ -1,145 +1,20 @@
 """Names for generated tables, and headings in five languages."""
 
-SURNAMES = [
-    "Silva",
-    "Kowalski",
-    "Nguyen",
-    "Okoro",
-    "Haddad",
-    "Larsen",
-    "Tanaka",
-    "Rossi",
-    "Dubois",
-    "Meyer",
-    "Ivanov",
-    "Murphy",
-    "Cohen",
-    "Singh",
-    "Park",
-    "Garcia",
-    "Jones",
-    "Virtanen",
-    "Yilmaz",
-    "Horvat",
-    "Mensah",
-    "Chen",
-    "Lopez",
-    "Berg",
-    "Popescu",
-    "Nagy",
-    "Weber",
-    "Khan",
-    "Evans",
-    "Sato",
-    "Reyes",
-    "Bauer",
-    "Olsen",
-    "Diaz",
-    "Ito",
-    "Moss",
-    "Pratt",
-    "Quinn",
-    "Roth",
-    "Shaw",
-]
-TOWNS = [
-    "Arles",
-    "Bergen",
-    "Cork",
-    "Delft",
-    "Essen",
-    "Faro",
-    "Gent",
-    "Hull",
-    "Izmir",
-    "Jena",
-    "Kiel",
-    "Lodz",
-    "Metz",
-    "Nice",
-    "Oulu",
-    "Pisa",
-    "Quito",
-    "Riga",
-    "Split",
-    "Turku",
-    "Ulm",
-    "Vigo",
-    "Wels",
-    "York",
-    "Zug",
-    "Bari",
-    "Graz",
-    "Linz",
-    "Porto",
-    "Brno",
-]
-FEATURES = [
-    "Price",
-    "Quality",
-    "Design",
-    "Speed",
-    "Service",
-    "Comfort",
-    "Safety",
-    "Brand",
-    "Size",
-    "Colour",
-    "Warranty",
-    "Battery",
-]
-DISHES = [
-    "Pizza",
-    "Sushi",
-    "Tacos",
-    "Curry",
-    "Pad Thai",
-    "Falafel",
-    "Ramen",
-    "Paella",
-    "Burger",
-    "Salad",
-    "Pho",
-    "Dim sum",
-]
-ALPHABETS = [
-    [
-        "Register claim",
-        "Examine",
-        "Check file",
-        "Decide",
-        "Restart",
-        "Pay out",
-        "Reject claim",
-        "Notify",
-        "Archive",
-        "Escalate",
-        "Assign",
-        "Wait",
-        "Resolve",
-        "Close",
-        "Reopen",
-    ],
-    [
-        "/",
-        "/shop",
-        "/shop/a",
-        "/shop/b",
-        "/cart",
-        "/pay",
-        "/help",
-        "/about",
-        "/search",
-        "/login",
-        "/blog",
-        "/faq",
-        "/account",
-        "/deals",
-        "/jobs",
-    ],
-    [str(number) for number in range(1, 16)],
-    [*"ABCDEFGHIJKLMNO"],
-]
+_NAMES = """
+Silva,Kowalski,Nguyen,Okoro,Haddad,Larsen,Tanaka,Rossi,Dubois,Meyer,Ivanov,Murphy,Cohen,Singh,Park,Garcia,\
+Jones,Virtanen,Yilmaz,Horvat,Mensah,Chen,Lopez,Berg,Popescu,Nagy,Weber,Khan,Evans,Sato,Reyes,Bauer,Olsen,\
+Diaz,Ito,Moss,Pratt,Quinn,Roth,Shaw
+Arles,Bergen,Cork,Delft,Essen,Faro,Gent,Hull,Izmir,Jena,Kiel,Lodz,Metz,Nice,Oulu,Pisa,Quito,Riga,Split,\
+Turku,Ulm,Vigo,Wels,York,Zug,Bari,Graz,Linz,Porto,Brno
+Price,Quality,Design,Speed,Service,Comfort,Safety,Brand,Size,Colour,Warranty,Battery
+Pizza,Sushi,Tacos,Curry,Pad Thai,Falafel,Ramen,Paella,Burger,Salad,Pho,Dim sum
+Register claim,Examine,Check file,Decide,Restart,Pay out,Reject claim,Notify,Archive,Escalate,Assign,Wait,\
+Resolve,Close,Reopen
+/,/shop,/shop/a,/shop/b,/cart,/pay,/help,/about,/search,/login,/blog,/faq,/account,/deals,/jobs
+1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
+A,B,C,D,E,F,G,H,I,J,K,L,M,N,O
+"""
+SURNAMES, TOWNS, FEATURES, DISHES, *ALPHABETS = (line.split(",") for line in _NAMES.strip().split("\n"))
 
 # For each role: English, with several wordings; French; Spanish; Polish; Japanese.
 _HEADINGS = """
