@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import accumulate, islice
+from itertools import accumulate, dropwhile, islice
 
 from clevercsv import Detector
 
@@ -14,10 +14,10 @@ from permlearn_core.tables.files import MOST_BYTES
 from permlearn_core.tables.reading import quoted
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", ">": "arrows", " ": "spaces"}
-LINE_LABEL = re.compile(r"^(?:(?:\d+[.)]|[-*•]|[^:]{1,40}?(?::| [-–]))\s+|[^\W\d]\w*:(?=[^\W\d]))(?=\S)")
 
-_EXCEL_HINT = re.compile(r'\s*"?sep=(.)"?[ \t,;]*$', re.MULTILINE | re.IGNORECASE)
-_NAME_AND_COLON = re.compile(r'^[^\W\d][^:"\n]{0,40}:(?= [^:\n]+$)', re.MULTILINE)
+_EXCEL_HINT = re.compile(r'\s*"?sep=."?[ \t,;]*$', re.MULTILINE | re.IGNORECASE)
+_NAMED = r"[^:,;|>\t\n]{1,40}?(?::| [-–])"
+_LABEL = re.compile(rf"(?m)^ *(?:(?:\d+[.)]|[-*•]|{_NAMED})[^\S\n]+|[^\W\d]\w*:(?=[^\W\d]))(?=\S)")
 _COMMENT = re.compile(r"^(#+|%+|//)(?: |$|[A-Za-z-]+:).*", re.MULTILINE)
 _BATCH_ROWS = 256
 _SAMPLE_LINES = 50
@@ -30,9 +30,25 @@ def first_lines(text: str) -> list[str]:
     return [line[0].strip(" ") for line in islice(lines, _SAMPLE_LINES)]
 
 
-def line_label_note(line: str) -> str:
-    label = line.removesuffix(LINE_LABEL.sub("", line)).strip()
-    return f"Labels at the start of the lines, such as {quoted(label)}, are left out."
+def line_labels(text: str) -> list[str]:
+    """The first few names, numbers or bullets, if one is typed before every line below any title.
+
+    The mark that ends a label must not also turn up in the rest of a line, as it does in "Dune: Two".
+    """
+    lines = [plain_arrows(line) for line in first_lines(text)]
+    lines = list(dropwhile(lambda line: not re.search("[,;\t|>]", line) and not _LABEL.match(line), lines))
+    labels = [found[0] for line in lines if (found := _LABEL.match(line))]
+    if len(labels) < max(len(lines), 2):
+        return []
+    mark = re.sub(r".*\w", "", labels[0])
+    return [] if any(mark in _LABEL.sub("", line) for line in lines) else labels
+
+
+def without_labels(text: str) -> tuple[str, list[str]]:
+    """With a note, if there were any."""
+    if not (labels := line_labels(text)):
+        return text, []
+    return _LABEL.sub("", text), [f"Labels such as {quoted(labels[0].strip())} are left out of the lines."]
 
 
 def without_comments(text: str) -> str:
@@ -53,8 +69,6 @@ def without_comments(text: str) -> str:
 
 def find_delimiter(text: str) -> str:
     """One of `DELIMITERS`. Lines that are no CSV were typed, with arrows or spaces."""
-    if (hint := _EXCEL_HINT.match(text)) and hint[1] in DELIMITERS:
-        return hint[1]
     lines = first_lines(text)
     # Left to itself, the library prefers the mark of a list within a cell, as in "7,Tea;Juice;Water".
     marks = [mark for mark in ",;\t|" if all(mark in line for line in lines)] or [*",;\t|"]
@@ -71,8 +85,6 @@ def split_rows(text: str, delimiter: str) -> Iterator[Batch]:
         text = plain_arrows(text)
     if delimiter == " ":
         text = re.sub(r"^ | $", "", re.sub(r"[^\S\n]+", " ", text), flags=re.MULTILINE)
-        if (below_header := first_lines(text)[1:]) and all(map(_NAME_AND_COLON.match, below_header)):
-            text = _NAME_AND_COLON.sub(r'"\g<0>"', text)  # One cell, however many words the name has.
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
         first, rows = reader.line_num + 1, list[list[str]]()

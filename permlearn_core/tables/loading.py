@@ -33,8 +33,6 @@ TableSource: TypeAlias = FileSource | pd.DataFrame
 Content: TypeAlias = str | File | pd.DataFrame
 """Text, a file that is not text, or a DataFrame."""
 
-_SAMPLE_ROWS = 50
-
 
 class TableOptions(TypedDict, total=False):
     """docs/files.md describes each. None leaves an option to be inferred."""
@@ -70,6 +68,7 @@ def opened(source: TableSource, options: Options) -> tuple[Content, File]:
 
 def table_of(content: Content, options: Options) -> Table:
     """The rows of data, under their column names. `options` may hold others beside the table's."""
+    content, labelled = _unlabelled(content) if isinstance(content, str) else (content, [])
     whole = whole_table(content, options)
     if options.get("transpose"):
         whole = _transposed(whole)
@@ -96,9 +95,9 @@ def table_of(content: Content, options: Options) -> Table:
         codes=codes[:, kept],
         widths=np.searchsorted(kept, table.widths),
         options={**whole.options, "header": header_line} if header_line else whole.options,
-        notes=(*whole.notes, *notes),
+        notes=(*whole.notes, *notes, *labelled),
     )
-    return _filtered(table if header_line else _without_line_labels(table), options.get("where") or {})
+    return _filtered(table, options.get("where") or {})
 
 
 def read_best(
@@ -135,9 +134,8 @@ def whole_table(content: Content, options: Options) -> Table:
     own = given(wanted, known, delimiter=delimited.DELIMITERS, decimal=".,")
     sheets: tuple[str, ...] = ()
     if isinstance(content, str):
-        text = delimited.without_comments(content)
-        own["delimiter"] = own.get("delimiter") or delimited.find_delimiter(text)
-        cells = Ragged.of_batches(delimited.split_rows(text, own["delimiter"]))
+        own["delimiter"] = own.get("delimiter") or delimited.find_delimiter(content)
+        cells = Ragged.of_batches(delimited.split_rows(content, own["delimiter"]))
     elif isinstance(content, File):
         if content.is_array:
             raise InputError("A .npy array is read as loss matrices, by read_losses, or by read_matrix.")
@@ -150,32 +148,20 @@ def whole_table(content: Content, options: Options) -> Table:
     grid, beyond = cells.grid()
     if not (filled := grid.any(axis=1)).any():
         raise InputError("There is no data: every line is empty.")
-    notes = (f"Read from the sheet {quoted(own['sheet'])}, one of {len(sheets)}.",) if sheets[1:] else ()
+    notes = [f"Read from the sheet {quoted(own['sheet'])}, one of {len(sheets)}."] if sheets[1:] else []
     whole = Table(_numbered(grid), grid, Lexicon(cells.texts), cells.lines, cells.lengths, beyond, own, notes)
     return replace(whole, sheets=sheets).take(slice(None) if filled.all() else np.flatnonzero(filled))
 
 
-def _without_line_labels(table: Table) -> Table:
-    """A name, number or bullet typed before each line would pass for a part of its first cell."""
-    label = delimited.LINE_LABEL
-    if len(table.names) < 2 or not all(map(label.match, table.texts[table.codes[:_SAMPLE_ROWS, 0]])):
-        return table
-    cells, spellings = distinct(table.codes[:, 0], table.texts)
-    bare = [label.sub("", text) for text in spellings]
-    others = set(map(folded, distinct(table.codes[:, 1:], table.texts)[1]))
-    recur = len(set(bare)) < len(bare) or not others.isdisjoint(map(folded, bare)) or spellings[0][0] in "-*•"
-    if not recur or not others.isdisjoint(map(folded, spellings)):
-        return table
-    numbers = np.array([float(found[0]) for text in spellings if (found := re.match(r"\d+", text))])
-    if len(numbers) == len(spellings) and not (len(numbers) == len(table) and counts_up(numbers)):
+def _unlabelled(text: str) -> tuple[str, list[str]]:
+    labels = delimited.line_labels(text := delimited.without_comments(text))
+    numbers = np.array([float(found[0]) for label in labels if (found := re.match(r"\d+", label))])
+    if labels and len(numbers) == len(labels) and not counts_up(numbers):
         raise InputError(
-            f"{table.cell(0, 0)}, whose number could be a count, a date or an id. Put such numbers in a "
-            "column of their own, under a name."
+            f"The lines start with labels such as {quoted(labels[0].strip())}, whose number could be a "
+            "count, a date or an id. Put such numbers in a column of their own, under a name."
         )
-    merged, texts = pd.factorize(np.append(table.texts, np.array(bare, dtype=object)))
-    codes = np.column_stack([merged[len(table.texts) + cells], table.codes[:, 1:]]).astype(np.int32)
-    notes = (*table.notes, delimited.line_label_note(spellings[0]))
-    return replace(table, codes=codes, lexicon=Lexicon(texts), notes=notes)
+    return delimited.without_labels(text)
 
 
 def _transposed(whole: Table) -> Table:

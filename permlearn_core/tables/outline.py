@@ -150,8 +150,19 @@ class _Top:
         words_recur = all(is_new) and 2 * len(below) <= below.total()
         return bool(self._is_alone(row) and is_full and any(is_new) and (data_recurs or words_recur))
 
+    def _recurring(self, row: int) -> Bools:
+        """Which of its cells come again below. Those that head their items may recur in another column."""
+        cells = self.cells[row][self.filled[row]]
+        anywhere, (own, next_own) = self.last_row[cells] > row, map(self._in_its_column, (row, row + 1))
+        is_apart = not anywhere.all() and not own.any() and next_own.sum() > max(2, len(next_own) / 2)
+        return own if is_apart else anywhere
+
+    def _in_its_column(self, row: int) -> Bools:
+        row = min(row, len(self.cells) - 1)
+        return np.asarray((self.cells[row + 1 :] == self.cells[row]).any(axis=0)[self.filled[row]])
+
     def _is_alone(self, row: int) -> bool:
-        return bool((self.last_row[self.cells[row][self.filled[row]]] == row).all())
+        return not self._recurring(row).any()
 
     def _numbers_the_columns(self, row: int) -> bool:
         """As "1st, 2nd" and "t1, t2" do."""
@@ -185,7 +196,7 @@ class _Top:
         return [self.spellings[cell] for cell in self.cells[row][self.filled[row]]]
 
     def _is_new(self, row: int) -> bool:
-        recurs = self.last_row[self.cells[row][self.filled[row]]] > row
+        recurs = self._recurring(row)
         return bool(recurs.sum() < len(recurs) / 2)
 
     def _value_columns(self, row: int) -> Bools:

@@ -29,6 +29,11 @@ def span(table: Table, columns: Sequence[int]) -> str:
     return first if len(columns) == 1 else f"the {len(columns):,} columns {first} to {last}"
 
 
+def filled(table: Table, names: Sequence[str]) -> tuple[str, ...]:
+    """Lists of steps that differ only by empty columns give the same result."""
+    return tuple(name for name in names if table.kinds[table.column(name)] != "empty")
+
+
 def step_blocks(table: Table) -> Iterator[tuple[list[int], float]]:
     """Columns that could be the steps, in their order, with the support that they have as such.
 

@@ -26,6 +26,8 @@ BLANK, NUMBER, TIME, DATE, WORD, PADDED = range(6)
 
 _KINDS: tuple[Kind, ...] = ("empty", "numbers", "clocks", "dates", "text")
 _NUMBERED = re.compile(r"\D{0,20}(\d{1,4})\D{0,30}")
+_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
+_ROMAN = {"X" * (number // 10) + _UNITS[number % 10]: number for number in range(1, 40)}
 _LONGEST_VALUE = 100
 _SAMPLE_ROWS = 200
 
@@ -61,7 +63,7 @@ def _typed(text: str) -> tuple[float, int]:
         return math.nan, DATE
     if not math.isnan(value := any_number(text)):
         return value, NUMBER
-    return float(found[1]) if (found := _NUMBERED.fullmatch(text)) else math.nan, WORD
+    return float(found[1]) if (found := _NUMBERED.fullmatch(text)) else _ROMAN.get(text, math.nan), WORD
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +80,7 @@ class Table:
     widths: Ints
     beyond: Mapping[int, Codes] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
+    notes: Sequence[str] = ()
     sheets: tuple[str, ...] = ()
 
     def __len__(self) -> int:

@@ -3,6 +3,7 @@
 A block of columns fits if its rows run from 1. Other answers and other questions may stand beside it.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, compress, product
@@ -70,8 +71,11 @@ def _as_ranks(
     """Each block that fits, a way to take it, and its support. Blocks that overlap compete by their flaws."""
     fits = {block: fit for block in blocks if (fit := places.by_row(values[:, block], options)).nats > 0}
     costs = {block: fit.flaws + _oddness(table, values, block) for block, fit in fits.items()}
-    for block in fits:  # Items may keep to the last places, so a part must fit better than the whole.
-        costs[block] += 2.5 * any({*block} < {*other} for other in fits)
+    for (
+        block,
+        fit,
+    ) in fits.items():  # Items may keep to the last places, so a part must fit better than the whole.
+        costs[block] += 2.5 * any({*block} < {*other} and fits[other].flaws < fit.flaws + 3 for other in fits)
     for block, fit in fits.items():
         names, label = table.named(block), table.texts[table.codes[:, block[0]].max()]
         is_worded = table.kinds[block[0]] == "text"
@@ -79,11 +83,11 @@ def _as_ranks(
             (certainty(fit.nats) + 2, True),
             (min(cost for other, cost in costs.items() if {*other} & {*block}) - costs[block], True),
             (-3, len(block) == 2 and max(map(len, fits)) > 2),
-            (5, is_worded and (hints(label, "place") or not headings.words_in(label))),
+            (6, is_worded and (hints(label, "place") or re.fullmatch(r"[\W\d]+|[IVX]+", label))),
         ]
         ways = [way for way in fit.ways if way != places.HIGHER or not hints(names[0], "place")]
         ways += [places.HIGHER] if all(hints(name, "score") for name in headings.without_stem(names)) else []
-        items = list(block) if "columns" in options else _with_the_unranked(table, block)
+        items = list(block) if "columns" in options else _with_the_unranked(table, values, block, ways[0])
         yield from ((items, way, weighed(evidence)) for way in ways)
 
 
@@ -99,11 +103,12 @@ def _oddness(table: Table, values: Floats, block: tuple[int, ...]) -> float:
     return weighed(evidence)
 
 
-def _with_the_unranked(table: Table, block: tuple[int, ...]) -> list[int]:
-    """An item that nobody ranked has an empty column: under the same question, or else among the others."""
-    stem, empty = headings.stem(table.names[block[0]]), table.of_kind("empty")
+def _with_the_unranked(table: Table, values: Floats, block: tuple[int, ...], way: Options) -> list[int]:
+    """An item that nobody ranked has only blanks or marks, under the same question or among the others."""
+    stem, marked = headings.stem(table.names[block[0]]), np.isin(values, way.get("unranked", [])).all(axis=0)
+    empty = [*table.of_kind("empty"), *np.flatnonzero(marked).tolist()]
     asked = [each for each in empty if headings.stem(table.names[each]) == stem]
-    return sorted([*block, *(each for each in asked if stem or block[0] < each < block[-1])])
+    return sorted({*block, *(each for each in asked if stem or block[0] < each < block[-1])})
 
 
 def _could_be_places(table: Table, column: int, values: Floats, count: int) -> bool:

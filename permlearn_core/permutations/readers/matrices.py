@@ -12,6 +12,7 @@ from permlearn_core.checks import finite_array, first_cell
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.limits import check_items
 from permlearn_core.permutations.readers.arrays import read_array, read_matrix_market
+from permlearn_core.tables.delimited import without_comments
 from permlearn_core.tables.files import File
 from permlearn_core.tables.loading import TableOptions, TableSource, opened, whole_table
 from permlearn_core.tables.numbers import counts_up
@@ -56,6 +57,7 @@ def inspect_matrix(
     elif isinstance(content, str) and content.lstrip()[:14].lower() == "%%matrixmarket":
         frame = pd.DataFrame(read_matrix_market(content))
     else:
+        content = without_comments(content) if isinstance(content, str) else content
         lines = _WRAPPER.sub("", content.strip()).split("\n") if isinstance(content, str) else []
         if lines and all(map(_NUMBERS_ONLY.fullmatch, lines if file.name else lines[:1])):
             content, delimiter = _as_lines("\n".join(lines))

@@ -16,7 +16,7 @@ from permlearn_core.tables import headings
 from permlearn_core.tables.cells import Codes, Ragged, distinct, folded, parts_of
 from permlearn_core.tables.keys import MOST_KEYS
 from permlearn_core.tables.reading import Options, Proposal, Question, certainty, listed, quoted, weighed
-from permlearn_core.tables.steps import span, step_blocks, step_cells
+from permlearn_core.tables.steps import filled, span, step_blocks, step_cells
 from permlearn_core.tables.table import BLANK, Table, several
 
 _NUMBERING = re.compile(r"\d+[.)]\s+(?=\S)")
@@ -46,7 +46,7 @@ def order_proposals(table: Table, options: Options) -> Iterator[Proposal]:
         if support <= 0 and not given:
             continue
         label = f"{len(table):,} rows list the items in {span(table, columns)}, best first"
-        yield Proposal({"layout": "orders", "columns": names}, label, support)
+        yield Proposal({"layout": "orders", "columns": names}, label, support, filled(table, names))
         if are_words and table.has_header and "layout" not in options and _may_be_ranks(names, codes):
             label = f"{len(table):,} rows rank {span(table, columns)}, in words"
             yield Proposal({"layout": "ranks", "columns": names, "better": "lower"}, label, support - 1)

@@ -58,7 +58,7 @@ def fits(values: Floats, trial: Ints) -> tuple[Floats, Floats]:
     is_near = always((values >= tier) & (values <= first * 1.5 + 0.5) & (values % 1 == 0))
     most = 0.9 * np.maximum(levels - 1, 0)
     ways = [is_exact & (levels == size), is_exact & (levels > 1), is_near & (3 * levels >= 2 * size)]
-    nats = np.select(ways, [most, most - 0.7, most / 3 - 0.8], -2.5)
+    nats = np.select(ways, [most, most - 0.7, most / 3 - 0.8], -2 - size / 4)
     return nats, np.select([*ways[:2], always(values == tier)], [0, 0.7, 1], 3)
 
 
@@ -66,7 +66,8 @@ def as_places(values: Floats, trial: Ints, options: Options) -> Fit:
     """0, -99 or 999 can stand for no place. Zeros can also be first places, or the least of some points."""
 
     def fit(places: Floats) -> Fit:
-        return Fit(*(float(each.sum()) for each in fits(places, trial)))
+        nats, flaws = fits(places, trial)
+        return Fit(float(nats.sum()), float(flaws.sum()))
 
     is_high = np.isin(values, HIGH_MARKS)
     is_code = (values <= 0) | (is_high & (values > np.nanmax(values[~is_high], initial=0) + 1))

@@ -77,15 +77,15 @@ def _fitting(trial: Key, items: Sequence[Key], rows: Ints) -> dict[Key, int]:
 
 def _readings(standings: Standings, found: Mapping[Standings, Mapping[Key, int]]) -> Iterator[Proposal]:
     trial, placed = standings.key, standings.placed
-    coarser = [each for each in found if each.key.columns and {*each.key.columns} < {*trial.columns}]
+    fewer = [each for each in found if 1 < each.key.count < trial.count]
     # Beside names that fit, a column of places does not number the items.
     items = [item for item in found[standings] if item.columns[0] not in placed or item.hints("item")]
     items = items if any(item.holds("text") for item in items) else list(found[standings])
     for (column, way, support), item in product(
         standings.results({each.columns[0] for each in items}), items
     ):
-        # A further column is needless where fewer kept the items apart, and their places were as good.
-        as_good = [each for each in coarser if each.placed.get(column, 0) >= placed.get(column, 0)]
+        # More trials are needless where fewer keep the items apart, and their places are as good.
+        as_good = [each for each in fewer if _is_as_good(each, standings, column)]
         repeats = found[standings][item]
         if column in item.columns or any(found[each].get(item, np.inf) <= repeats for each in as_good):
             continue
@@ -100,18 +100,22 @@ def _readings(standings: Standings, found: Mapping[Standings, Mapping[Key, int]]
         )
 
 
+def _is_as_good(other: Standings, standings: Standings, column: int) -> bool:
+    if column in standings.placed:
+        return other.share(column) > standings.share(column) - 0.01
+    return {*other.key.columns} < {*standings.key.columns}
+
+
 def _outbid(standings: Standings, column: int, others: Sequence[Standings]) -> float:
     """The support lost if the column fits other trials better, or itself names trials that have places.
 
     Rounds run from 1 in each driver's season, but are no results.
     """
-    trial, own = standings.key, standings.placed.get(column, 0)
-    best = max(each.placed.get(column, 0) / len(each.rows) for each in others) * len(standings.rows)
-    named = [
-        each for each in others if column in each.key.columns and {*each.placed}.isdisjoint(trial.columns)
-    ]
-    as_key = [nats / len(each.rows) for each in named for nats in each.placed.values()]
-    return min(best - own, 4) + 4 * (max(as_key, default=0) * len(standings.rows) > 0.6 * own > 0)
+    trial, own = standings.key, standings.share(column)
+    named = [each for each in others if column in each.key.columns and not {*each.placed} & {*trial.columns}]
+    as_key = max((each.share(placed) for each in named for placed in each.placed), default=0)
+    behind = (max(each.share(column) for each in others) - own) * len(standings.rows)
+    return min(behind, 4) + 4 * (as_key > 0.6 * own > 0)
 
 
 def _key_support(standings: Standings, item: Key, repeats: int) -> float:

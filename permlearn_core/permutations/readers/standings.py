@@ -13,7 +13,7 @@ import pandas as pd
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.permutations.readers import places
 from permlearn_core.tables.headings import hints, means
-from permlearn_core.tables.keys import Key
+from permlearn_core.tables.keys import Key, row_numbers
 from permlearn_core.tables.reading import Options, certainty, weighed
 
 
@@ -28,7 +28,13 @@ class Standings:
                 self.numbers[column] = values
         self.fits = {each: places.as_places(self.numbers[each], self.trial, options) for each in self.numbers}
         fitting = {each: fit.nats for each, fit in self.fits.items() if fit.nats > 0}
+        # Places that only count the rows may as well be their numbers.
+        fitting |= {each: min(3, nats) for each, nats in fitting.items() if row_numbers(key.table, each)}
         self.placed = {each: nats for each, nats in fitting.items() if not self._is_score(each)}
+
+    def share(self, column: int) -> float:
+        """The nats of its places for each row, to compare with those of other rows."""
+        return self.placed.get(column, 0) / len(self.rows)
 
     def results(self, naming: set[int]) -> Iterator[tuple[int, Options, float]]:
         """Each column that could be the result, a way to take it, and its support. `naming` are the items."""

@@ -119,7 +119,8 @@ def _times(key: Key, free: list[int]) -> Iterator[tuple[list[int], float, str | 
         if any(((values > low) & (values < 2.1 * low)).all() for low in _EPOCHS):
             yield [column], _SURE, None
         elif ends:
-            yield from (([column], _SURER, until) for until in (table.names[ends[0]], []))
+            yield [column], _SURER, table.names[ends[0]]
+            yield [column], _SURER, []
         elif counts_steps(key, column):
             yield [column], _SURE, None
         elif np.count_nonzero(np.diff(values[rows])[follows]) >= 0.9 * follows.sum():

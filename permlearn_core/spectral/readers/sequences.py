@@ -12,13 +12,14 @@ import numpy as np
 from permlearn_core.checks import whole_number
 from permlearn_core.errors import InputError
 from permlearn_core.spectral.readers import formats
-from permlearn_core.spectral.readers.events import event_proposals, events
+from permlearn_core.spectral.readers.events import events
 from permlearn_core.spectral.readers.found import MARKS, Found, gathered, split_lines, words_or_characters
+from permlearn_core.spectral.readers.logs import log_proposals
 from permlearn_core.spectral.readers.wide import wide, wide_proposals
 from permlearn_core.spectral.sample import MOST_DISTINCT, RARE, Sample, check_size
 from permlearn_core.tables import delimited, headings
 from permlearn_core.tables.cells import distinct, is_listed, look_of, plain_arrows
-from permlearn_core.tables.delimited import DELIMITERS, LINE_LABEL, first_lines
+from permlearn_core.tables.delimited import DELIMITERS, first_lines
 from permlearn_core.tables.loading import Content, TableOptions, TableSource, opened, read_best
 from permlearn_core.tables.names import renamed
 from permlearn_core.tables.reading import SURE, Options, Proposal, Question, Reading, given, listed
@@ -84,7 +85,7 @@ def inspect_sequences(source: TableSource, **options: Unpack[SequenceOptions]) -
     layout = chosen.get("layout") or formats.marked_format(file.suffix, content)
     if layout in (None, *TABLE_LAYOUTS):
         text = delimited.without_comments(content)
-        if file.suffix in (".csv", ".tsv") and "delimiter" not in chosen and _is_one_named_column(text):
+        if "delimiter" not in chosen and _is_one_named_column(text, file.suffix):
             return _from_table(
                 text, {"delimiter": ",", "header": len(text) - len(text.lstrip("\n")) + 1, **chosen}
             )
@@ -108,12 +109,13 @@ def _reading(found: Found, options: Options) -> Reading[Sample]:
     return Reading(sample, summary, {**found.options, **found.about.options, **options}, notes)
 
 
-def _is_one_named_column(text: str) -> bool:
+def _is_one_named_column(text: str, suffix: str) -> bool:
     """Its name is a word for such a column, or shares no word with lines that share theirs."""
     name, *lines = [line.strip('"').split() for line in first_lines(text)]
     words = [word for line in lines for word in line]
     is_named = any(headings.means(" ".join(name), role) for role in ("path", "symbol"))
-    is_apart = set(name).isdisjoint(words) and (is_named or len(words) > max(2 * len(set(words)), len(lines)))
+    is_unlike = suffix in (".csv", ".tsv") and len(words) > max(2 * len(set(words)), len(lines))
+    is_apart = set(name).isdisjoint(words) and (is_named or is_unlike)
     return is_apart and len(name) < 3 and not re.search(r"[,;|]", "".join(name)) and "\t" not in text[:1000]
 
 
@@ -173,29 +175,16 @@ def _from_text(text: str, layout: str, options: Options) -> Found:
 
 
 def _from_lines(text: str, split: str | None) -> Found:
-    notes = []
     if (legend := _LEGEND.match(text)) and set(legend["names"].split()).isdisjoint(
         text[legend.end() :].split()
     ):
         text = "\n" * legend[0].count("\n") + text[legend.end() :]  # It says what the symbols stand for.
-    if (bare := delimited.without_comments(text)) != text:
-        text, notes = bare, ["Comment lines are skipped."]
-    first, lines = first_lines(text), formats.numbered_lines(text)
-    if _are_labelled(first):
-        lines = ((number, LINE_LABEL.sub("", line)) for number, line in lines)
-        notes.append(delimited.line_label_note(first[0]))
-        text = "\n".join(LINE_LABEL.sub("", line) for line in first)
-    found = split_lines(lines, split or ("," if all(map(is_listed, first)) else words_or_characters(text)))
-    return replace(found, notes=[*found.notes, *notes])
-
-
-def _are_labelled(lines: Sequence[str]) -> bool:
-    """The mark that ends a label must not also turn up among the symbols."""
-    labels = [LINE_LABEL.match(line) for line in lines]
-    return len(lines) > 2 and all(
-        label and label[0].strip()[-1] not in line[label.end() :]
-        for label, line in zip(labels, lines, strict=True)
-    )
+    bare = delimited.without_comments(text)
+    notes = ["Comment lines are skipped."] if bare != text else []
+    text, labelled = delimited.without_labels(bare)
+    split = split or ("," if all(map(is_listed, first_lines(text))) else words_or_characters(text))
+    found = split_lines(formats.numbered_lines(text), split)
+    return replace(found, notes=[*found.notes, *notes, *labelled])
 
 
 def _from_table(content: Content, options: Options) -> Reading[Sample]:
@@ -217,7 +206,7 @@ def _proposals(table: Table, options: Options) -> list[Proposal]:
     blocks = [] if layout == "events" or "columns" in options else list(step_blocks(table))
     steps = {column for block, support in blocks for column in block if support >= SURE}
     found = [] if layout == "events" else list(wide_proposals(table, blocks, options))
-    return found if layout == "wide" else [*found, *event_proposals(table, steps, options)]
+    return found if layout == "wide" else [*found, *log_proposals(table, steps, options)]
 
 
 def _as_sample(found: Found, options: Options) -> Sample:

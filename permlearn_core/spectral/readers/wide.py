@@ -11,7 +11,7 @@ from permlearn_core.tables.cells import Ragged, plain_arrows
 from permlearn_core.tables.headings import hints
 from permlearn_core.tables.keys import MOST_KEYS, Key, describe
 from permlearn_core.tables.reading import Options, Proposal, Question, quoted, weighed
-from permlearn_core.tables.steps import span, step_cells
+from permlearn_core.tables.steps import filled, span, step_cells
 from permlearn_core.tables.table import Table
 
 _SAMPLE_ROWS = 200
@@ -28,7 +28,8 @@ def wide_proposals(
         support -= 3 * (1 - len(columns) / max(len(block) for block, _ in blocks)) + is_binary
         support += 3 if not table.has_header and len(set(table.widths[:_SAMPLE_ROWS].tolist())) > 1 else 0
         label = f"{len(table):,} sequences, a row each, in {span(table, columns)}"
-        yield Proposal({"layout": "wide", "columns": table.named(columns)}, label, support)
+        names = table.named(columns)
+        yield Proposal({"layout": "wide", "columns": names}, label, support, filled(table, names))
     for column in [] if "columns" in options else table.of_kind("text", "numbers")[:MOST_KEYS]:
         name = table.names[column]
         label = f"{len(table):,} sequences, a row each, within {quoted(name)}"

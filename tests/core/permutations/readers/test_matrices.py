@@ -49,6 +49,7 @@ def test_matrices_round_trip(seed):
         "A = np.array([[0.5, 0.25],\n   [1, 2]])",
         "((0.5, 0.25), (1, 2))",
         "0.5 0.25 / 1 2",
+        "# weights\n0.5 0.25\n1 2",
         "item,1,2\nA,0.5,0.25\nB,1,2",
     ],
 )

@@ -109,6 +109,8 @@ def test_rankings_round_trip(save, seed):
         "Year,Week,Tree,Rank\n2026,2,Elm,1\n2026,2,Fir,2\n2025,52,Oak,1\n2025,52,Elm,2\n2026,1,Elm,1\n2026,1,Oak,2",
         "Race,Runner,Place,Time\nOslo,Oak,1,30:10\nOslo,Elm,2,31:00\nBern,Elm,1,20:00\nBern,Oak,2,21:00\n"
         "Rome,Elm,1,10:00\nRome,Fir,2,11:00",
+        "Oak,Elm,Fir\nI,II,III\nII,I,III\nIII,I,II",
+        "race,who,pl\na,Oak,I\na,Elm,II\na,Fir,III\nb,Elm,I\nb,Oak,II\nb,Fir,III\nc,Elm,I\nc,Fir,II",
         "Ann - Oak > Elm > Fir\nBo - Elm > Oak > Fir\nCy - Elm > Fir > Oak",
         "Judge,Oak,Elm,Fir,Total\nA,1,2,3,6\nB,2,1,3,6\nC,3,1,2,6\nTotal,6,4,8,18\nAverage rank,2,1.3,2.7,6",
         "Oak,Elm,Fir\n1,2,3\n2,1,3\n3,1,2\n6,4,8",
@@ -198,6 +200,19 @@ def test_a_colon_inside_a_name_is_not_a_label():
         "Alien: Romulus",
         "Dune: Two",
     ]
+
+
+def test_a_colon_in_every_list_is_not_a_label():
+    assert list(positions("Up > Dune: Two > Jaws\nJaws > Dune: Two > Up")) == ["Up", "Dune: Two", "Jaws"]
+
+
+def test_items_may_head_their_columns_and_be_answers_in_another():
+    rows = [
+        "Choice 1,Choice 2,Choice 3,Oak",
+        "Choice 2,Choice 1,Choice 3,Elm",
+        "Choice 3,Choice 1,Choice 2,Fir",
+    ]
+    assert positions("\n".join(["Oak,Elm,Fir,Tallest", *rows * 2]))["Oak"] == [1, 2, 3] * 2
 
 
 def test_items_may_be_named_like_columns():
