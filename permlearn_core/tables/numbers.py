@@ -79,8 +79,8 @@ def to_numbers(texts: Sequence[str], decimal: str | None, point_is_usual: bool) 
             if not point_is_usual or "," in texts[index]:
                 raise Question(
                     f"{quoted(texts[index])} can be {by_point[index]:g} or {by_comma[index]:g}. "
-                    "Write it as one of those, or say which is the decimal mark.",
-                    {"The point": {"decimal": "."}, "The comma": {"decimal": ","}},
+                    "Write it as one of those.",
+                    {"The decimal mark is a point": {"decimal": "."}, "It is a comma": {"decimal": ","}},
                 )
     values = by_point if gaps[0] <= gaps[1] else by_comma
     return values, np.isnan(values) & np.array([text.lower() not in MISSING for text in texts], dtype=bool)
