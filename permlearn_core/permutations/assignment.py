@@ -14,6 +14,8 @@ from permlearn_core.pulse import in_background
 _SLOW_FROM = 800
 _SHORTLIST_PAYS_FROM = 500
 _MOST_COLUMNS_A_ROW = 2
+_MISSED_A_ROW = 3
+_MOST_ROUNDING = 1e-9
 _COOLING = 6.0
 _MOST_COOLINGS = 10
 _NARROW_SHARE = 0.04
@@ -31,13 +33,29 @@ def cheapest_permutation(cost: Floats) -> Ints:
 def least_loss_permutation(losses: Floats) -> Ints:
     """`cheapest_permutation` for costs whose last few bits are only rounding. Some sum must be finite.
 
-    On large sums of losses, full of ties and near ties, SciPy's solver is at its cubic worst.
+    Where thousands of rows want the same columns, as in most sums of losses, SciPy's solver is at its cubic
+    worst. It is left with the rest, and with any costs so uneven that the shortlist's prices drown them.
     """
     n, m = losses.shape
-    if n < _SHORTLIST_PAYS_FROM or m > _MOST_COLUMNS_A_ROW * n:
-        return cheapest_permutation(losses)
-    # Rows that cost nothing take the spare columns.
-    return solve_by_shortlist(losses if n == m else np.pad(losses, ((0, m - n), (0, 0)))).places[:n]
+    if n >= _SHORTLIST_PAYS_FROM and m <= _MOST_COLUMNS_A_ROW * n and _crowded(losses):
+        # Rows that cost nothing take the spare columns.
+        solved = solve_by_shortlist(losses if n == m else np.pad(losses, ((0, m - n), (0, 0))))
+        places = solved.places[:n]
+        if solved.rounding <= _MOST_ROUNDING * np.abs(losses[np.arange(n), places]).mean():
+            return places
+    return cheapest_permutation(losses)
+
+
+def _crowded(cost: Floats) -> bool:
+    """Whether rows that choose in turn find many of the columns that they would prefer already taken."""
+    taken, missed = np.zeros(cost.shape[1]), 0
+    for row in cost:
+        choice = (row + taken).argmin()
+        taken[choice] = np.inf
+        missed += int(np.count_nonzero(row < row[choice]))
+        if missed > _MISSED_A_ROW * len(cost):
+            return True
+    return False
 
 
 def solve_by_shortlist(cost: Floats) -> Solved:

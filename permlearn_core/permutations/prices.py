@@ -88,9 +88,7 @@ class RoughPrices:
         for rows in row_blocks(len(self._cost)):
             logs = self.by_column - self._cost[rows]
             logs -= logs.max(axis=1, keepdims=True)
-            logs *= 1 / temperature
-            kernel = self._kernel[rows]
-            kernel[:] = logs
+            kernel = np.multiply(logs, 1 / temperature, out=self._kernel[rows], casting="same_kind")
             np.exp(kernel.clip(_LEAST_LOG_WEIGHT, 0.0, out=kernel), out=kernel)
 
     def _normalised(self, columns: Singles) -> tuple[Singles, Singles]:

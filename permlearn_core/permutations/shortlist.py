@@ -21,10 +21,14 @@ _BARGAINS_A_LINE = 8
 
 
 class Solved(NamedTuple):
-    """Each row's column in `places` (n,) is its cheapest, once `by_column` (n,) is taken off the costs."""
+    """Each row's column in `places` (n,) is its cheapest, once `by_column` (n,) is taken off the costs.
+
+    Costs within `rounding` of each other have counted as equal.
+    """
 
     places: Ints
     by_column: Floats
+    rounding: float
 
 
 def cheapest_from_list(
@@ -48,7 +52,7 @@ def cheapest_from_list(
         matching.complete(cells, costs_of(cells))
         found = bargains(matching.by_row - 2 * matching.rounding, matching.by_column)
         if not len(found):
-            return Solved(matching.places, matching.by_column)
+            return Solved(matching.places, matching.by_column, matching.rounding)
         # One wrong price makes bargains of a whole line, and a few of them are enough to correct it.
         rows, columns = np.divmod(found, n)
         rivals = np.minimum(np.bincount(rows)[rows], np.bincount(columns)[columns])

@@ -16,7 +16,9 @@ from permlearn_core.permutations.shortlist import cheapest_from_list
 
 # In units of the noise's scale. About half of exp(_THRESHOLD) cells of a row pass.
 _THRESHOLD = 4.5
+_MOST_SPREAD = 6.0  # Beyond it, one balancing cannot find the prices unless it starts near them.
 _ROUNDED_CHANCE = 0.01
+_MOST_NOISE = 17.0  # Just over ln 2^24, since luck has 24 bits.
 
 
 def perturbed_leaders(cost: Floats, rng: np.random.Generator) -> Iterator[Ints]:
@@ -24,7 +26,9 @@ def perturbed_leaders(cost: Floats, rng: np.random.Generator) -> Iterator[Ints]:
 
     `cost` is overwritten.
     """
-    n, prices = len(cost), RoughPrices(cost, solve_by_shortlist(cost).by_column)
+    n, prices = len(cost), RoughPrices(cost, cost.min(axis=0))
+    if prices.spread() > _MOST_SPREAD:
+        prices.by_column = solve_by_shortlist(cost).by_column
     prices.balance(temperature=1.0)
     passing, luck = np.empty((2, n, n), dtype=np.float32)
     for rows in row_blocks(n):
@@ -45,14 +49,22 @@ def perturbed_leaders(cost: Floats, rng: np.random.Generator) -> Iterator[Ints]:
         return rng.random(dtype=np.float32, out=luck[rows]) < passing[rows]
 
     def bargains(by_row: Floats, by_column: Floats) -> Ints:
-        """A cell that did not pass costs the threshold or more, so it needs a dear row and a dear column."""
-        dear_rows = np.flatnonzero(by_row + by_column.max() > _THRESHOLD - _ROUNDED_CHANCE)
-        dear_columns = np.flatnonzero(by_column + by_row.max() > _THRESHOLD - _ROUNDED_CHANCE)
-        dear = n * dear_rows[:, None] + dear_columns
-        return dear[costs_of(dear) - by_column[dear_columns] < by_row[dear_rows, None]]
+        """A cell that did not pass costs the threshold or more, so its two prices must sum to more."""
+        dear = _pairs_above(by_row, by_column, _THRESHOLD - _ROUNDED_CHANCE)
+        asked = by_row[dear // n] + by_column[dear % n]
+        near = cost.take(dear) - _MOST_NOISE < asked
+        return dear[near][costs_of(dear[near]) < asked[near]]
 
     while True:
         yield cheapest_from_list(cells_where(n, passed), np.arange(n), np.zeros(n), costs_of, bargains).places
+
+
+def _pairs_above(by_row: Floats, by_column: Floats, least: float) -> Ints:
+    """The flat indices of the cells whose two prices sum to more than `least`."""
+    n, dearest = len(by_row), np.argsort(-by_column)
+    counts = np.searchsorted(-by_column[dearest], by_row - least)
+    ranks = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+    return np.asarray(np.repeat(n * np.arange(n), counts) + dearest[ranks])
 
 
 def _noise(luck: Singles) -> Floats:

@@ -13,6 +13,7 @@ N = 150
 def by_shortlist(request, monkeypatch):
     """With an empty list, every cell that matters has to be found as a bargain."""
     monkeypatch.setattr(assignment, "_SHORTLIST_PAYS_FROM", 1)
+    monkeypatch.setattr(assignment, "_MISSED_A_ROW", -1)
     monkeypatch.setattr(assignment, "_LISTED_A_ROW", request.param)
 
 
@@ -46,7 +47,23 @@ def assert_as_cheap_as_scipy(cost, chosen):
 @pytest.mark.parametrize("kind", COSTS)
 def test_the_shortlist_finds_a_cheapest_permutation(by_shortlist, rng, kind):
     cost = COSTS[kind](rng)
-    assert_as_cheap_as_scipy(cost, assignment.least_loss_permutation(cost))
+    assert_as_cheap_as_scipy(cost, assignment.solve_by_shortlist(cost).places)
+
+
+@pytest.mark.parametrize("penalty", [1e9, 1e15, 1e300])
+def test_huge_penalties_do_not_drown_the_costs_that_decide(by_shortlist, rng, penalty):
+    cost = np.where(rng.random((N, N)) < 0.9, penalty, rng.random((N, N)))
+    chosen = assignment.least_loss_permutation(cost)
+    assert (chosen == linear_sum_assignment(cost)[1]).all()
+
+
+def test_only_rows_that_compete_go_to_the_shortlist(monkeypatch, rng):
+    solve, listed = assignment.solve_by_shortlist, []
+    monkeypatch.setattr(assignment, "solve_by_shortlist", lambda cost: listed.append(cost) or solve(cost))
+    alone, alike = 1 - np.eye(500)[rng.permutation(500)], np.outer(*rng.random((2, 500)))
+    for cost in (alone, alike):
+        assert_as_cheap_as_scipy(cost, assignment.least_loss_permutation(cost))
+    assert [cost is alike for cost in listed] == [True]
 
 
 @pytest.mark.parametrize("columns", [N, N + 1, 2 * N])
