@@ -66,3 +66,22 @@ def test_waiting_for_another_thread_can_be_stopped():
             with pytest.raises(Stopped), pulse.Meter(stop_before_any_step_ends):
                 wait()
         release.set()
+
+
+def test_a_run_stops_between_the_parts_of_a_learner_that_it_is_copying():
+    copies = []
+
+    class Part:
+        def __deepcopy__(self, memo):
+            copies.append(Part())
+            return copies[-1]
+
+    def stop_once_a_checkpoint_is_begun(done, total):
+        if len(copies) > 5:
+            raise Stopped
+
+    learner = PermELearn(5)
+    learner.parts = [Part() for _ in range(5)]
+    with pytest.raises(Stopped):
+        permutations.play(learner, [UNEVEN], progress=stop_once_a_checkpoint_is_begun)
+    assert len(copies) == 6

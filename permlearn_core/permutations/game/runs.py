@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -15,7 +14,7 @@ from permlearn_core.convergence import Convergence
 from permlearn_core.errors import InputError
 from permlearn_core.permutations.game.comparators import Comparator, best_fixed, best_losses_so_far
 from permlearn_core.permutations.game.trial import Trial
-from permlearn_core.permutations.game.turns import Turns
+from permlearn_core.permutations.game.turns import Turns, copied
 from permlearn_core.permutations.learners.base import Feedback, Learner, shape_of
 from permlearn_core.permutations.losses.streams import Losses, Source, as_source
 from permlearn_core.permutations.matrices import cost_of
@@ -82,7 +81,7 @@ class Run:
     @property
     def learner(self) -> Learner:
         """A copy of the learner as it began."""
-        return deepcopy(self._first)
+        return copied(self._first)
 
     @property
     def n(self) -> int:
@@ -212,7 +211,7 @@ class Run:
             return
         turns = self._turns_at(start)
         for t in range(start, stop):
-            learner = deepcopy(turns.learner)
+            learner = copied(turns.learner)
             turn = turns.step()
             before, after = (
                 read_only(np.array(each.predict(), dtype=float)) for each in (learner, turns.learner)
@@ -258,7 +257,6 @@ def play(
             f"The learner is for {shape}, but the losses are for {source.shape}. Make it from `losses.shape`."
         )
     trials, turns = len(source), Turns(learner, source, seed).copy()
-    pulse()
     learner = turns.learner
     spacing = max(_LEAST_SPACING, math.ceil(trials * turns.bytes / _CHECKPOINT_BYTES))
     checkpoints, total = [], np.zeros(shape.size)
@@ -270,7 +268,6 @@ def play(
         for t in range(trials):
             if t % spacing == 0:
                 checkpoints.append(turns.copy())
-                pulse()
             if rates is not None:
                 rates[t] = learner.eta
             loss, expected_loss[t], _ = turns.step()

@@ -68,7 +68,7 @@ class Turns:
         if not isinstance(source, Losses):
             names = (source.items, source.labels)
             source = deepcopy(source, {id(shared): shared for shared in names})
-        return Turns(deepcopy(self.learner), source, self.seed, self.t)
+        return Turns(copied(self.learner), source, self.seed, self.t)
 
     @property
     def bytes(self) -> int:
@@ -76,6 +76,19 @@ class Turns:
         return 2_000 + _bytes(
             [self.learner] if isinstance(self.source, Losses) else [self.learner, self.source]
         )
+
+
+class _PulsingMemo(dict[int, object]):
+    """`deepcopy` notes here each part that it has copied."""
+
+    def __setitem__(self, original: int, copy: object) -> None:
+        super().__setitem__(original, copy)
+        pulse()
+
+
+def copied(learner: Learner) -> Learner:
+    """A deep copy, which can be stopped between one large matrix and the next."""
+    return deepcopy(learner, _PulsingMemo())
 
 
 def covered(loss: Floats, assignment: Ints) -> Floats:

@@ -5,11 +5,12 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from permlearn_core.arrays import Floats
+from permlearn_core.arrays import Floats, Ints
 from permlearn_core.permutations.learners.base import Learner
 from permlearn_core.permutations.learners.permelearn import PermELearn
-from permlearn_core.permutations.matrices import loss_matrix
+from permlearn_core.permutations.matrices import loss_matrix, mixture
 from permlearn_core.permutations.shapes import Shape
+from permlearn_core.pulse import pulse
 
 DISCOUNTS = (1.0, 0.99, 0.97, 0.93, 0.85, 0.7)
 
@@ -33,9 +34,9 @@ class Tracking(Learner):
         super().__init__(n)
         self._steady = PermELearn(self.shape)
         self.convergence = self._steady.convergence
-        self._totals = np.zeros((len(DISCOUNTS), *self.shape.size))
-        self._advice = np.array([self._steady.predict()] * (len(DISCOUNTS) + 1))
-        self._behind, self._gaps = np.zeros(len(self._advice)), 0.0
+        self._totals = [np.zeros(self.shape.size)] * len(DISCOUNTS)  # Updates replace them, one by one.
+        self._leaders: Ints | None = None  # Until there is a loss, every adviser predicts as PermELearn.
+        self._behind, self._gaps = np.zeros(len(DISCOUNTS) + 1), 0.0
 
     @property
     def trust(self) -> Floats:
@@ -44,12 +45,19 @@ class Tracking(Learner):
         return np.asarray(weights / weights.sum())
 
     def predict(self) -> Floats:
-        mixed = np.tensordot(self.trust, self._advice, axes=1)
-        return np.asarray(mixed / mixed.sum(axis=1, keepdims=True))  # The trust sums to 1 only to rounding.
+        if self._leaders is None:
+            return self._steady.predict()
+        trust = self.trust
+        mixed = mixture(trust[:-1], self._leaders, self.shape.m)
+        mixed += trust[-1] * self._steady.predict()
+        mixed /= mixed.sum(axis=1, keepdims=True)  # The trust sums to 1 only to rounding.
+        return mixed
 
     def update(self, loss: ArrayLike) -> None:
         loss = loss_matrix(loss, self.shape.size)
-        paid, rate = np.tensordot(self._advice, loss), self._rate
+        paid, rate = np.full(len(self._behind), np.vdot(self._steady.predict(), loss)), self._rate
+        if self._leaders is not None:
+            paid[:-1] = loss[np.arange(self.n), self._leaders].sum(axis=1)
         behind = self._behind + paid
         least = float(behind.min())
         before, after = (np.exp(-rate * each).sum() for each in (self._behind, behind - least))
@@ -57,12 +65,11 @@ class Tracking(Learner):
         self._gaps += max(0.0, float(self.trust @ paid) - mix_loss)
         self._behind = behind - least
         self._steady.update(loss)
-        self.convergence, self._advice[-1] = self._steady.convergence, self._steady.predict()
-        for advice, total, discount in zip(self._advice, self._totals, DISCOUNTS, strict=False):
-            total *= discount
-            total += loss
-            advice[:] = 0.0
-            advice[np.arange(self.n), self.shape.cheapest(total)] = 1.0
+        self.convergence = self._steady.convergence
+        for leader, discount in enumerate(DISCOUNTS):
+            self._totals[leader] = discount * self._totals[leader] + loss
+            pulse()
+        self._leaders = np.array([self.shape.cheapest(total) for total in self._totals])
 
     def certificate(self) -> float:
         return 2 * self._gaps + (self._steady.certificate() or 0.0)
@@ -70,4 +77,4 @@ class Tracking(Learner):
     @property
     def _rate(self) -> float:
         """Before the first gap it is as good as infinite."""
-        return math.log(len(self._advice)) / max(self._gaps, 1e-12)
+        return math.log(len(self._behind)) / max(self._gaps, 1e-12)
