@@ -103,6 +103,16 @@ def cost_of(permutation: Ints, matrix: Floats) -> float:
     return float(matrix[np.arange(len(matrix)), permutation].sum())
 
 
+def smallest(values: Floats) -> float:
+    """`min`, which on a short array costs three times as much."""
+    return values.item(values.argmin())
+
+
+def largest(values: Floats) -> float:
+    """`max`, likewise."""
+    return values.item(values.argmax())
+
+
 def imbalance(matrix: Floats) -> float:
     """The largest distance of a row or column sum from 1."""
     return float(max(np.abs(matrix.sum(axis=0) - 1).max(), np.abs(matrix.sum(axis=1) - 1).max()))

@@ -16,6 +16,7 @@ from permlearn_core.arrays import Floats
 from permlearn_core.convergence import Convergence
 from permlearn_core.permutations.balancing.targets import Targets
 from permlearn_core.permutations.balancing.transport import column_prices
+from permlearn_core.permutations.matrices import largest, smallest
 from permlearn_core.pulse import pulse
 from permlearn_core.sharing import lazy
 
@@ -24,6 +25,7 @@ MOST_STEPS = 2_000
 LOG_FLOOR = -200.0
 """Weights below exp(LOG_FLOOR) cannot move a sum, and products of smaller ones are slow subnormals."""
 
+_MILD_LOG_FACTOR = 10.0
 _FIRST_RADIUS = 8.0
 _PATIENCE = 12
 # With sums other than 1 the jump to prices is dear, so plain steps and Newton's both get longer first.
@@ -67,39 +69,35 @@ class Scaling:
     @classmethod
     def of(cls, log_weights: Floats, targets: Targets | None = None) -> "Scaling":
         """The weights with their rows normalised, by default to 1."""
-        return _rows_normalised(log_weights.copy(), targets or Targets.ones(len(log_weights)))
+        n, m = log_weights.shape
+        return _rows_normalised(log_weights.copy(), targets or Targets.ones(n), np.zeros(m))
 
     def moved(self, step: Floats) -> tuple["Scaling", float]:
         """With the columns scaled by exp(step) and the rows normalised again; and how far f fell."""
-        moved = _rows_normalised(self.weights.log_matrix + step, self.targets)
+        moved = _rows_normalised(self.weights.log_matrix + step, self.targets, self.log_column + step)
         fall = float(self.targets.columns.dot(step) + self.targets.rows.dot(moved.log_row))
-        moved.log_row, moved.log_column = self.log_row + moved.log_row, self.log_column + step
+        moved.log_row += self.log_row
         return moved, fall
 
 
-def _rows_normalised(logs: Floats, targets: Targets) -> Scaling:
-    """`logs` is overwritten."""
+def _rows_normalised(logs: Floats, targets: Targets, log_column: Floats) -> Scaling:
+    """`logs`, which already hold the factors `log_column`, are overwritten."""
     peaks, kernel, floored = _exponentiate(logs)
-    factors = targets.rows / kernel.dot(Targets.ones(len(targets.columns)).columns)
+    factors = targets.rows / kernel.dot(Targets.ones(len(log_column)).columns)
     log_factors, sums = np.log(factors), factors.dot(kernel)
     kernel *= factors[:, None]
     if floored:
         logs += log_factors[:, None]
-    error = _largest(np.abs(sums / targets.columns - 1.0))
+    error = largest(np.abs(sums / targets.columns - 1.0))
     weights = Weights(kernel, logs if floored else None)
-    return Scaling(weights, targets, log_factors - peaks, np.zeros(len(sums)), sums, error)
-
-
-def _largest(values: Floats) -> float:
-    """For a short array, whose `max` costs three times as much."""
-    return values.item(values.argmax())
+    return Scaling(weights, targets, log_factors - peaks, log_column, sums, error)
 
 
 def _exponentiate(logs: Floats) -> tuple[Floats, Floats, bool]:
     """Take each row's peak off `logs`. Returns the peaks, exp of what is left, and whether it is floored."""
     peaks = logs.max(axis=1)
     logs -= peaks[:, None]
-    floored = bool(logs.min() < LOG_FLOOR)
+    floored = smallest(logs.ravel("K")) < LOG_FLOOR
     pulse()
     kernel = np.maximum(logs, LOG_FLOOR) if floored else logs
     return peaks, np.exp(kernel, out=kernel), floored
@@ -115,12 +113,14 @@ def solve(
     targets = targets or Targets.ones(len(logs))
     peaks, kernel, floored = _exponentiate(logs)
     scaling, steps = _plain_steps(kernel, targets, tolerance, most_steps)
-    if floored:  # The factors may have lifted raised entries into view, so the true ones are looked at again.
-        log_column = scaling.log_column
-        logs += log_column
-        scaling = _rows_normalised(logs, targets)
-        scaling.log_column = log_column
-    scaling.log_row = scaling.log_row - peaks
+    if floored:
+        logs += scaling.log_column
+        if largest(np.abs(scaling.log_column)) < _MILD_LOG_FACTOR:
+            logs += scaling.log_row[:, None]
+            scaling.weights.true_logs = logs
+        else:  # The factors may have lifted raised entries into view, so the true ones are looked at again.
+            scaling = _rows_normalised(logs, targets, scaling.log_column)
+    scaling.log_row -= peaks
     return _finished(scaling, steps, tolerance, most_steps)
 
 
@@ -176,7 +176,7 @@ def _plain_steps(kernel: Floats, targets: Targets, tolerance: float, most_steps:
         sums = rows.dot(kernel) * columns
         fullness = sums / targets.columns
         excess = fullness - 1.0
-        error, steps = _largest(np.abs(excess)), len(errors)
+        error, steps = largest(np.abs(excess)), len(errors)
         slow = 0.03 * least < error < 0.1
         if error < least or not steps:
             best, least = (rows, columns, sums), error
@@ -234,10 +234,11 @@ def _newton_step(scaling: Scaling, radius: float) -> Scaling | None:
     targets = scaling.targets
     shortfall = targets.columns - scaling.column_sums
     # The Hessian is a graph Laplacian, so a diagonal of at least |shortfall| / radius caps the step.
-    damping = np.maximum(np.abs(shortfall), min(scaling.error, 1.0) * targets.columns) / radius
+    least_damping = min(scaling.error, 1.0) / radius + 1e-15
+    damping = np.maximum(np.abs(shortfall) / radius, least_damping * targets.columns)
     m = len(shortfall)
     hessian = np.zeros((m, m), order="F")
-    hessian.ravel("F")[:: m + 1] = scaling.column_sums + damping + 1e-15 * targets.columns
+    hessian.ravel("F")[:: m + 1] = scaling.column_sums + damping
     kernel = scaling.weights.kernel
     factor = kernel if targets.all_ones else kernel / np.sqrt(targets.rows)[:, None]
     block = _PRODUCTS_A_PULSE // hessian.size

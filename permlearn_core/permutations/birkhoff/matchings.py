@@ -10,6 +10,7 @@ import numpy as np
 from permlearn_core.arrays import Bools, Floats, Ints
 from permlearn_core.permutations.assignment import cheapest_permutation
 from permlearn_core.permutations.balancing.support import largest_matching
+from permlearn_core.permutations.matrices import smallest
 from permlearn_core.pulse import pulse
 
 _LOOK_UPS_A_PULSE = 2**17
@@ -56,7 +57,7 @@ def _widest(remainder: Floats, last: float, places: Ints | None) -> Ints | None:
     row_peaks, column_peaks = remainder[rows, remainder.argmax(1)], np.maximum.reduce(remainder)
     if places is not None:
         column_peaks = column_peaks[places]
-    if (bottleneck := min(last, _least(row_peaks), _least(column_peaks))) <= 0:
+    if (bottleneck := min(last, smallest(row_peaks), smallest(column_peaks))) <= 0:
         return None
     chosen = _cheapest_allowed(np.where(remainder < bottleneck, np.inf, 0.0), places)
     if chosen is None:
@@ -64,7 +65,7 @@ def _widest(remainder: Floats, last: float, places: Ints | None) -> Ints | None:
         if chosen is None:
             bottleneck = _bisect_bottleneck(remainder, bottleneck, places)
             return _emptying_most(remainder, bottleneck, places) if bottleneck else None
-        bottleneck = _least(remainder[rows, chosen])
+        bottleneck = smallest(remainder[rows, chosen])
     tied = np.count_nonzero(remainder == bottleneck) > 1
     return _emptying_most(remainder, bottleneck, places) if tied else chosen
 
@@ -72,10 +73,6 @@ def _widest(remainder: Floats, last: float, places: Ints | None) -> Ints | None:
 @lru_cache(maxsize=16)
 def _indices(n: int) -> Ints:
     return np.arange(n)
-
-
-def _least(values: Floats) -> float:
-    return values.item(values.argmin())
 
 
 def _widest_near(remainder: Floats, ceiling: float, places: Ints | None) -> Ints | None:
