@@ -170,6 +170,19 @@ def forecasts(streams: dict[str, Rankings]) -> Rows:
         yield [name, ahead.error, theirs, ahead.stale_error, miscalibration]
 
 
+def favourites(rng: np.random.Generator, repeats: int = 10) -> Rows:
+    """The strongest item's chance of winning, after 100 trials of 200 items."""
+    for noise in NOISES[:2]:
+        for lead in (0, 3, 50):
+            chances = []
+            for _ in range(repeats):
+                strengths = np.sort(rng.normal(size=200))[::-1] + lead * np.eye(200)[0]
+                true = (planted(rng, strengths, 4_000, noise).start[:, 0] == 0).mean()
+                stated = forecast(planted(rng, strengths, 100, noise)).next().loc["item 0000", 1]
+                chances.append((true, stated, abs(stated - true)))
+            yield [noise, lead, *np.mean(chances, axis=0)]
+
+
 def regrets(streams: dict[str, Rankings]) -> Rows:
     for name, rankings in streams.items():
         losses = rankings.losses("distance")
@@ -254,6 +267,7 @@ def main() -> None:
     print_table(
         "Regret", ["Stream", "tracking", "fixed_share", "self_tuning", "tracking's bound"], regrets(streams)
     )
+    print_table("The favourite", ["Noise", "Extra lead", "True chance", "Ours", "Mean gap"], favourites(rng))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
+import scipy
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.checks import whole_number
@@ -149,11 +150,13 @@ class Forecast:
         """(draws, m): finishing orders by strength plus luck, of the shape that recent trials fit."""
         rng, end = np.random.default_rng(self._seed), self._record.end
         shape = (min(_MOST_DRAWS, _MOST_DRAWN_CELLS // len(field)), len(field))
+        strengths = self._record.strengths[field]
         if end == "both":
+            strengths = _on_the_normal_scale(strengths - np.median(strengths))
             luck = rng.normal(scale=_NORMAL_LUCK, size=shape)
         else:
             luck = rng.gumbel(size=shape) if end == "top" else -rng.gumbel(size=shape)
-        return np.argsort(-self._record.strengths[field] - luck, axis=1)
+        return np.argsort(-strengths - luck, axis=1)
 
 
 def forecast(rankings: Rankings, *, seed: int = 0, progress: Report | None = None) -> Forecast:
@@ -167,6 +170,12 @@ def forecast(rankings: Rankings, *, seed: int = 0, progress: Report | None = Non
     rankings, seed = check_rankings(rankings), check_seed(seed)
     with Meter(progress, len(rankings)) as meter:
         return Forecast(rankings, TrackRecord(rankings, np.random.default_rng(seed), meter), seed)
+
+
+def _on_the_normal_scale(log_odds: Floats) -> Floats:
+    """Leads with the same chances under normal luck, whose tails are thinner than those of log odds."""
+    deviates = -np.sign(log_odds) * scipy.special.ndtri_exp(-np.logaddexp(0, np.abs(log_odds)))
+    return np.asarray(np.sqrt(2) * _NORMAL_LUCK * deviates)
 
 
 def _as_names(items: Iterable[str]) -> list[str]:

@@ -4,20 +4,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from permlearn_core.arrays import Bools, Floats, Ints
+from permlearn_core.arrays import Floats, Ints
 from permlearn_core.permutations.rankings.ballots import leads, shuffled
 from permlearn_core.permutations.rankings.choices import ChoiceSets
+from permlearn_core.permutations.rankings.forecasts.pairs import BINS, Pairs
 from permlearn_core.permutations.rankings.forecasts.ratings import DRIFTS, Ratings
 from permlearn_core.permutations.rankings.order.strengths import End, telling_end
 from permlearn_core.permutations.rankings.series import Places, Rankings, chunks, upside_down
 from permlearn_core.pulse import Meter
 
-BINS = 10
-
 _TRIALS_PER_STEP = {True: 500, False: 20}
 _MOST_PAIRS_AT_ONCE = 2**19
 _RECENT_CELLS = 200_000
-_EQUAL_WITHIN = 1e-9
 
 
 class TrackRecord:
@@ -42,20 +40,17 @@ class TrackRecord:
         for turns in _batches(trials, n, rankings.timed):
             rows = turn_order[turns]
             entrants, places = _line_up(rankings, rows)
-            strengths = ratings.strengths(entrants)
+            features, present = ratings.features(entrants), entrants < n
+            strengths = ratings.strengths(features)
             recent[np.arange(turns.start, turns.stop)[:, None] % len(recent), entrants] = strengths
-            present, worths = entrants < n, np.exp(strengths)
-            self._expect(rows, entrants, worths * present)
-            # Only the first entrants beat anyone, which on a short ballot of many items is few.
-            winners = int(
-                (places < places.max(axis=1, where=present, initial=0, keepdims=True)).sum(axis=1).max()
-            )
-            won = (places[:, :winners, None] < places[:, None, :]) & present[:, None, :]
-            chances = worths[:, :winners, None] / (worths[:, :winners, None] + worths[:, None, :])
-            self._score(rows, entrants, won, chances)
-            ratings.learn(entrants, won, chances, weights[turns])
+            self._expect(rows, entrants, np.exp(strengths) * present)
+            latest, results = (np.take_along_axis(own, entrants, axis=1) for own in self._leads(rows))
+            pairs = Pairs(places, present, strengths, latest, features, rankings.weights[rows])
+            self.pairs[rows], self.wrong[rows], self.stale[rows] = pairs.parted, pairs.wrong, pairs.stale
+            self.calibration += pairs.calibration
+            ratings.learn(entrants, features, results, pairs, weights[turns])
             meter.update(turns.stop, trials)
-        self.strengths = ratings.strengths(np.arange(n))
+        self.strengths = ratings.strengths(ratings.features(np.arange(n)))
         last = np.arange(trials - len(recent), trials)
         self.end = _likelier_end(rankings, turn_order[last], recent[last % len(recent)])
 
@@ -67,25 +62,8 @@ class TrackRecord:
             field /= field + worths[trial[run], slot[run], None]
             self.expected_places[rows[trial[run]], entrants[trial[run], slot[run]]] = 0.5 + field.sum(axis=1)
 
-    def _score(self, rows: Ints, entrants: Ints, won: Bools, chances: Floats) -> None:
-        trial, winner, loser = np.nonzero(won)
-        edges = chances[won] - 0.5
-        right = (1 + np.sign(edges) * (abs(edges) > _EQUAL_WITHIN)) / 2
-        self.pairs[rows], self.wrong[rows] = (
-            np.bincount(trial, each, len(rows)) for each in (None, 1 - right)
-        )
-        bins, weights = (
-            np.minimum(abs(edges) * 2 * BINS, BINS - 1).astype(np.intp),
-            self._rankings.weights[rows][trial],
-        )
-        self.calibration += [np.bincount(bins, weights * each, BINS) for each in (1, 0.5 + abs(edges), right)]
-        latest = self._latest_before(rows)[np.arange(len(rows))[:, None], entrants]
-        self.stale[rows] = (
-            np.bincount(trial, 1 - np.sign(latest[trial, winner] - latest[trial, loser]), len(rows)) / 2
-        )
-
-    def _latest_before(self, rows: Ints) -> Floats:
-        """(b, n + 1): each item's lead over its rivals when it last took part, or 0 if it never has."""
+    def _leads(self, rows: Ints) -> tuple[Floats, Floats]:
+        """(b, n + 1) twice: each item's lead over its rivals when it last took part, if ever, and now."""
         start, stop = self._rankings.start[rows], self._rankings.stop[rows]
         history, since = (
             np.zeros((len(rows) + 1, len(self._latest))),
@@ -93,9 +71,9 @@ class TrackRecord:
         )
         history[0], history[1:, :-1] = self._latest, leads(start, stop)
         since[1:, :-1] = (stop > start) * np.arange(1, len(rows) + 1)[:, None]
-        history = np.take_along_axis(history, np.maximum.accumulate(since), axis=0)
-        self._latest = history[-1]
-        return history[:-1]
+        latest = np.take_along_axis(history, np.maximum.accumulate(since), axis=0)
+        self._latest = latest[-1]
+        return latest[:-1], history[1:]
 
 
 def _batches(trials: int, n: int, timed: bool) -> Iterator[slice]:
@@ -122,4 +100,5 @@ def _likelier_end(rankings: Rankings, rows: Ints, strengths: Floats) -> End:
     for sign, choices in ((1, ChoiceSets(start, stop)), (-1, ChoiceSets(*upside_down(start, stop)))):
         worth = np.exp(sign * strengths[np.arange(len(rows)), choices.entrants])
         fits.append(choices.judge(worth * (choices.entrants < rankings.n))[0])
-    return telling_end(fits[0] - fits[1], np.ones(len(rows)))
+    # Luck with a long upper tail takes wins from the favourites, so it needs as much evidence as the reverse.
+    return telling_end(fits[0] - fits[1], np.ones(len(rows)), lead_for_top=2.0)

@@ -80,11 +80,11 @@ def fit_strengths(ballots: Ballots, choices: list[ChoiceSets]) -> Strengths:
     )
 
 
-def telling_end(gains: Floats, weights: Floats) -> End:
+def telling_end(gains: Floats, weights: Floats, lead_for_top: float = _LEAD_FOR_TOP) -> End:
     """Which way to read rankings, from how much better each fits from the top than from the bottom.
 
     Choosing the best first suits voters who care about their favourites, and choosing the worst first suits
-    races with breakdowns. This is Vuong's statistic, with the usual reading favoured.
+    races with breakdowns. This is Vuong's statistic, which by default favours the usual reading.
     """
     lead = float(weights @ gains) / (math.sqrt(weights @ gains**2) + 1e-6)
-    return "top" if lead > _LEAD_FOR_TOP else "bottom" if lead < _LEAD_FOR_BOTTOM else "both"
+    return "top" if lead > lead_for_top else "bottom" if lead < _LEAD_FOR_BOTTOM else "both"

@@ -52,10 +52,39 @@ def test_forecasts_follow_a_moving_order_and_are_calibrated():
     assert np.average(abs(table["forecast"] - table["came true"]), weights=table["pairs"]) < 0.03
 
 
-def test_a_constant_winner_is_expected_to_win(rng):
-    ahead = forecast(planted(rng, np.append(50, np.zeros(8)), 150))
-    assert ahead.next().loc["item 0000", 1] > 0.85
+@pytest.mark.parametrize(("n", "timed"), [(9, True), (300, True), (300, False)])
+def test_a_constant_winner_is_expected_to_win_and_a_constant_loser_to_lose(rng, n, timed):
+    ahead = forecast(planted(rng, np.array([50, -50, *rng.normal(size=n - 2)]), 50, timed=timed))
+    chances = ahead.next()
+    assert min(chances.loc["item 0000", 1], chances.loc["item 0001", n]) > 0.9
     assert ahead.summary.startswith("item 0000 is likeliest to win")
+
+
+def test_a_favourite_among_hundreds_gets_about_its_true_chance(rng):
+    strengths = np.append(6, rng.normal(size=199))
+    true = np.exp(strengths[0]) / np.exp(strengths).sum()
+    assert forecast(planted(rng, strengths, 150)).next().loc["item 0000", 1] == pytest.approx(true, abs=0.15)
+
+
+@pytest.mark.parametrize(("lapses", "least", "most"), [(1, 0.6, 1), (15, 0, 0.3)])
+def test_a_champion_survives_one_bad_result_but_not_many(rng, lapses, least, most):
+    places = planted(rng, np.append(50, np.zeros(8)), 60 + lapses).to_frame()
+    places.iloc[60:, 0] = 5.5
+    assert least < forecast(Rankings.from_positions(places)).next().loc["item 0000", 1] <= most
+
+
+def test_the_calibration_counts_every_pair_of_a_wide_field_by_its_weight(rng):
+    rankings = planted(rng, rng.normal(size=250), 6, weights=[1, 2, 3, 1, 2, 3])
+    ahead, places = forecast(rankings), rankings.to_frame().to_numpy()
+    table, called = ahead.calibration(), ahead.expected_places.round(9)
+    signs = np.sign(called[:, :, None] - called[:, None, :]) * np.sign(
+        places[:, :, None] - places[:, None, :]
+    )
+    right = np.average((1 + signs.sum(axis=(1, 2)) / (250 * 249)) / 2, weights=rankings.weights)
+    assert table["pairs"].sum() == pytest.approx(rankings.weights.sum() * 250 * 249 / 2)
+    assert np.average(table["came true"], weights=table["pairs"]) == pytest.approx(right)
+    assert ahead.error == pytest.approx(1 - right)
+    assert table["forecast"].is_monotonic_increasing
 
 
 def test_chance_alone_seldom_has_a_favourite(rng):
