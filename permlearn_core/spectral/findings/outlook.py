@@ -9,7 +9,8 @@ import pandas as pd
 from permlearn_core.arrays import Floats
 from permlearn_core.checks import whole_number
 from permlearn_core.errors import InputError
-from permlearn_core.progress import Report, reported
+from permlearn_core.progress import Report
+from permlearn_core.pulse import Meter
 from permlearn_core.spectral.models.base import Model
 from permlearn_core.spectral.models.belief import HORIZON, Belief
 from permlearn_core.spectral.sample import END, RARE, String, encode
@@ -87,10 +88,12 @@ def look_ahead(
     steps, rng = whole_number(steps, "steps", 1, HORIZON), np.random.default_rng(whole_number(seed, "seed"))
     symbols = tuple(map(str, context))
     places = None if length is None else max(whole_number(length, "length", 1, HORIZON) - len(symbols), 1)
-    first = belief = model.belief(symbols, 1 if from_start else places)
     shares = np.empty((steps, len(model.alphabet) + 1))
-    for step in reported(range(steps), steps, progress):
-        shares[step], belief = belief.chances(), belief.onward(rng)
+    with Meter(progress, steps) as meter:
+        first = belief = model.belief(symbols, 1 if from_start else places)
+        for step in range(steps):
+            shares[step], belief = belief.chances(), belief.onward(rng)
+            meter.advance()
     shares[:, -1] = shares[:, -1].cumsum()
     unknown = () if RARE in model.alphabet else (own for own in symbols if own not in model.alphabet)
     drawn = tuple(_continuation(first, steps, rng) for _ in range(_CONTINUATIONS))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from permlearn_core.arrays import Floats, Ints
+from permlearn_core.pulse import pulse
 
 if TYPE_CHECKING:
     from permlearn_core.spectral.models.base import Model
@@ -15,7 +16,8 @@ HORIZON = 1_000
 """How far a model that never ends is followed."""
 
 _LINEAR_HORIZON = 1 << 14
-_NEGLIGIBLE = 1e-10
+_NEGLIGIBLE, _LOST_IN_NOISE = 1e-10, 1e-4
+"""The share of sequences that need be followed no further: in an exact sum, and in one that was thinned."""
 _MOST_BRANCHES, _FEWEST_BRANCHES = 4_000, 256
 # A step costs its branches times the alphabet, so past this many symbols fewer branches are followed.
 _WIDE = 200
@@ -27,12 +29,13 @@ class Belief:
     """`model` is in `states[i]` (p, d) with the chance `weights[i]`; what they lack of 1 has ended.
 
     Equal states are merged, so the sums are exact while few states can be reached. Past that, the light
-    ones are thinned out at random, which leaves every expected value as it was.
+    ones are `thinned` out at random, which leaves every expected value as it was.
     """
 
     model: "Model"
     states: Floats
     weights: Floats
+    thinned: bool = False
 
     def chances(self) -> Floats:
         """(k + 1,): the chance of each next symbol, and last of ending here."""
@@ -59,7 +62,8 @@ class Belief:
         if not len(chosen):
             return self.at(self.states[:1], np.zeros(1))
         codes, parents = np.divmod(chosen, len(kept))
-        return self.at(*_merged(self.model.advance(self.states[kept[parents]], codes), weights))
+        moved = self.at(*_merged(self.model.advance(self.states[kept[parents]], codes), weights))
+        return replace(moved, thinned=self.thinned or len(chosen) < int(np.count_nonzero(branches)))
 
     def visits(self, steps: int | None = None, avoid: int | None = None) -> Self:
         """The sum of this belief and those `onward` from it: `steps` in all, or up to the end."""
@@ -68,7 +72,8 @@ class Belief:
             # Each step has a share of the work in line with its share of the sum.
             most = max(int(_MOST_BRANCHES * belief.weights.sum() / (1 + step / 4)), _FEWEST_BRANCHES)
             belief = belief.onward(rng, avoid, most)
-            if belief.weights.sum() < _NEGLIGIBLE:
+            pulse()
+            if belief.weights.sum() < (_LOST_IN_NOISE if belief.thinned else _NEGLIGIBLE):
                 break
             states.append(belief.states)
             weights.append(belief.weights)

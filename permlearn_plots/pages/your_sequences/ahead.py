@@ -6,6 +6,7 @@ import pandas as pd
 
 from permlearn_core import spectral
 from permlearn_core.progress import Report
+from permlearn_core.pulse import Meter
 from permlearn_core.spectral import END, METHODS, RARE, Model
 from permlearn_core.spectral.findings.outlook import Outlook
 from permlearn_core.spectral.findings.overview import Overview
@@ -125,11 +126,12 @@ def _look_ahead(
     )
 
 
-def _reach(outlook: Outlook, code: int) -> tuple[float, float | None]:
+def _reach(outlook: Outlook, code: int, progress: Report | None) -> tuple[float, float | None]:
     """Within the steps shown, and before the end if the model has one."""
     model = outlook.belief.model
-    symbol, ends = model.alphabet[code], model.after()[END] > _HARDLY_ENDING
-    return outlook.reach(symbol, len(outlook.shares)), outlook.reach(symbol) if ends else None
+    with Meter(progress):
+        symbol, ends = model.alphabet[code], model.after()[END] > _HARDLY_ENDING
+        return outlook.reach(symbol, len(outlook.shares)), outlook.reach(symbol) if ends else None
 
 
 def _usual_question(model: Model, shares: "pd.Series[float]", overview: Overview | None) -> tuple[str, str]:

@@ -68,3 +68,16 @@ def test_a_context_in_sequences_that_were_cut_off_is_met_within_their_length():
     )
     assert spectral.look_ahead(model, "w", length=8).next["s"] == pytest.approx(counted, rel=0.02)
     assert model.after("w")["s"] < counted / 10
+
+
+def test_a_thinned_belief_still_counts_every_position_and_reports_progress(monkeypatch):
+    rng = np.random.default_rng(0)
+    sample = HiddenStateModel.random(tuple(map(str, range(40))), 3, rng).generate(2_000, rng)
+    model, reports = spectral.learn_ngram(sample, order=2), []
+    rows = model.to_frame().reindex([*model.alphabet, spectral.START]).to_numpy()
+    visits = np.linalg.solve(np.eye(40) - rows[:-1, :-1].T, rows[-1, :-1])
+    exact = np.append(visits, 1) @ rows
+    monkeypatch.setattr("permlearn_core.pulse._INTERVAL", 0)
+    outlook = spectral.look_ahead(model, steps=1, progress=lambda *counts: reports.append(counts))
+    np.testing.assert_allclose(outlook.next, exact / exact.sum(), rtol=0.02)
+    assert reports.count((0, 1)) > 100
