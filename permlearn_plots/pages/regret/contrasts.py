@@ -101,23 +101,26 @@ def _contrast(
         for seed in seeds
         for side, name in entrants
     ]
-    # Learners are compared on the same losses, so a seed counts only once all have played it.
-    heats = [each.value for each in due[: len(entrants)]]
-    heats = max(heats, finished(due, "Runs"), key=len)
-    played = seeds[: len(heats) // len(entrants)]
+    # Learners are compared on the same losses, so a later seed counts only once all have played it.
+    heats = finished(due, "Runs")
+    played = seeds[: max(len(heats) // len(entrants), 1)]
     standings = {
         entrant: Standing.of(heats[place :: len(entrants)][: len(played)])
-        for place, entrant in enumerate(entrants)
+        for place, entrant in enumerate(entrants[: len(heats)])
     }
     regrets = {entrant: f"{standing.mean_regret[-1]:z,.1f}" for entrant, standing in standings.items()}
 
     def column(side: Side) -> list[Part]:
-        racers = {name: standings[side, name] for name in labels}
+        racers = {name: standings[side, name] for name in labels if (side, name) in standings}
+        if not racers:
+            return []
         if any(LEARNERS[name].feedback == "chosen" for name in labels):  # Its bound would flatten the curves.
             racers = {name: replace(standing, bound=None) for name, standing in racers.items()}
-        panel = race_panel(racers, side.source, side.title, labels)
+        figures = Figures(side.source, [[race_panel(racers, side.source, side.title, labels)]])
+        if len(racers) < len(labels):
+            return [figures]
         reason = side.reason.format_map({name: regrets[side, name] for name in labels})
-        return [Figures(side.source, [[panel]]), Words(reason)]
+        return [figures, Words(reason)]
 
     def curves() -> pd.DataFrame:
         table = pd.DataFrame(
