@@ -81,10 +81,12 @@ class SpectralModel(Model):
         return self._normalised(apply_operators(states, codes, self.automaton.operators), self._anywhere)
 
     def predict(self, states: Floats) -> Prediction:
-        raw, least = states @ self._readout, self.floor / (len(self.alphabet) + 1)
-        lowest = raw.min(axis=1)
-        raised = np.maximum(raw, np.maximum(-_REFLECTED * raw, least))
-        return Prediction(raised / raised.sum(axis=1, keepdims=True), lowest < -_ROUNDING, lowest < least)
+        # A column for each state, since NumPy is slow along short rows.
+        raw, least = self._readout.T @ states.T, self.floor / (len(self.alphabet) + 1)
+        lowest = raw.min(axis=0)
+        raised = np.maximum(raw, -_REFLECTED * raw, out=raw).clip(least, None, out=raw)
+        raised /= raised.sum(axis=0)
+        return Prediction(raised.T, lowest < -_ROUNDING, lowest < least)
 
     @cached_property
     def _readout(self) -> Floats:
@@ -109,9 +111,9 @@ class SpectralModel(Model):
         return self._anywhere[None], np.ones(1)
 
     def _normalised(self, states: Floats, fallback: Floats) -> Floats:
-        totals = states @ self._total
-        lost = np.abs(totals) <= _LOST * np.abs(states).max(axis=1) * self._scale
-        if lost.any():
+        totals, sizes, least = states @ self._total, np.abs(states), _LOST * self._scale
+        if np.abs(totals).min(initial=np.inf) <= least * sizes.max(initial=0):  # Quicker than row by row.
+            lost = np.abs(totals) <= least * sizes.max(axis=1)
             states, totals = np.where(lost[:, None], fallback, states), np.where(lost, 1, totals)
         return states / totals[:, None]
 

@@ -13,7 +13,7 @@ from permlearn_core.spectral.passes.filtering import LEAST_MOVE, Filter
 from permlearn_core.spectral.passes.pieces import Pieces
 from permlearn_core.spectral.passes.prefix_tree import PrefixTree
 
-_MOST_DENSE_CELLS = 1_000
+_MOST_DENSE_CELLS = 4_000
 """Up to this size, a sparse product spends longer on its checks than a dense one on its zeros."""
 
 

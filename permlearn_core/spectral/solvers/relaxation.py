@@ -25,6 +25,9 @@ from permlearn_core.spectral.solvers.path import SolutionPath
 
 _OVER_RELAXATION = 1.7
 _STEPS_BETWEEN_GAPS = 3
+_SPARE_VECTORS = 16
+_MOST_GUESSED_STEPS = 40
+"""A tau that takes longer goes on with whole factorisations, for which ADMM is sure to converge."""
 _COLUMNS_AT_ONCE = 4_000
 _LARGEST_ENTRY = 1e50
 
@@ -144,7 +147,7 @@ class Relaxation:
     def _solve(self, taus: Iterable[float], tolerance: float, most_steps: int) -> Iterator[ConvexSolution]:
         # ADMM's whole state is the estimate plus its multiplier. With the penalty in step with tau, one
         # fixed shrinkage parts the two, and it carries over from one tau to the next.
-        state = np.zeros_like(self._target)
+        state, leading = np.zeros_like(self._target), None
         for given in taus:
             tau = number(given, "tau", above_least=True)
             if tau >= self.tau_max:
@@ -155,7 +158,8 @@ class Relaxation:
             mixer = Anderson(state.size)
             for step in range(1, most_steps + 1):
                 pulse()
-                left, values, right = _shrunk(state / self._threshold)
+                guess = leading if step <= _MOST_GUESSED_STEPS else None
+                left, values, right, leading = _shrunk(state / self._threshold, guess)
                 values *= self._threshold
                 estimate = (left * values) @ right
                 if step % _STEPS_BETWEEN_GAPS == 1 or step == most_steps:
@@ -239,17 +243,25 @@ def _triangle(shifted: Floats | sparse.csr_array, directions: Floats) -> Floats:
     return triangle
 
 
-def _shrunk(matrix: Floats) -> tuple[Floats, Floats, Floats]:
-    """The SVD of `matrix` with 1 taken off each singular value, and those that reach 0 dropped."""
-    gram = matrix @ matrix.T
-    if gram.trace() > 1e6:  # Squaring would blur the values near 1.
+def _shrunk(matrix: Floats, guess: Floats | None) -> tuple[Floats, Floats, Floats, Floats | None]:
+    """The SVD of `matrix` with 1 taken off each singular value, and those that reach 0 dropped.
+
+    Last comes a `guess` for a matrix close to this one: the leading left vectors with some to spare, if they
+    are few. One power step from those stands in for the whole factorisation. The gap judges the outcome.
+    """
+    if np.vdot(matrix, matrix) > 1e6:  # Squaring would blur the values near 1.
         left, values, right = np.linalg.svd(matrix, full_matrices=False)
         rank = int((values > 1).sum())
-        return left[:, :rank], values[:rank] - 1, right[:rank]
-    squares, vectors = np.linalg.eigh(gram)
+        return left[:, :rank], values[:rank] - 1, right[:rank], None
+    span = None if guess is None else np.linalg.qr(matrix @ (matrix.T @ guess)).Q
+    within = matrix if span is None else span.T @ matrix
+    squares, vectors = np.linalg.eigh(within @ within.T)
     rank = int((squares > 1).sum())
-    left, values = vectors[:, ::-1][:, :rank].copy(), np.sqrt(squares[::-1][:rank])
-    return left, values - 1, left.T @ matrix / values[:, None]
+    vectors, values = vectors[:, ::-1], np.sqrt(squares[::-1][:rank])
+    leading = vectors[:, : rank + _SPARE_VECTORS].copy() if span is None else span @ vectors.copy()
+    left = leading[:, :rank]
+    pays = rank + _SPARE_VECTORS // 2 <= leading.shape[1] <= len(matrix) // 2 - _SPARE_VECTORS
+    return left, values - 1, left.T @ matrix / values[:, None], leading if pays else None
 
 
 def _spectral_norm(matrix: Floats) -> float:

@@ -34,7 +34,8 @@ from permlearn_plots.views import (
     finished,
 )
 
-_USUAL_METHODS = ["svd", "convex", "em", "ngram"]
+_USUAL_METHODS = ["ngram", "svd", "convex", "em"]
+"""The quickest first, so that only the slowest is waited for."""
 _CAPTION = (
     "Each method learns from part of the sequences, and predicts the rest symbol by symbol. Its "
     "perplexity is how many equally likely symbols would be as hard to guess among, so lower is better."

@@ -94,6 +94,19 @@ def test_each_gap_on_a_path_is_that_of_the_returned_operators():
         )
 
 
+def test_a_large_problem_of_low_rank_reaches_the_known_optimum():
+    # With H = I, the optimum takes tau / 2 off each singular value. The rank jumps past the spare vectors.
+    rng, values = (
+        np.random.default_rng(0),
+        np.concatenate([[9, 7, 5], np.linspace(3, 2, 30), np.full(117, 0.5)]),
+    )
+    left, right = (np.linalg.qr(rng.normal(size=(150, 150))).Q for _ in range(2))
+    for solution in spectral.Relaxation(np.eye(150), left * values @ right).path([16, 12, 8, 3, 2], 1e-9):
+        optimum = left * np.maximum(values - solution.tau / 2, 0) @ right
+        assert solution.convergence.converged
+        np.testing.assert_allclose(solution.operators, optimum, atol=1e-3)
+
+
 @pytest.mark.parametrize("density", [0, 0.01])
 def test_a_wide_sparse_problem_is_solved_without_making_it_dense(density):
     H_sigma = sparse.random_array((100, 100_000), density=density, format="csr", rng=0)
