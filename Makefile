@@ -24,7 +24,7 @@ bench: .venv/test.stamp
 bench-engine: .venv/test.stamp
 	$(BIN)/python -m pip install --quiet scikit-splearn
 	for name in balancing waiting convex hidden_states reading pautomac; do $(BENCH) benchmarks.$$name || exit; done
-	for name in decomposition learning rankings pautomac tags findings spectral_speed uploads; do \
+	for name in decomposition leaders learning rankings pautomac tags findings spectral_speed uploads; do \
 	  $(BENCH) benchmarks.$$name --data "$(DATA)" || exit; done
 
 $(BIN)/python:

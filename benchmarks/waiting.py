@@ -1,4 +1,4 @@
-"""How long the permutation engine keeps its caller waiting: to import, for a trial, and between reports."""
+"""How long the permutation engine keeps its caller waiting: to import, and between reports."""
 
 import subprocess
 import sys
@@ -77,21 +77,9 @@ def silences() -> Iterator[list[object]]:
         yield [name, longest_silence(work)]
 
 
-def leaders() -> Iterator[list[object]]:
-    for source in ("noisy", "random", "coin_flips"):
-        losses, row = SOURCES[source].make(N, 4), [SOURCES[source].label]
-        for name, trials in (("leader", 3), ("perturbed_leader", 1)):
-            learner, start = LEARNERS[name].make(losses, eta=2), time.process_time()
-            for t in range(trials):
-                learner.update(losses[t])
-            row.append((time.process_time() - start) / trials)
-        yield row
-
-
 def main() -> None:
     imports = [float(subprocess.check_output([sys.executable, "-c", _TIMED_IMPORT])) for _ in range(5)]
     print_table("from permlearn_core import permutations", ["Seconds"], [[min(imports)]])
-    print_table(f"Seconds a trial at n = {N:,}", ["Losses", "Leader", "Perturbed leader"], leaders())
     print_table(f"Longest wait for a report, at n = {N:,} unless said", ["Work", "Seconds"], silences())
 
 

@@ -14,11 +14,12 @@ from permlearn_core.pulse import in_background
 _SLOW_FROM = 800
 _SHORTLIST_PAYS_FROM = 500
 _MOST_COLUMNS_A_ROW = 2
-_MISSED_A_ROW = 3
+_FEW_CELLS_SEARCHED = 3e7
 _MOST_ROUNDING = 1e-9
 _COOLING = 6.0
 _MOST_COOLINGS = 10
 _NARROW_SHARE = 0.04
+_STALLED = 0.8
 _LISTED_A_ROW = 24
 _LUCK_STRIDE = 37
 
@@ -47,13 +48,16 @@ def least_loss_permutation(losses: Floats) -> Ints:
 
 
 def _crowded(cost: Floats) -> bool:
-    """Whether rows that choose in turn find many of the columns that they would prefer already taken."""
+    """Whether rows that choose in turn find many of the columns that they would prefer already taken.
+
+    SciPy's solver searches about one row of cells for each.
+    """
     taken, missed = np.zeros(cost.shape[1]), 0
     for row in cost:
         choice = (row + taken).argmin()
         taken[choice] = np.inf
         missed += int(np.count_nonzero(row < row[choice]))
-        if missed > _MISSED_A_ROW * len(cost):
+        if missed * len(row) > _FEW_CELLS_SEARCHED:
             return True
     return False
 
@@ -73,13 +77,13 @@ def solve_by_shortlist(cost: Floats) -> Solved:
 
 
 def _cooled(cost: Floats) -> RoughPrices:
-    """Cool until each row has few likely cells or, as when they tie, until cooling leaves no fewer."""
+    """Cool until each row has few likely cells or, as when they tie, until cooling leaves hardly fewer."""
     prices, width = RoughPrices(cost, cost.min(axis=0)), math.inf
     temperature = prices.spread() + 1e-200
     for _ in range(_MOST_COOLINGS):
         temperature /= _COOLING
         prices.balance(temperature)
         before, width = width, prices.width()
-        if not _NARROW_SHARE * len(cost) < width < 0.9 * before:
+        if not _NARROW_SHARE * len(cost) < width < _STALLED * before:
             break
     return prices

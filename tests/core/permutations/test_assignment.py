@@ -13,7 +13,7 @@ N = 150
 def by_shortlist(request, monkeypatch):
     """With an empty list, every cell that matters has to be found as a bargain."""
     monkeypatch.setattr(assignment, "_SHORTLIST_PAYS_FROM", 1)
-    monkeypatch.setattr(assignment, "_MISSED_A_ROW", -1)
+    monkeypatch.setattr(assignment, "_FEW_CELLS_SEARCHED", -1)
     monkeypatch.setattr(assignment, "_LISTED_A_ROW", request.param)
 
 
@@ -91,7 +91,7 @@ def test_it_agrees_with_brute_force_on_capacities_and_forbidden_pairs(by_shortli
 
 def test_a_large_solve_keeps_reporting_and_stops_when_told(monkeypatch, rng):
     monkeypatch.setattr(pulse, "_INTERVAL", 0.0)
-    losses, reports = Losses.from_array(rng.random((1, 500, 500))), []
+    losses, reports = Losses.from_array([np.outer(*rng.random((2, 500)))]), []
     losses.total()
 
     def stop_at_the_twelfth(done, total):
