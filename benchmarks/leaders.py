@@ -46,9 +46,10 @@ def streams(data: Path | None) -> Iterator[tuple[str, Losses]]:
         yield f"Noisy rankings, {motif}", SOURCES["noisy"].make(N, TRIALS, motif=motif)
     for name in ("random", "coin_flips"):
         yield SOURCES[name].label, SOURCES[name].make(N, TRIALS)
-    for absent in ("last", "away") if data else ():
-        charts = read_rankings(data / "rankings" / "00047-00000001.soi", absent=absent)
-        yield f"Charts of {charts.n:,} songs, absent={absent}", charts.losses()
+    if data:
+        for absent, motif in (*(("last", motif) for motif in MOTIFS), ("away", "distance")):
+            charts = read_rankings(data / "rankings" / "00047-00000001.soi", absent=absent)
+            yield f"Charts of {charts.n:,} songs, absent={absent}, {motif}", charts.losses(motif)
 
 
 def leader_trial(before: Floats, loss: Floats) -> dict[str, float]:
@@ -109,7 +110,7 @@ def matrices(n: int) -> Iterator[tuple[str, Floats]]:
 
 def solver_row(cost: Floats) -> list[object]:
     rivals = {"ours": lambda: least_loss_permutation(cost), "scipy": lambda: linear_sum_assignment(cost)}
-    seconds = best_seconds(rivals, repeats=2)
+    seconds = best_seconds(rivals, repeats=2 if len(cost) < 1_000 else 1)
     return [len(cost), 1e3 * seconds["ours"], 1e3 * seconds["scipy"], seconds["scipy"] / seconds["ours"]]
 
 
@@ -120,7 +121,7 @@ def main() -> None:
     print_table(
         "One assignment against SciPy",
         ["Costs", "n", "Ours, ms", "SciPy, ms", "Times faster"],
-        ([name, *solver_row(cost)] for n in (500, 2_000) for name, cost in matrices(n)),
+        ([name, *solver_row(cost)] for n in (600, 2_400) for name, cost in matrices(n)),
     )
     header = ["Losses", "Ours", "The release's", "Times faster"]
     print_table(
