@@ -69,6 +69,8 @@ def as_places(values: Floats, trial: Ints, options: Options) -> Fit:
         nats, flaws = fits(places, trial)
         return Fit(float(nats.sum()), float(flaws.sum()))
 
+    if not (values <= 2).any():
+        return Fit(-np.inf, np.inf)
     is_high = np.isin(values, HIGH_MARKS)
     is_code = (values <= 0) | (is_high & (values > np.nanmax(values[~is_high], initial=0) + 1))
     codes = np.unique(values[is_code]).tolist()
@@ -86,8 +88,13 @@ def as_places(values: Floats, trial: Ints, options: Options) -> Fit:
 
 
 def by_row(values: Floats, options: Options) -> Fit:
-    """`as_places`, where each row is a trial."""
-    return as_places(values.ravel(), np.arange(len(values)).repeat(values.shape[1]), options)
+    """`as_places`, where each row is a trial. Small numbers can half fit, but do so as well when shuffled."""
+    rows, columns = np.indices(values.shape)
+    fit = as_places(values.ravel(), rows.ravel(), options)
+    if fit.nats > 0 and fit.flaws > max(len(values) / 5, 3):
+        shuffled = as_places(values[(rows + columns) % len(values), columns].ravel(), rows.ravel(), options)
+        return fit if fit.flaws < 0.6 * shuffled.flaws else fit._replace(nats=0.0)
+    return fit
 
 
 def in_words(options: Options) -> str:

@@ -1,7 +1,9 @@
 """Results tables: a row holds a trial, an item, and its place or score. No item comes twice in a trial."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations, product
+from heapq import nlargest
+from itertools import combinations
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -18,7 +20,7 @@ from permlearn_core.tables.reading import Options, Proposal, certainty, quoted, 
 from permlearn_core.tables.table import Table
 
 _SAMPLE_ROWS = 1_500
-_MOST_PAIRED = 10
+_MOST_PAIRED, _MOST_TRIED, _MOST_WEIGHED = 10, 15, 100
 
 
 def result_proposals(table: Table, options: Options) -> Iterator[Proposal]:
@@ -28,17 +30,25 @@ def result_proposals(table: Table, options: Options) -> Iterator[Proposal]:
     measured = [each for each in table.of_kind("numbers", "clocks", "text")[:MOST_KEYS] if each not in taken]
     items = [Key.of(table, table.columns(options["item"]))] if "item" in options else _items(table, singles)
     trials = [Key.of(table, table.given(options, "trial"))] if "trial" in options else _trials(table, singles)
-    found: dict[Standings, dict[Key, int]] = {}
-    for trial in trials:
-        rows = np.flatnonzero(trial.of_row <= _SAMPLE_ROWS * trial.count // len(table))[: 4 * _SAMPLE_ROWS]
-        is_given = options.keys() >= {"trial", "item"}
-        if fitting := {items[0]: 0} if is_given else _fitting(trial, items, rows):
-            columns = table.given(options, "value") or [
-                each for each in measured if each not in trial.columns
-            ]
-            found[Standings(trial, rows, columns, options)] = fitting
-    for standings in found:
-        yield from _readings(standings, found)
+    is_given = options.keys() >= {"trial", "item"}
+    fitting = {trial: {items[0]: 0.0} if is_given else _fitting(trial, items) for trial in trials}
+    keys = {
+        trial: {item: _key_support(trial, item, repeats) for item, repeats in found.items()}
+        for trial, found in fitting.items()
+    }
+    columns = table.given(options, "value") or measured
+    likeliest = nlargest(_MOST_TRIED, filter(keys.get, keys), key=lambda trial: max(keys[trial].values()))
+    found = {Standings(trial, _sample(trial), columns, options): fitting[trial] for trial in likeliest}
+    readings = (each for standings in found for each in _readings(standings, keys[standings.key], found))
+    for support, standings, item, column, way in nlargest(_MOST_WEIGHED, readings, key=itemgetter(0)):
+        trial, order, name = standings.key, standings.order(column, way), table.names[column]
+        words = places.in_words({**way, **options})
+        yield Proposal(
+            {"layout": "long", "trial": trial.option, "item": item.option, "value": name, **way},
+            f"{trial.counted('trial')} of {item.counted('item')}, by {quoted(name)}: {words}",
+            support + standings.form(column, order, item),
+            (trial.grouping, item.grouping, hash(order.tobytes())),
+        )
 
 
 def _items(table: Table, singles: Sequence[Key]) -> list[Key]:
@@ -62,42 +72,40 @@ def _trials(table: Table, singles: Sequence[Key]) -> list[Key]:
     return keys
 
 
-def _fitting(trial: Key, items: Sequence[Key], rows: Ints) -> dict[Key, int]:
-    """The items that hardly ever come twice in a trial, and how often they do."""
-    found: dict[Key, int] = {}
+def _sample(trial: Key) -> Ints:
+    """The rows of the first trials."""
+    return np.flatnonzero(trial.of_row <= _SAMPLE_ROWS * trial.count // len(trial.of_row))[: 4 * _SAMPLE_ROWS]
+
+
+def _fitting(trial: Key, items: Sequence[Key]) -> dict[Key, float]:
+    """The items that hardly ever come twice in a trial, and in what share of the rows they do."""
+    found, rows = dict[Key, float](), _sample(trial)
     for item in items:
         is_needless = any(not found[part] and {*part.columns} < {*item.columns} for part in found)
         # Items that never come back fit any key, so they support none that is scattered over the file.
         is_idle = trial.columns[1:] and trial.runs > trial.count and 1.3 * item.count > len(item.of_row)
         if {*item.columns}.isdisjoint(trial.columns) and not is_idle and (not is_needless or _is_name(item)):
             repeats = len(rows) - len(pd.unique(trial.of_row[rows] * item.count + item.of_row[rows]))
-            found |= {item: repeats} if repeats <= max(1, len(rows) / 10) else {}
+            found |= {item: repeats / len(rows)} if repeats <= max(1, len(rows) / 10) else {}
     return found
 
 
-def _readings(standings: Standings, found: Mapping[Standings, Mapping[Key, int]]) -> Iterator[Proposal]:
-    trial, placed = standings.key, standings.placed
-    fewer = [each for each in found if 1 < each.key.count < trial.count]
+def _readings(
+    standings: Standings, supports: Mapping[Key, float], found: Mapping[Standings, Mapping[Key, float]]
+) -> Iterator[tuple[float, Standings, Key, int, Options]]:
+    """Each item key with each result, after its support."""
+    fewer = [each for each in found if 1 < each.key.count < standings.key.count]
     # Beside names that fit, a column of places does not number the items.
-    items = [item for item in found[standings] if item.columns[0] not in placed or item.hints("item")]
-    items = items if any(item.holds("text") for item in items) else list(found[standings])
-    for (column, way, support), item in product(
-        standings.results({each.columns[0] for each in items}), items
-    ):
+    items = [item for item in supports if item.columns[0] not in standings.placed or item.hints("item")]
+    items = items if any(item.holds("text") for item in items) else list(supports)
+    for column, way, support in standings.results({item.columns[0] for item in items}):
+        support -= _outbid(standings, column, list(found))
         # More trials are needless where fewer keep the items apart, and their places are as good.
-        as_good = [each for each in fewer if _is_as_good(each, standings, column)]
-        repeats = found[standings][item]
-        if column in item.columns or any(found[each].get(item, np.inf) <= repeats for each in as_good):
-            continue
-        order, name = standings.order(column, way), trial.table.names[column]
-        support += standings.form(column, order, item) + _key_support(standings, item, repeats)
-        words = places.in_words({**way, **standings.options})
-        yield Proposal(
-            {"layout": "long", "trial": trial.option, "item": item.option, "value": name, **way},
-            f"{trial.counted('trial')} of {item.counted('item')}, by {quoted(name)}: {words}",
-            support - _outbid(standings, column, list(found)),
-            (trial.grouping, item.grouping, hash(order.tobytes())),
-        )
+        as_good = [found[each] for each in fewer if _is_as_good(each, standings, column)]
+        for item in (each for each in items if column not in each.columns):
+            if all(repeats.get(item, 1) > found[standings][item] for repeats in as_good):
+                numbered = 2 * (item.columns[0] in standings.placed)
+                yield support + supports[item] - numbered, standings, item, column, way
 
 
 def _is_as_good(other: Standings, standings: Standings, column: int) -> bool:
@@ -118,18 +126,16 @@ def _outbid(standings: Standings, column: int, others: Sequence[Standings]) -> f
     return min(behind, 4) + 4 * (as_key > 0.6 * own > 0)
 
 
-def _key_support(standings: Standings, item: Key, repeats: int) -> float:
+def _key_support(trial: Key, item: Key, repeats: float) -> float:
     """Items that come back would often meet themselves in a trial, if the rows were grouped by chance."""
-    trial, table = standings.key, item.table
-    sizes, seen = np.bincount(standings.trial), np.bincount(item.of_row)
-    by_chance = sizes @ (sizes - 1) / 2 * (seen @ (seen - 1)) / max(len(table) * (len(table) - 1), 1)
+    table, sizes, seen = item.table, np.bincount(trial.of_row), np.bincount(item.of_row)
+    by_chance = float(sizes @ (sizes - 1)) / 2 * (seen @ (seen - 1)) / max(len(table) * (len(table) - 1), 1)
     is_dated = any(trial.determines(table.codes[:, each]) for each in table.of_kind("dates")[:3])
     results = [key for key in (trial, item) if key.hints("place") or key.hints("score")]
     evidence = [
         (certainty(by_chance) / 2 - 5.5, True),
-        (-2.5 - 10 * repeats / len(standings.rows), repeats),
+        (-2.5 - 10 * repeats, repeats),
         (2.5, item.holds("text")),
-        (-2, item.columns[0] in standings.placed),
         (1, trial.runs == trial.count > 1),
         (2, is_dated and trial.count > 1),
         (-1 if trial.columns else -2, len(trial.columns) != 1),

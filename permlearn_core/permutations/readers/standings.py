@@ -23,6 +23,7 @@ class Standings:
     def __init__(self, key: Key, rows: Ints, columns: Sequence[int], options: Options) -> None:
         self.key, self.rows, self.trial, self.options = key, rows, key.of_row[rows], options
         self.names, self.kinds, self.numbers = key.table.names, key.table.kinds, dict[int, Floats]()
+        columns = [column for column in columns if column not in key.columns]
         for column, values in zip(columns, places.glance(key.table, columns, rows).T, strict=True):
             if "value" in options or (np.isfinite(values).mean() > 0.3 and self._steps(values, values).any()):
                 self.numbers[column] = values

@@ -8,9 +8,9 @@ import numpy as np
 
 from permlearn_core.spectral.readers.found import MARKS, Found, split_lines, symbols_in, words_or_characters
 from permlearn_core.tables.cells import Ragged, plain_arrows
-from permlearn_core.tables.headings import hints
+from permlearn_core.tables.headings import hints, is_series
 from permlearn_core.tables.keys import MOST_KEYS, Key, describe
-from permlearn_core.tables.reading import Options, Proposal, Question, quoted, weighed
+from permlearn_core.tables.reading import SURE, Options, Proposal, Question, quoted, weighed
 from permlearn_core.tables.steps import filled, span, step_cells
 from permlearn_core.tables.table import Table
 
@@ -20,15 +20,22 @@ _SAMPLE_ROWS = 200
 def wide_proposals(
     table: Table, blocks: Sequence[tuple[list[int], float]], options: Options
 ) -> Iterator[Proposal]:
-    if "columns" in options:
-        blocks = [(table.columns(options["columns"]), 13.0)]
+    blocks = [(table.columns(options["columns"]), SURE)] if "columns" in options else blocks
     for columns, support in blocks:
-        # Of several blocks, the longest is the likeliest, and answers of yes or no are the least.
-        is_binary = len(np.unique(table.codes[:_SAMPLE_ROWS, columns])) <= 2
-        support -= 3 * (1 - len(columns) / max(len(block) for block, _ in blocks)) + is_binary
-        support += 3 if not table.has_header and len(set(table.widths[:_SAMPLE_ROWS].tolist())) > 1 else 0
+        names, codes = table.named(columns), table.codes[:_SAMPLE_ROWS, columns]
+        is_binary = len(np.unique(codes[codes > 0])) <= 2
+        is_telling = columns[2:] and not is_binary and table.kinds[columns[0]] == "text"
+        evidence = [
+            (support, True),
+            # Of several blocks, the longest is the likeliest.
+            (-3 * (1 - len(columns) / max(len(block) for block, _ in blocks)), True),
+            (3, not table.has_header and np.ptp(table.widths[:_SAMPLE_ROWS])),
+            (-1, is_binary),
+        ]
+        # Any survey has numbers, or answers of yes or no, side by side. Only their headings make them steps.
+        is_doubtful = table.has_header and not is_telling and not is_series(names)
+        support = min(weighed(evidence), 4.5) if is_doubtful else weighed(evidence)
         label = f"{len(table):,} sequences, a row each, in {span(table, columns)}"
-        names = table.named(columns)
         yield Proposal({"layout": "wide", "columns": names}, label, support, filled(table, names))
     for column in [] if "columns" in options else table.of_kind("text", "numbers")[:MOST_KEYS]:
         name = table.names[column]
