@@ -151,15 +151,13 @@ class _Top:
         return bool(self._is_alone(row) and is_full and any(is_new) and (data_recurs or words_recur))
 
     def _recurring(self, row: int) -> Bools:
-        """Which of its cells come again below. Those that head their items may recur in another column."""
+        """Which of its cells come again below. Items that head columns may be the answers in one other."""
         cells = self.cells[row][self.filled[row]]
-        anywhere, (own, next_own) = self.last_row[cells] > row, map(self._in_its_column, (row, row + 1))
-        is_apart = not anywhere.all() and not own.any() and next_own.sum() > max(2, len(next_own) / 2)
-        return own if is_apart else anywhere
-
-    def _in_its_column(self, row: int) -> Bools:
-        row = min(row, len(self.cells) - 1)
-        return np.asarray((self.cells[row + 1 :] == self.cells[row]).any(axis=0)[self.filled[row]])
+        recurs, found = self.last_row[cells] > row, np.isin(self.cells[row + 1 :], cells).any(axis=0)
+        is_apart = (
+            found.sum() == 1 and recurs.sum() > 1 and self.last_row[self.cells[row, found.argmax()]] == row
+        )
+        return np.asarray(recurs & (not is_apart))
 
     def _is_alone(self, row: int) -> bool:
         return not self._recurring(row).any()

@@ -53,8 +53,14 @@ def step_blocks(table: Table) -> Iterator[tuple[list[int], float]]:
     for at, run in enumerate(runs):
         if run[1:]:
             yield from _around(sample, runs, at)
-    if (words := [each for each in table.of_kind("text") if not _names_the_rows(sample, each)])[1:]:
-        yield words, _UNVOUCHED
+    # A few rows may show nothing of a stock.
+    are_words = [
+        kind == "text" and not _names_the_rows(sample, each)
+        for each, kind in enumerate(table.kinds[:_MOST_COMPARED])
+    ]
+    for is_word, group in groupby(range(len(are_words)), are_words.__getitem__):
+        if is_word and len(words := list(group)) > 1:
+            yield words, min(_UNVOUCHED + len(words) - 2, 4)
 
 
 def _as_series(table: Table, family: list[int], stock: list[int]) -> float:

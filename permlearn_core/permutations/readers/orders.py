@@ -86,7 +86,7 @@ def _as_item_numbers(table: Table, columns: Sequence[int], support: float) -> fl
     if table.has_header and (not headings.is_series(names) or headings.hints(names[0], "item")):
         return 0.0
     if np.nanmax(values, initial=0) > len(columns):
-        return min(support, 8.0)
+        return min(support, 8.0 if len(np.unique(values)) < np.isfinite(values).sum() / 2 + 2 else 4.0)
     fit = by_row(values, {})
     return certainty(fit.nats) + 2 - (0 if fit.nats > 0 else 3) - 8 * _repeats(table.codes[:, columns])
 
