@@ -4,7 +4,7 @@ import re
 import unicodedata
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, islice
 from typing import TypeAlias
@@ -17,6 +17,7 @@ from permlearn_core.arrays import Ints
 
 Codes: TypeAlias = NDArray[np.int32]
 Texts: TypeAlias = NDArray[np.object_]
+Fold: TypeAlias = Callable[[str], str]
 Batch: TypeAlias = tuple[list[int], Sequence[Sequence[str]]]
 """Some rows' line numbers, and their cells."""
 
@@ -78,12 +79,12 @@ class Ragged:
         return grid, beyond
 
 
-def distinct(codes: Codes, texts: Texts, fold: bool = False) -> tuple[Ints, list[str]]:
-    """Number the cells by first appearance. With `fold`, letter case and runs of spaces do not count."""
+def distinct(codes: Codes, texts: Texts, fold: Fold | None = None) -> tuple[Ints, list[str]]:
+    """Number the cells by first appearance. Those that `fold` makes equal count as one."""
     numbers, used = pd.factorize(codes.ravel())
     spellings = texts[used]
     if fold:
-        merged = pd.factorize(np.array([folded(text) for text in spellings], dtype=object))[0]
+        merged = pd.factorize(np.array(list(map(fold, spellings)), dtype=object))[0]
         numbers, spellings = merged[numbers], spellings[np.unique(merged, return_index=True)[1]]
     return numbers.reshape(codes.shape), spellings.tolist()
 
@@ -109,6 +110,7 @@ def plain_arrows(text: str) -> str:
 
 
 def folded(text: str) -> str:
+    """Letter case and runs of spaces do not count."""
     return " ".join(text.casefold().split())
 
 

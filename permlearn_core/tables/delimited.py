@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import accumulate, dropwhile, islice
+from itertools import accumulate, islice
 
 from clevercsv import Detector
 
@@ -31,14 +31,14 @@ def first_lines(text: str) -> list[str]:
 
 
 def line_labels(text: str) -> list[str]:
-    """The first few names, numbers or bullets, if one is typed before every line below any title.
+    """The first few names, numbers or bullets, if one is typed before every line but a title.
 
     The mark that ends a label must not also turn up in the rest of a line, as it does in "Dune: Two".
     """
     lines = [plain_arrows(line) for line in first_lines(text)]
-    lines = list(dropwhile(lambda line: not re.search("[,;\t|>]", line) and not _LABEL.match(line), lines))
     labels = [found[0] for line in lines if (found := _LABEL.match(line))]
-    if len(labels) < max(len(lines), 2):
+    others = [line.strip(",;\t|") for line in lines if not _LABEL.match(line)]
+    if len(labels) <= max(len(others), 1) or any(re.search("[,;\t|>]", line) for line in others):
         return []
     mark = re.sub(r".*\w", "", labels[0])
     return [] if any(mark in _LABEL.sub("", line) for line in lines) else labels

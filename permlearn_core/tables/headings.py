@@ -69,7 +69,7 @@ def means(name: str, role: str) -> bool:
 
 
 def sound_like_headings(names: Sequence[str]) -> bool:
-    roles = ("when", "trial", "item", "place", "score", "loss", "case", "owner", "symbol", "path")
+    roles = ("when", "trial", "item", "place", "score", "loss", "case", "owner", "symbol", "path", "count")
     known = sum(name.lower() in ORDINALS or any(hints(name, role) for role in roles) for name in names[:50])
     return known > len(names[:50]) / 2
 

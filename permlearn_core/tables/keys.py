@@ -9,7 +9,7 @@ import pandas as pd
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.errors import InputError
-from permlearn_core.tables.cells import Codes, Texts, distinct
+from permlearn_core.tables.cells import Codes, Fold, Texts, distinct
 from permlearn_core.tables.headings import hints, means
 from permlearn_core.tables.reading import Options, Question, listed, quoted
 from permlearn_core.tables.table import NUMBER, WORD, Table
@@ -30,8 +30,7 @@ class Key:
     of_row: Ints
 
     @classmethod
-    def of(cls, table: Table, columns: Iterable[int], fold: bool = False) -> "Key":
-        """With `fold`, letter case and runs of spaces do not count."""
+    def of(cls, table: Table, columns: Iterable[int], fold: Fold | None = None) -> "Key":
         columns, of_row = tuple(columns), np.zeros(len(table), np.intp)
         for column in columns:
             cells = distinct(table.codes[:, column], table.texts, fold)[0] if fold else table.codes[:, column]

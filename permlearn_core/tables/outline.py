@@ -8,7 +8,7 @@ import numpy as np
 from permlearn_core.arrays import Bools
 from permlearn_core.checks import whole_number
 from permlearn_core.errors import InputError
-from permlearn_core.tables.cells import Codes, Texts, distinct, is_listed
+from permlearn_core.tables.cells import Codes, Texts, distinct, folded, is_listed
 from permlearn_core.tables.headings import sound_like_headings
 from permlearn_core.tables.numbers import counts_up
 from permlearn_core.tables.table import DATE, NUMBER, WORD, Lexicon, Table
@@ -98,7 +98,7 @@ class _Top:
         self.counts = (sample > 0).sum(axis=1)
         self.usual_count = int(np.median(self.counts[len(sample) // 2 :]))
         self.filled = sample[:, :_SAMPLE_WIDTH] > 0
-        cells, self.spellings = distinct(sample, self.texts, fold=True)
+        cells, self.spellings = distinct(sample, self.texts, folded)
         self.last_row = np.zeros(len(self.spellings), np.intp)
         np.maximum.at(self.last_row, cells, np.arange(len(sample))[:, None])
         self.cells = cells[:, :_SAMPLE_WIDTH]

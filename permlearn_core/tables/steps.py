@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from permlearn_core.arrays import Ints
 from permlearn_core.tables import headings
-from permlearn_core.tables.cells import Codes, distinct
+from permlearn_core.tables.cells import Codes, distinct, folded
 from permlearn_core.tables.keys import row_numbers
 from permlearn_core.tables.numbers import MISSING
 from permlearn_core.tables.reading import SURE, Options, Question, quoted
@@ -163,7 +163,7 @@ def _stocks(table: Table) -> list[int]:
     if len(columns) < 2:
         return list(map(int, stock))
     codes = table.codes[:, columns]
-    cells, names = distinct(codes, table.texts, fold=True)
+    cells, names = distinct(codes, table.texts, folded)
     row, place = np.nonzero(table.lexicon.kinds(codes) != BLANK)
     counts = coo_array((np.ones(len(row)), (place, cells[row, place])), (len(columns), len(names))).tocsr()
     shares = (counts @ (counts > 0).T).toarray() / np.maximum(counts.sum(axis=1), 1)[:, None]

@@ -82,7 +82,7 @@ def _as_ranks(
         evidence = [
             (certainty(fit.nats) + 2, True),
             (min(cost for other, cost in costs.items() if {*other} & {*block}) - costs[block], True),
-            (-3, len(block) == 2 and max(map(len, fits)) > 2),
+            (-3, len(block) == 2 and any(other[2:] and {*other}.isdisjoint(block) for other in fits)),
             (6, is_worded and (hints(label, "place") or re.fullmatch(r"[\W\d]+|[IVX]+", label))),
         ]
         ways = [way for way in fit.ways if way != places.HIGHER or not hints(names[0], "place")]

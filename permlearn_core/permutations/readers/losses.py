@@ -18,7 +18,7 @@ from permlearn_core.permutations.readers.arrays import check_stored, read_array
 from permlearn_core.permutations.readers.crossings import ROLES, loss_proposals
 from permlearn_core.permutations.readers.entries import trial_span
 from permlearn_core.permutations.readers.trials import scheduled
-from permlearn_core.tables.cells import folded
+from permlearn_core.tables.cells import folded, look_of
 from permlearn_core.tables.files import File
 from permlearn_core.tables.headings import hints
 from permlearn_core.tables.keys import Key, complete_rows
@@ -108,7 +108,7 @@ def _from_table(table: Table, options: Options) -> _Raw:
     keys = [table.columns(options[role]) for role in ROLES]
     taken, value = [column for columns in keys for column in columns], table.column(options["value"])
     table = table.take(complete_rows(table, taken, options))
-    trial, item, slot = (Key.of(table, columns, fold=True) for columns in keys)
+    trial, item, slot = (Key.of(table, columns, look_of) for columns in keys)
     items = item.names().tolist()
     position, positions = _positions(slot, items)
     n, m, count = len(items), len(positions), trial.count

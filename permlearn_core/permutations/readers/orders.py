@@ -13,7 +13,7 @@ from permlearn_core.permutations.readers.entries import Entries
 from permlearn_core.permutations.readers.places import by_row, is_marked
 from permlearn_core.permutations.readers.trials import ROW_ROLES, one_per_row
 from permlearn_core.tables import headings
-from permlearn_core.tables.cells import Codes, Ragged, distinct, folded, parts_of
+from permlearn_core.tables.cells import Codes, Ragged, distinct, folded, look_of, parts_of
 from permlearn_core.tables.keys import MOST_KEYS
 from permlearn_core.tables.reading import Options, Proposal, Question, certainty, listed, quoted, weighed
 from permlearn_core.tables.steps import filled, span, step_blocks, step_cells
@@ -114,7 +114,9 @@ def order_entries(table: Table, options: Options) -> Entries:
         codes, texts, rows = cells.codes, cells.texts, np.repeat(cells.lines, cells.lengths)
     else:
         (rows, codes), texts = step_cells(table, columns, options), table.texts
-    marks = [text for text in texts[np.flatnonzero(np.bincount(codes))] if _BALLOT_MARK.fullmatch(text)]
+    marks = [
+        text for text in texts[np.flatnonzero(np.bincount(codes))] if _BALLOT_MARK.fullmatch(look_of(text))
+    ]
     marks = options.get("unranked", marks)
     kept = np.flatnonzero((codes > 0) & ~is_marked(texts, codes, marks))
     rows, cell, spellings = rows[kept], *distinct(codes[kept], texts)
@@ -170,7 +172,7 @@ def _mentions(
         )
 
     tied = Ragged.of((number, joined.get(number, names)) for number, names in enumerate(_names_in(spellings)))
-    members, items = distinct(tied.codes, tied.texts, fold=True)
+    members, items = distinct(tied.codes, tied.texts, folded)
     sizes = tied.lengths[cell]
     within = np.arange(sizes.sum()) - np.repeat(sizes.cumsum() - sizes, sizes)
     item = members[np.repeat((tied.lengths.cumsum() - tied.lengths)[cell], sizes) + within]

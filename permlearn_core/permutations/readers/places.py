@@ -33,7 +33,7 @@ def tiers(values: Floats, trial: Ints) -> tuple[Floats, Floats, Floats]:
     return found[0], found[1], found[2]
 
 
-class Fit(NamedTuple):
+class PlaceFit(NamedTuple):
     """By how many `nats` some numbers beat chance as places, and their `flaws`: ties and, worse, gaps.
 
     `ways` has the options under which they are places, the likeliest first.
@@ -62,15 +62,15 @@ def fits(values: Floats, trial: Ints) -> tuple[Floats, Floats]:
     return nats, np.select([*ways[:2], always(values == tier)], [0, 0.7, 1], 3)
 
 
-def as_places(values: Floats, trial: Ints, options: Options) -> Fit:
+def as_places(values: Floats, trial: Ints, options: Options) -> PlaceFit:
     """0, -99 or 999 can stand for no place. Zeros can also be first places, or the least of some points."""
 
-    def fit(places: Floats) -> Fit:
+    def fit(places: Floats) -> PlaceFit:
         nats, flaws = fits(places, trial)
-        return Fit(float(nats.sum()), float(flaws.sum()))
+        return PlaceFit(float(nats.sum()), float(flaws.sum()))
 
     if not (values <= 2).any():
-        return Fit(-np.inf, np.inf)
+        return PlaceFit(-np.inf, np.inf)
     is_high = np.isin(values, HIGH_MARKS)
     is_code = (values <= 0) | (is_high & (values > np.nanmax(values[~is_high], initial=0) + 1))
     codes = np.unique(values[is_code]).tolist()
@@ -87,7 +87,7 @@ def as_places(values: Floats, trial: Ints, options: Options) -> Fit:
     return best._replace(ways=[*ways, HIGHER] if may_be_points else ways)
 
 
-def by_row(values: Floats, options: Options) -> Fit:
+def by_row(values: Floats, options: Options) -> PlaceFit:
     """`as_places`, where each row is a trial. Small numbers can half fit, but do so as well when shuffled."""
     rows, columns = np.indices(values.shape)
     fit = as_places(values.ravel(), rows.ravel(), options)

@@ -14,6 +14,7 @@ from permlearn_core.permutations.readers import places
 from permlearn_core.permutations.readers.entries import Entries
 from permlearn_core.permutations.readers.standings import Standings
 from permlearn_core.permutations.readers.trials import scheduled
+from permlearn_core.tables.cells import folded, look_of
 from permlearn_core.tables.headings import hints
 from permlearn_core.tables.keys import MOST_KEYS, Key, complete_rows, filled_down, key_columns
 from permlearn_core.tables.reading import Options, Proposal, certainty, quoted, skipped, weighed
@@ -159,7 +160,7 @@ def result_entries(table: Table, options: Options) -> Entries:
     rows = complete_rows(table, [*trials, *items], options)
     notes = skipped("Rows with no trial or item", len(table) - len(rows))
     table = table.take(rows) if notes else table
-    trial, item = Key.of(table, trials, fold=True), Key.of(table, items, fold=True)
+    trial, item = Key.of(table, trials, look_of), Key.of(table, items, folded)
     place = places.results(table, [value], trial.of_row[:, None], options)[:, 0]
     notes.append(f"In {quoted(table.names[value])}, {places.in_words(options)}.")
     schedule = scheduled(trial, [*items, value], options)

@@ -58,6 +58,7 @@ def lane(t, name):
         ),
         results("race,grid,driver,pos", lambda t, p, name: [t, lane(t, name), name, p]),
         results("race,driver,pos", lambda t, p, name: [RACES[t] if p == 1 else "", name, p]),
+        results("race,driver,pos", lambda t, p, name: [RACES[t] + "." * (t == p), name, p]),
         results("race,driver,pos", lambda t, p, name: [RACES[t], name, "DNF" if p == 4 else p]),
         results("race,driver,pos", lambda t, p, name: [RACES[t], name, 0 if (t, p) == (1, 4) else p]),
         as_text(

@@ -90,6 +90,7 @@ def test_rankings_round_trip(save, seed):
         "Woche;Baum;Platz\n9;Oak;1\n9;Elm;2\n10;Elm;1\n10;Oak;2\n11;Elm;1\n11;Fir;2",
         "Ann: Oak, Elm, Fir\nBo: Elm, Oak, Fir\nCy: Elm, Fir, Oak",
         "Ann: Oak Elm Fir\nBo Chan: Elm Oak Fir\nCy de la Rue: Elm Fir Oak",
+        "Tree poll,,\nAnn: Oak, Elm, Fir\n,,\nBo: Elm, Oak, Fir\nCy: Elm, Fir, Oak",
         "Ann: Oak Elm Fir\nAnn: Elm Oak Fir\nAnn: Elm Fir Oak",
         "1. Oak > Elm > Fir\n2. Elm > Oak > Fir\n3. Elm > Fir > Oak",
         "- Oak, Elm, Fir\n- Elm, Oak, Fir\n- Elm, Fir, Oak",
@@ -129,7 +130,10 @@ def test_an_item_that_always_comes_last_is_still_an_item():
     assert positions("Oak,Elm,Fir\nElm,Oak,Fir\nOak,Elm,Fir")["Fir"] == [3, 3, 3]
 
 
-@pytest.mark.parametrize("text", ["Count,1st,2nd\n2,A,B\n0,A,B\n1,B,A", "A,B,voters\n1,2,2\n2,1,1"])
+@pytest.mark.parametrize(
+    "text",
+    ["Count,1st,2nd\n2,A,B\n0,A,B\n1,B,A", "A,B,voters\n1,2,2\n2,1,1", "A,B,count\n1,2,2\n1,2,0\n2,1,1"],
+)
 def test_a_row_can_stand_for_several_ballots(text):
     assert positions(text) == {"A": [1, 1, 2], "B": [2, 2, 1]}
 
