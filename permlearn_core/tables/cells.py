@@ -116,5 +116,7 @@ def folded(text: str) -> str:
 
 def look_of(text: str) -> str:
     """The same for texts that differ only by a slip: letter case, a stray full stop, 3.0 for 3."""
+    if text.isascii() and text.isdecimal():
+        return text
     plain = folded(unicodedata.normalize("NFKC", text))
     return re.sub(r"^(\d+)\.0$", r"\1", plain).rstrip(".,;") or text

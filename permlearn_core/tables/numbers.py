@@ -54,7 +54,7 @@ def _plain(text: str, decimal: str) -> float:
 
 def any_number(text: str) -> float:
     """By whichever decimal mark suits."""
-    return to_number(text, ",") if math.isnan(value := to_number(text)) else value
+    return to_number(text, ",") if math.isnan(value := to_number(text)) and "," in text else value
 
 
 def counts_up(numbers: Floats) -> bool:

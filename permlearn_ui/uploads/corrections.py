@@ -35,7 +35,7 @@ _ROLES = (
 _ABOUT_COLUMNS = (*_ROLES, *_ABOUT_NAMES, "columns", "unranked")
 _UNDONE_BY = {
     **dict.fromkeys(SHAPING, (*_ABOUT_COLUMNS, "where", "layout")),
-    **dict.fromkeys(("item", "symbol", "columns", "split", "field", "where"), _ABOUT_NAMES),
+    **dict.fromkeys(("item", "symbol", "columns", "split", "verbatim", "field", "where"), _ABOUT_NAMES),
     "layout": _ABOUT_COLUMNS,
     "value": ("better", "unranked"),
 }
@@ -81,6 +81,9 @@ _HELP = {
     "time": explain("Sample", "This column puts a sequence's events in order."),
     "symbol": explain("Symbol", "This column holds one in each row."),
     "split": explain("Symbol", "This says how a line is cut into them."),
+    "verbatim": explain(
+        "Symbol", "A line that starts with # is a comment, and “Ann:” before one is a label."
+    ),
     "field": explain("Symbol", "This field of each token is taken as one."),
     "where": explain("Filter", "Only rows that hold one of the chosen values in this column are kept."),
     "trials": explain("Filter", "Trials count from 1, in time order."),

@@ -119,6 +119,8 @@ def _correct(fix: Corrections) -> None:
             fix.pick(
                 "split", "Symbols", {split: split if split[1:] else f"between {split}" for split in SPLITS}
             )
+        if layout == "lines":
+            fix.pick("verbatim", "Comments and labels", {False: "Skip", True: "Keep as symbols"}, "Skip")
         if table:
             fix.row_filter(table)
     with control_row():

@@ -78,11 +78,13 @@ def _as_ranks(
         costs[block] += 2.5 * any({*block} < {*other} and fits[other].flaws < fit.flaws + 3 for other in fits)
     for block, fit in fits.items():
         names, label = table.named(block), table.texts[table.codes[:, block[0]].max()]
+        # A second question is no less sure for having fewer items, unless it has only two.
+        apart = [fits[other].nats for other in fits if other[2:] and {*other}.isdisjoint(block)]
         is_worded = table.kinds[block[0]] == "text"
         evidence = [
-            (certainty(fit.nats) + 2, True),
+            (certainty(max([fit.nats, *(apart if block[2:] and fit.flaws < 1 else [])])) + 2, True),
             (min(cost for other, cost in costs.items() if {*other} & {*block}) - costs[block], True),
-            (-3, len(block) == 2 and any(other[2:] and {*other}.isdisjoint(block) for other in fits)),
+            (-3, len(block) == 2 and apart),
             (6, is_worded and (hints(label, "place") or re.fullmatch(r"[\W\d]+|[IVX]+", label))),
         ]
         ways = [way for way in fit.ways if way != places.HIGHER or not hints(names[0], "place")]
@@ -95,7 +97,7 @@ def _oddness(table: Table, values: Floats, block: tuple[int, ...]) -> float:
     """Items stand side by side, under one question, and in many rows their ranks change."""
     stems = Counter(headings.stem(name) for name in table.named(block))
     evidence = [
-        (3.5 * sum(_is_label(table, each, values) for each in block[:MOST_KEYS]), True),
+        (5 * sum(_is_label(table, each, values) for each in block[:MOST_KEYS]), "" in stems),
         (5, len(stems) > 1 and any(stem and count > 2 for stem, count in stems.items())),
         (1.5, any(table.kinds[each] != "empty" for each in {*range(block[0], block[-1])} - {*block})),
         (2, len(table) > 10 and "" in stems and (values[:, block] == len(block)).all(axis=0).any()),

@@ -14,8 +14,18 @@ from permlearn_core.permutations.readers.places import by_row, is_marked
 from permlearn_core.permutations.readers.trials import ROW_ROLES, one_per_row
 from permlearn_core.tables import headings
 from permlearn_core.tables.cells import Codes, Ragged, distinct, folded, look_of, parts_of
+from permlearn_core.tables.headings import hints, means
 from permlearn_core.tables.keys import MOST_KEYS
-from permlearn_core.tables.reading import Options, Proposal, Question, certainty, listed, quoted, weighed
+from permlearn_core.tables.reading import (
+    SURE,
+    Options,
+    Proposal,
+    Question,
+    certainty,
+    listed,
+    quoted,
+    weighed,
+)
 from permlearn_core.tables.steps import filled, span, step_blocks, step_cells
 from permlearn_core.tables.table import BLANK, Table, several
 
@@ -29,16 +39,17 @@ def order_proposals(table: Table, options: Options) -> Iterator[Proposal]:
     """A reading fits if its columns, or the lists in one column, name the same items and none twice."""
     given, taken = table.given(options, "columns"), table.given(options, *ROW_ROLES)
     sample = table.take(slice(None, None, len(table) // _SAMPLE_ROWS + 1))
-    for block, support in [(given, 13.0)] if given else step_blocks(table):
+    for block, support in [(given, SURE)] if given else step_blocks(table):
         if len(columns := [column for column in block if column not in taken]) < (1 if given else 2):
             continue
         names, codes = table.named(columns), sample.codes[:, columns]
-        if not given and headings.hints(names[0], "worst") and headings.hints(names[-1], "best"):
+        if not given and hints(names[0], "worst") and hints(names[-1], "best"):
             names = names[::-1]
         codes = np.where(table.lexicon.kinds(codes) == BLANK, 0, codes)
+        words = table.texts[np.unique(codes[codes > 0])].tolist()
         evidence = [
             (support - min(16 * (repeats := _repeats(codes)), 7.5), True),
-            (-6, len(table) > 2 and len(np.unique(codes[codes > 0])) < 0.7 * len(columns) < 3),  # Yes or no.
+            (-6, len(table) > 2 and len(words) < 0.7 * len(columns) < 3),  # Yes or no.
         ]
         support, are_words = weighed(evidence), any(table.kinds[column] == "text" for column in columns)
         if not are_words and not headings.name_places(names):
@@ -47,26 +58,33 @@ def order_proposals(table: Table, options: Options) -> Iterator[Proposal]:
             continue
         label = f"{len(table):,} rows list the items in {span(table, columns)}, best first"
         yield Proposal({"layout": "orders", "columns": names}, label, support, filled(table, names))
-        if are_words and table.has_header and "layout" not in options and _may_be_ranks(names, codes):
+        if (
+            are_words
+            and words
+            and table.has_header
+            and "layout" not in options
+            and _may_be_ranks(names, words)
+        ):
             label = f"{len(table):,} rows rank {span(table, columns)}, in words"
             yield Proposal({"layout": "ranks", "columns": names, "better": "lower"}, label, support - 1)
         may_run_down = are_words and 2 < len(table) <= MOST_ITEMS and (repeats or len(columns) < len(table))
         if may_run_down and "transpose" not in options:
             ordered = np.sort(table.codes[:, columns], axis=0)
             if (ordered == ordered[:, :1]).all() and np.diff(ordered, axis=0).all():
-                yield Proposal({"transpose": True}, "Each column lists the items, best first", 13.0)
+                yield Proposal({"transpose": True}, "Each column lists the items, best first", SURE)
     for column in [] if given else table.of_kind("text")[:MOST_KEYS]:
         if (found := _list_mark(sample, column))[1] and (table.has_header or found[0] != " "):
             label = f"{len(table):,} rows list the items within {quoted(table.names[column])}, best first"
             yield Proposal({"layout": "orders", "columns": [table.names[column]]}, label, found[1])
 
 
-def _may_be_ranks(names: Sequence[str], codes: Codes) -> bool:
-    """Whether the headings could name the items, and the cells be as many words for their ranks."""
-    are_places = headings.is_series(names) or any(
-        headings.means(names[0], role) for role in ("best", "place")
-    )
-    return not are_places and len(np.unique(codes[codes > 0])) <= len(names)
+def _may_be_ranks(names: Sequence[str], words: Sequence[str]) -> bool:
+    """Whether the cells could be words for ranks: they sound so, or stand under a survey's question."""
+    are_places = headings.is_series(names) or any(means(names[0], role) for role in ("best", "place"))
+    share_a_word = set.intersection(*(set(headings.words_in(word)) for word in words))
+    sound_like_ranks = any(hints(word, role) for word in words for role in ("best", "worst", "place"))
+    has_signs = headings.without_stem(names) != list(names) or share_a_word or sound_like_ranks
+    return not are_places and len(words) <= len(names) and bool(has_signs)
 
 
 def _repeats(codes: Codes) -> float:
@@ -83,7 +101,7 @@ def _as_item_numbers(table: Table, columns: Sequence[int], support: float) -> fl
     values, names = table.glance(columns), table.named(columns)
     if (values % 1 > 0).any() or (np.isnan(values[:, :-1]) & ~np.isnan(values[:, 1:])).any():
         return 0.0
-    if table.has_header and (not headings.is_series(names) or headings.hints(names[0], "item")):
+    if table.has_header and (not headings.is_series(names) or hints(names[0], "item")):
         return 0.0
     if np.nanmax(values, initial=0) > len(columns):
         return min(support, 8.0 if len(np.unique(values)) < np.isfinite(values).sum() / 2 + 2 else 4.0)
@@ -102,7 +120,7 @@ def _list_mark(table: Table, column: int) -> tuple[str, float]:
             recur = 1.5 * len(set().union(*lists)) <= sum(map(len, lists))
             varies = recur and any((b, a) in pairs for a, b in pairs if a != b)
             is_distinct = sum(len(set(parts)) == len(parts) for parts in lists) > 0.8 * len(lists)
-            supports = (11.0, 0.0) if mark == " " else (13.0, 5.0)  # Names have spaces too.
+            supports = (11.0, 0.0) if mark == " " else (SURE + 1.5, 5.0)  # Names have spaces too.
             found.append((mark, supports[0] if varies and is_distinct else supports[1]))
     return max(found, key=lambda each: each[1])
 

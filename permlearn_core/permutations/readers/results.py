@@ -27,8 +27,10 @@ _MOST_PAIRED, _MOST_TRIED, _MOST_WEIGHED = 10, 15, 100
 def result_proposals(table: Table, options: Options) -> Iterator[Proposal]:
     table = filled_down(table)
     taken = table.given(options, "trial", "item", "value")
-    singles = [Key.of(table, [column]) for column in key_columns(table) if column not in taken]
     measured = [each for each in table.of_kind("numbers", "clocks", "text")[:MOST_KEYS] if each not in taken]
+    if "value" not in options and np.isnan(places.glance(table, measured, slice(_SAMPLE_ROWS // 10))).all():
+        return
+    singles = [Key.of(table, [column]) for column in key_columns(table) if column not in taken]
     items = [Key.of(table, table.columns(options["item"]))] if "item" in options else _items(table, singles)
     trials = [Key.of(table, table.given(options, "trial"))] if "trial" in options else _trials(table, singles)
     is_given = options.keys() >= {"trial", "item"}
@@ -130,7 +132,9 @@ def _outbid(standings: Standings, column: int, others: Sequence[Standings]) -> f
 def _key_support(trial: Key, item: Key, repeats: float) -> float:
     """Items that come back would often meet themselves in a trial, if the rows were grouped by chance."""
     table, sizes, seen = item.table, np.bincount(trial.of_row), np.bincount(item.of_row)
-    by_chance = float(sizes @ (sizes - 1)) / 2 * (seen @ (seen - 1)) / max(len(table) * (len(table) - 1), 1)
+    by_chance = (
+        float(sizes @ (sizes - 1)) / 2 * float(seen @ (seen - 1)) / max(len(table) * (len(table) - 1), 1)
+    )
     is_dated = any(trial.determines(table.codes[:, each]) for each in table.of_kind("dates")[:3])
     results = [key for key in (trial, item) if key.hints("place") or key.hints("score")]
     evidence = [

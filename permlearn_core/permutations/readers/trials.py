@@ -89,8 +89,9 @@ def _is_in_time(table: Table, column: int, rows: Ints, naming: Sequence[int]) ->
     kind, cells = table.kinds[column], table.codes[rows, column]
     if kind == "dates" or kind == "empty" or (kind == "clocks" and naming and column not in naming):
         return kind == "dates" and 2 * int(np.count_nonzero(cells)) > len(cells)
-    moments = table.take(rows).moments(column)
-    return moments is not None and not np.isnan(moments[cells > 0]).any()
+    few = slice(None, None, len(rows) // _SAMPLE_ROWS + 1)
+    moments = table.take(rows[few]).moments(column)
+    return moments is not None and not np.isnan(moments[cells[few] > 0]).any()
 
 
 def _counts_trials(trials: Key, column: int) -> bool:

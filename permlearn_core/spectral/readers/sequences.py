@@ -19,7 +19,7 @@ from permlearn_core.spectral.readers.wide import wide, wide_proposals
 from permlearn_core.spectral.sample import MOST_DISTINCT, RARE, Sample, check_size
 from permlearn_core.tables import delimited, headings
 from permlearn_core.tables.cells import distinct, is_listed, look_of, plain_arrows
-from permlearn_core.tables.delimited import DELIMITERS, first_lines
+from permlearn_core.tables.delimited import DELIMITERS, find_delimiter, first_lines
 from permlearn_core.tables.loading import Content, TableOptions, TableSource, opened, read_best
 from permlearn_core.tables.names import renamed
 from permlearn_core.tables.reading import SURE, Options, Proposal, Question, Reading, given, listed
@@ -48,6 +48,7 @@ class SequenceOptions(TableOptions, total=False):
 
     layout: Literal["lines", "events", "wide", "counted", "spmf", "conllu", "fasta"] | None
     split: str | None
+    verbatim: bool | None
     columns: Sequence[str] | None
     padding: bool | None
     gaps: Literal["skip"] | None
@@ -89,8 +90,12 @@ def inspect_sequences(source: TableSource, **options: Unpack[SequenceOptions]) -
             return _from_table(
                 text, {"delimiter": ",", "header": len(text) - len(text.lstrip("\n")) + 1, **chosen}
             )
-        if layout or _is_table(file.suffix, text, chosen):
+        if layout or chosen.keys() & _TABLE_OPTIONS:
             return _from_table(text, chosen)
+        if not chosen.keys() & {"split", "verbatim"} and _is_table(
+            file.suffix, text, mark := find_delimiter(text)
+        ):
+            return _from_table(text, {"delimiter": mark, **chosen})
     return _reading(_from_text(content, layout or "lines", chosen), chosen)
 
 
@@ -119,13 +124,11 @@ def _is_one_named_column(text: str, suffix: str) -> bool:
     return is_apart and len(name) < 3 and not re.search(r"[,;|]", "".join(name)) and "\t" not in text[:1000]
 
 
-def _is_table(suffix: str, text: str, options: Options) -> bool:
-    if options.keys() & _TABLE_OPTIONS or "split" in options:
-        return bool(options.keys() & _TABLE_OPTIONS)
+def _is_table(suffix: str, text: str, delimiter: str) -> bool:
     lines = [plain_arrows(line) for line in first_lines(text)]
     if all(map(is_listed, lines)):
         return False
-    if (delimiter := delimited.find_delimiter(text)) == " ":
+    if delimiter == " ":
         # A table's columns hold different things, under names of their own.
         names, *rows = (line.split() for line in lines)
         if len(names) < 2 or len(rows) < 2 or any(len(row) != len(names) for row in rows):
@@ -164,7 +167,7 @@ def _is_header(cells: Sequence[str]) -> bool:
 
 def _from_text(text: str, layout: str, options: Options) -> Found:
     if layout == "lines":
-        found = _from_lines(text, options.get("split"))
+        found = _from_lines(text, options)
     elif layout == "conllu":
         field = options.get("field", "upos")
         note = f"The symbols are the words' {field.upper()} field."
@@ -174,17 +177,20 @@ def _from_text(text: str, layout: str, options: Options) -> Found:
     return replace(found, options={"layout": layout, **found.options})
 
 
-def _from_lines(text: str, split: str | None) -> Found:
-    if (legend := _LEGEND.match(text)) and set(legend["names"].split()).isdisjoint(
-        text[legend.end() :].split()
-    ):
-        text = "\n" * legend[0].count("\n") + text[legend.end() :]  # It says what the symbols stand for.
-    bare = delimited.without_comments(text)
-    notes = ["Comment lines are skipped."] if bare != text else []
-    text, labelled = delimited.without_labels(bare)
-    split = split or ("," if all(map(is_listed, first_lines(text))) else words_or_characters(text))
-    found = split_lines(formats.numbered_lines(text), split)
-    return replace(found, notes=[*found.notes, *notes, *labelled])
+def _from_lines(text: str, options: Options) -> Found:
+    text, notes = (text, []) if options.get("verbatim") else _symbols_alone(text)
+    usual = "," if all(map(is_listed, first_lines(text))) else words_or_characters(text)
+    found = split_lines(formats.numbered_lines(text), options.get("split", usual))
+    return replace(found, notes=[*found.notes, *notes])
+
+
+def _symbols_alone(text: str) -> tuple[str, list[str]]:
+    """Without comments, labels, or a legend that says what the symbols stand for; and notes on those."""
+    legend = _LEGEND.match(text)
+    if legend and set(legend["names"].split()).isdisjoint(text[legend.end() :].split()):
+        text = "\n" * legend[0].count("\n") + text[legend.end() :]
+    bare, notes = delimited.without_labels(uncommented := delimited.without_comments(text))
+    return bare, notes if uncommented == text else ["Comment lines are skipped.", *notes]
 
 
 def _from_table(content: Content, options: Options) -> Reading[Sample]:

@@ -97,6 +97,7 @@ def test_the_cells_settle_it(text):
         results("a,b,c,d", lambda t, p, name: [RACES[t], lane(t, name), name, p]),
         results("x,y,z", lambda t, p, name: [RACES[t], name, 9.5 - p]),
         grid("{}", lambda place: 0 if place == 4 else place),
+        grid("Lunch [{}]", str, **{f"Film [{k}]": [(k + t * t) % 9 + 1 for t in range(4)] for k in range(9)}),
         grid("Lunch [{}]", str, **{f"Dinner [{name}]": [lane(t, name) for t in range(4)] for name in NAMES}),
         as_text(
             [
@@ -129,13 +130,15 @@ def test_places_are_not_offered_as_the_items_beside_names():
     assert {answer.get("item") for answer in asked.value.answers.values()} & {*"bcd"} == {"c"}
 
 
-def test_ranks_in_unknown_words_are_not_taken_for_items():
-    text = grid("{}", lambda place: ["eka", "toka", "kolmas", "vika"][place - 1])
+@pytest.mark.parametrize(("heading", "word"), [("Kuka voittaa? [{}]", "{}"), ("{}", "{} sija")])
+def test_ranks_in_unknown_words_are_not_taken_for_items(heading, word):
+    words = tuple(map(word.format, ["eka", "toka", "kolmas", "vika"]))
+    text = grid(heading, lambda place: words[place - 1])
     with pytest.raises(Question) as asked:
         read_rankings(typed(text))
     as_items, as_ranks = asked.value.answers.values()
-    assert read_rankings(typed(text), **as_items).items == ("eka", "toka", "kolmas", "vika")
-    with pytest.raises(InputError, match=r"Line 2.*“eka”.*Write ranks as numbers"):
+    assert read_rankings(typed(text), **as_items).items == words
+    with pytest.raises(InputError, match=r"Line 2.*“eka.*Write ranks as numbers"):
         read_rankings(typed(text), **as_ranks)
 
 

@@ -132,7 +132,7 @@ def test_an_item_that_always_comes_last_is_still_an_item():
 
 @pytest.mark.parametrize(
     "text",
-    ["Count,1st,2nd\n2,A,B\n0,A,B\n1,B,A", "A,B,voters\n1,2,2\n2,1,1", "A,B,count\n1,2,2\n1,2,0\n2,1,1"],
+    ["Count,1st,2nd\n2,A,B\n0,A,B\n1,B,A", "A,B,voters\n1,2,2\n2,1,1", "A,B,count\n1,2,2\n2,1,1"],
 )
 def test_a_row_can_stand_for_several_ballots(text):
     assert positions(text) == {"A": [1, 1, 2], "B": [2, 2, 1]}

@@ -97,6 +97,12 @@ def test_a_frame_keeps_its_ids_weights_columns_and_rows():
     assert reading.table.to_frame()["event"].iloc[sample.rows].tolist() == [s for _, _, s in EVENTS]
 
 
+@pytest.mark.parametrize("text", ["# a b\nb a\na a", "x: a b\ny: b a"])
+def test_comments_and_labels_can_be_kept_as_symbols(text):
+    lines = [tuple(line.split()) for line in text.split("\n")]
+    assert list(read_sequences(typed(text), verbatim=True)) == lines != list(read_sequences(typed(text)))
+
+
 def test_a_column_of_lists_loses_no_row():
     assert list(read_sequences(pd.DataFrame({"s": [["a", "b"], ["b", "b", "c"]]}))) == [
         ("a", "b"),

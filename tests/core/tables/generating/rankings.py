@@ -138,8 +138,7 @@ def order_lists(rng):
     lists = {f"choice:{k + 1}": ["".join(order[k : k + 1]) for order in orders] for k in places}
     lists = {"choice:": list(map(mark.join, orders))} if rng.random() < 0.25 else lists
     text = saved(rng, lists | other_answers(rng, len(orders), items), language, None, list(lists))
-    # Under headings that do not number the places, the items could as well be words for ranks.
-    return Made(text, orders, language != "random letters")
+    return Made(text, orders)
 
 
 def loss_table(rng):
