@@ -64,6 +64,8 @@ class Listing:
     """The data's names that the cells may hold, alone or among other words."""
 
     def with_short_names(self, most: int) -> pd.DataFrame:
+        if all(len(name) <= most for name in self.names):
+            return self.table
         shorten = shortener(self.names, most)
         return self.table.map(lambda cell: shorten(cell) if isinstance(cell, str) else cell)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
+from unicodedata import east_asian_width
 
 import pandas as pd
 import streamlit as st
@@ -33,7 +34,7 @@ from permlearn_ui.shell.widgets import Widgets, show_words
 _ROWS_IN_VIEW = 12
 _SCROLLING_PIXELS = 355
 _LONGEST_NAME = 30
-_CELL_MARGINS, _LETTER_PIXELS = 18, 7
+_CELL_MARGINS = 20
 
 
 def show(widgets: Widgets, page: Page, shown: Shown) -> None:
@@ -91,10 +92,15 @@ def show_table(listing: Listing) -> None:
     formats = dict.fromkeys(table.select_dtypes(float).columns, fraction)
     # Left to itself the grid fits a column to its first rows, and clips longer names further down.
     for heading, cells in table.select_dtypes(["object", "str"]).items():
-        letters = max(len(str(cell)) for cell in [heading, *cells])
-        formats[str(heading)] = st.column_config.Column(width=_CELL_MARGINS + _LETTER_PIXELS * letters)
+        width = max(_pixels(str(cell)) for cell in {heading, *cells})
+        formats[str(heading)] = st.column_config.Column(width=_CELL_MARGINS + width)
     height: Any = "content" if len(table) <= _ROWS_IN_VIEW else _SCROLLING_PIXELS
     st.dataframe(table, hide_index=True, column_config=formats, height=height, row_height=26, placeholder="")
+
+
+def _pixels(text: str) -> int:
+    """A generous guess at its width in the grid."""
+    return sum(15 if east_asian_width(letter) in "WF" else 9 if letter.isupper() else 7 for letter in text)
 
 
 def _offer(widgets: Widgets, page: Page, shown: Shown) -> Callable[[], object]:

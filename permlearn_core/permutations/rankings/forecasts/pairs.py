@@ -70,7 +70,6 @@ class Pairs:
 
 
 def _count(marks: Bools) -> Ints:
-    """(b,), of (b, k, M)."""
-    return np.asarray(
-        np.bitwise_count(np.packbits(marks.reshape(len(marks), -1), axis=1)).sum(axis=1, dtype=np.intp)
-    )
+    """(b,): how many of the `marks` (b, k, M) are set. Counting them eight at a time is quicker."""
+    packed = np.packbits(marks.reshape(len(marks), -1), axis=1)
+    return np.asarray(np.bitwise_count(packed).sum(axis=1, dtype=np.intp))
