@@ -96,7 +96,7 @@ def _contrast(
 ) -> Shown:
     streams = {side: games.made_up(side.source, n, trials=trials) for side in sides}
     # The last learners are the quickest. They bring the first picture soon, and do not inflate the time left.
-    entrants = [(side, name) for side in sides for name in reversed(labels)]
+    entrants = [(side, name) for side in sides for name in reversed([*labels])]
     due = [
         derive(play_heat, streams[side].losses(seed), name, seed, label="Playing the trials")
         for seed in seeds
