@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product, takewhile
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, get_args, get_origin
 
 from permlearn_core.checks import one_of
 from permlearn_core.errors import InputError
@@ -131,13 +131,16 @@ def as_arguments(options: Mapping[str, object]) -> str:
     return ", ".join(f"{name}={value!r}" for name, value in options.items())
 
 
-def given(options: Mapping[str, object], known: Iterable[str], **choices: Iterable[str]) -> dict[str, Any]:
-    """The options that are not None, if all are `known` and those named in `choices` are among theirs."""
+def given(
+    options: Mapping[str, object], types: Mapping[str, object], **choices: Iterable[str]
+) -> dict[str, Any]:
+    """The options that are not None. Each must be in `types`, and one of any `choices` or literals."""
     chosen = {name: value for name, value in options.items() if value is not None}
     for name, value in chosen.items():
-        one_of(name, "An option", sorted(known))
-        if name in choices:
-            one_of(value, name, list(choices[name]))
+        kinds = get_args(types[one_of(name, "An option", sorted(types))])
+        literals = [each for kind in kinds if get_origin(kind) is Literal for each in get_args(kind)]
+        if allowed := list(choices.get(name, literals)):
+            one_of(value, name, allowed)
     return chosen
 
 

@@ -29,6 +29,7 @@ _NUMBERED = re.compile(r"\D{0,20}(\d{1,4})\D{0,30}")
 _UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _ROMAN = {"X" * (number // 10) + _UNITS[number % 10]: number for number in range(1, 40)}
 _LONGEST_VALUE = 100
+_HUGE = 1e100  # Readings are weighed by sums of squares, which must not overflow.
 _SAMPLE_ROWS = 200
 
 
@@ -62,7 +63,7 @@ def _typed(text: str) -> tuple[float, int]:
     if is_date(text):
         return math.nan, DATE
     if not math.isnan(value := any_number(text)):
-        return value, NUMBER
+        return min(max(value, -_HUGE), _HUGE), NUMBER
     return float(found[1]) if (found := _NUMBERED.fullmatch(text)) else _ROMAN.get(text, math.nan), WORD
 
 

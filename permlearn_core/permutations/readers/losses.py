@@ -77,7 +77,7 @@ def read_losses(source: TableSource, **options: Unpack[LossOptions]) -> Losses:
 
 def inspect_losses(source: TableSource, **options: Unpack[LossOptions]) -> Reading[Losses]:
     """As `read_losses`, with what was inferred and assumed."""
-    chosen = given(options, LossOptions.__annotations__, gaps=["skip"])
+    chosen = given(options, LossOptions.__annotations__)
     content = opened(source, chosen)[0]
     if isinstance(content, File) and content.is_array:
         return asking_once(partial(_reading, _from_array(content.data)), chosen)

@@ -50,7 +50,7 @@ def inspect_matrix(
     Ann  1.0  2.0  3.0
     Bo   4.0  5.0  6.0
     """
-    chosen = given(options, ("encoding", "delimiter", "sheet", "decimal", "header"))
+    chosen = given(options, dict.fromkeys(("encoding", "delimiter", "sheet", "decimal", "header")))
     content, file = opened(source, chosen)
     if isinstance(content, File) and content.is_array:
         frame = pd.DataFrame(read_array(content.data, ("rows", "columns")))

@@ -78,18 +78,7 @@ def read_rankings(source: TableSource, **options: Unpack[RankingOptions]) -> Ran
 
 def inspect_rankings(source: TableSource, **options: Unpack[RankingOptions]) -> Reading[Rankings]:
     """As `read_rankings`, with what was inferred and assumed."""
-    chosen: Options = given(
-        options,
-        RankingOptions.__annotations__,
-        layout=LAYOUTS,
-        absent=("last", "away"),
-        gaps=["skip"],
-        better=("lower", "higher"),
-        words=["unranked"],
-        repeats=["best"],
-        lookalikes=("merge", "keep"),
-        conjunctions=("split", "keep"),
-    )
+    chosen = given(options, RankingOptions.__annotations__)
     (content, file), layout = opened(source, chosen), chosen.get("layout")
     if isinstance(content, str) and (layout == "preflib" or (not layout and is_preflib(file, content))):
         return asking_once(partial(assemble, preflib_entries(content)), {"layout": "preflib", **chosen})

@@ -76,8 +76,7 @@ def read_sequences(source: TableSource, **options: Unpack[SequenceOptions]) -> S
 
 def inspect_sequences(source: TableSource, **options: Unpack[SequenceOptions]) -> Reading[Sample]:
     """As `read_sequences`, with what was inferred and assumed."""
-    known = SequenceOptions.__annotations__
-    chosen = given(options, known, layout=LAYOUTS, split=SPLITS, gaps=["skip"], field=formats.CONLLU_FIELDS)
+    chosen = given(options, SequenceOptions.__annotations__, split=SPLITS)
     content, file = opened(source, chosen)
     if not isinstance(content, str):
         return _from_table(content, chosen)

@@ -256,6 +256,7 @@ def test_items_may_be_named_by_numbers():
         ("Oak,Elm\n7.5,9\n8,6", {"Oak", "Elm"}),
         ("Oak,Elm,Fir,Yew,Ash\n5,4,4,3,4\n3,5,2,4,4", {"Yew", "Oak"}),
         ("Oak,Elm,Fir\n0,1,2\n1,0,2\n2,0,1", {"Oak", "Elm"}),
+        ("who,Oak,Elm\nAnn,1e308,9\nBo,8,6", {"Oak", "Elm"}),
         ("race,driver,time\n1,A,61.5\n1,B,60\n2,A,59\n2,B,62", {"B", "A"}),
         ("Elm,Oak,Elm\nOak,Elm,Fir", {"Elm"}),
         ("trial,item,rank\n1,A,3\n1,B,2\n1,a,1\n2,A,1", {"A"}),
