@@ -98,7 +98,7 @@ def _oddness(table: Table, values: Floats, block: tuple[int, ...]) -> float:
     stems = Counter(headings.stem(name) for name in table.named(block))
     evidence = [
         (5 * sum(_is_label(table, each, values) for each in block[:MOST_KEYS]), "" in stems),
-        (5, len(stems) > 1 and any(stem and count > 2 for stem, count in stems.items())),
+        (5, len(stems) > 1 and any(stem and count > 1 for stem, count in stems.items())),
         (1.5, any(table.kinds[each] != "empty" for each in {*range(block[0], block[-1])} - {*block})),
         (2, len(table) > 10 and "" in stems and (values[:, block] == len(block)).all(axis=0).any()),
     ]
@@ -129,7 +129,9 @@ def _is_label(table: Table, column: int, values: Floats) -> bool:
     name = table.names[column]
     is_named = any(means(name, role) for role in ("when", "trial", "owner", "count"))
     is_named = is_named and not _is_numbered(table, column) and not (values[:, column] % 1 > 0).any()
-    is_index = row_numbers(table, column) and (len(table) > 3 or (table.has_header and name == "Column 1"))
+    is_index = row_numbers(table, column) and (
+        name == "Column 1" if _is_numbered(table, column) else len(table) > 3
+    )
     return is_named or is_index or means(name, "weight")
 
 

@@ -65,7 +65,7 @@ class Standings:
                 # Ages and teams vary less than measurements, and row numbers only by 1.
                 is_measured = len(gaps) >= np.bincount(self.trial).max() and (gaps != 1).any()
                 support += max(3 + 3.5 * is_telling, certainty(max(lanes, default=0)) * is_measured)
-                lower_lead = 2.5 * (is_place - is_score) + 1.5 * listing + is_clock
+                lower_lead = 2.5 * (is_place - is_score) + 1.5 * listing + (is_clock or means(name, "when"))
                 yield column, ways[0] if is_place else places.LOWER, support + min(lower_lead, 0)
                 yield column, places.HIGHER, support - max(lower_lead, 0)
 

@@ -22,7 +22,7 @@ from permlearn_core.tables.table import Table
 _SAMPLE_RUNS, _RUN_ROWS = 3, 1_000
 _DAYS = {(word,) for word in (*CALENDAR, "time", "timestamp", "step")}
 _MOST_TRIED = 8
-_CHANCE_NATS = 2.0
+_CHANCE_NATS = 3.5
 
 
 class _Gain(NamedTuple):
@@ -54,7 +54,9 @@ def log_proposals(whole: Table, steps: set[int], options: Options) -> Iterator[P
     counted = {key: Key.of(whole, key.columns).counted("sequence") for key in ids}
     likeliest = sorted(symbols, key=symbols.__getitem__, reverse=True)[:_MOST_TRIED]
     gains = {symbol: _gains(symbol, ways, "symbol" in options) for symbol in likeliest}
-    most = max([6, *(gain.different for found in gains.values() for gain in found.values())])
+    bests = [max(found.values()) for found in gains.values() if found]
+    most = max([6, *(best.different for best in bests)])
+    doubt = 0 if any(best.next for best in bests) else 3  # Nothing here predicts anything.
     for symbol, found in gains.items():
         for way, support in _supports(symbol, found, ids, most):
             time = listed(table.named(table.given(way.options, "time"))) or "the file"
@@ -62,7 +64,7 @@ def log_proposals(whole: Table, steps: set[int], options: Options) -> Iterator[P
             yield Proposal(
                 {"layout": "events", "id": way.id.option, "symbol": symbol.option, **way.options},
                 f"{counted[way.id]} of {symbol}, in the order of {time}{spells}",
-                symbols[symbol] + support,
+                symbols[symbol] + support - doubt,
                 (way.id.grouping, symbol.grouping, hash(symbol.of_row[way.rows].tobytes()), spells),
             )
 
@@ -71,18 +73,18 @@ def _supports(
     symbol: Key, gains: Mapping[Ordering, _Gain], ids: Mapping[Key, float], most: float
 ) -> Iterator[tuple[Ordering, float]]:
     """Of each way to group and order these symbols. `most` is the best gain of any symbols."""
-    best = _Gain(*np.max([(0, 0), *gains.values()], axis=0))
+    best = max(gains.values(), default=_Gain(0, 0))
     cycles = any(_only_cycles(symbol, way) for way in gains)
     for way, gain in gains.items():
         # Of a visit and its visitor, or a case and its channel, the finer wins if it is as good.
         finer = [each for each in gains if _refines(each.id, way.id) and gains[each].next > gain.next - 1]
         evidence = [
             (ids[way.id] + way.support + 3.5 * math.sqrt(way.closeness), True),
-            (min(best.next / 3, 1) + 4 * best.different / most - min(best.next - gain.next, 6), True),
+            (min(best.next / 3, 0.7) + 4 * best.different / most - min(best.next - gain.next, 6), True),
             (0.5, way.id.count > symbol.count),
             (-1.5, way.closeness < 0.2 and way.id.columns and ids[way.id] < 2),
-            (-2.5, any(each.closeness > 0.5 or gain.next > 0 for each in finer)),
-            (-6, cycles),
+            (-2.5, any(each.closeness > max(0.8 * way.closeness, 0.2) or gain.next > 0 for each in finer)),
+            (-4, cycles),
         ]
         yield way, weighed(evidence)
 
@@ -136,10 +138,10 @@ def _symbol_support(key: Key, others: Sequence[Key], ids: Sequence[Key]) -> floa
     name = key.table.names[column]
     describes_another = any(2 * other.count < rows and _refines(other, key) for other in others)
     evidence = [
-        (1 if key.holds("text") else -min(2, key.count / 15), True),
+        (0.7 - _is_numbered(key) if key.holds("text") else -min(2, key.count / 30), True),
         (4.5 if means(name, "symbol") else 4, hints(name, "symbol") and not hints(name, "case")),
         (-3, any(map(key.hints, ("aside", "owner", "case"))) or (key.hints("when") and key.holds("numbers"))),
-        (-4 * locality(key), True),
+        (-4 * locality(key) * rows / (rows + 30), True),
         (-6, key.count > max(0.7 * rows, 10) or row_numbers(key.table, column)),
         (-8, any(counts_steps(each, column) for each in ids)),
         (-1.8, describes_another),
@@ -147,15 +149,20 @@ def _symbol_support(key: Key, others: Sequence[Key], ids: Sequence[Key]) -> floa
     return weighed(evidence)
 
 
-def _id_support(key: Key) -> float:
+def _is_numbered(key: Key) -> bool:
+    """As ids are, more often than symbols."""
     cells = key.table.texts[key.table.codes[key.first_rows[:50], key.columns[-1]]]
+    return all(any(map(str.isdecimal, text)) for text in cells)
+
+
+def _id_support(key: Key) -> float:
     is_day = any(words_in(name)[-1:] in _DAYS for name in key.table.named(key.columns))
     evidence = [
         (4.5, key.hints("case") and not key.holds("dates")),
         (2.5, (key.hints("owner") or key.hints("trial")) and not key.hints("case")),
         (-3, key.hints("aside") or key.hints("symbol") > key.hints("case")),
         (-5, key.holds("dates") or key.holds("clocks") or is_day),
-        (0.9, all(any(map(str.isdecimal, text)) for text in cells)),
+        (1.2, _is_numbered(key)),
         (-4, np.bincount(key.of_row).max() > 0.8 * len(key.of_row)),  # All but constant.
     ]
     return weighed(evidence)
@@ -177,7 +184,7 @@ def _ids(whole: Table, table: Table, keys: Sequence[Key]) -> dict[Key, float]:
         is_nested = turns < pair.count  # The inner number never goes back, for any one user.
         is_finer = max(a.count, b.count) < pair.count <= len(table) / 1.4
         if is_finer and (is_nested or min(found[a], found[b]) > 2):
-            found[pair] = _id_support(pair) - (1.5 if is_nested else 4)
+            found[pair] = _id_support(pair) - (1 if is_nested else 4)
     constant = table.named(np.flatnonzero(np.ptp(table.codes[:, :MOST_KEYS], axis=0) == 0).tolist())
     is_one = any(hints(name, "owner") or hints(name, "case") for name in constant)
     return {**found, Key.of(table, []): 4.0 if is_one and max(found.values(), default=0) < 2 else 0.0}

@@ -83,7 +83,7 @@ def orderings(key: Key, moments: dict[int, Ints], options: Options) -> Iterator[
         closeness = (
             2.5 if columns and counts_steps(key, columns[0]) else max(in_file, locality(key, position))
         )
-        closeness *= len(steps) / (len(steps) + 2)  # A few rows lie close by chance.
+        closeness *= len(steps) / (len(steps) + 8)  # A few rows lie close by chance.
         settled = {"time": as_option(table, columns)} | ({} if until is None else {"until": until})
         yield Ordering(
             key,

@@ -114,12 +114,13 @@ def _reading(found: Found, options: Options) -> Reading[Sample]:
 
 
 def _is_one_named_column(text: str, suffix: str) -> bool:
-    """Its name is a word for such a column, or shares no word with lines that share theirs."""
+    """Its name is a word for such a column, or shares no word with lines that are quoted or share theirs."""
     name, *lines = [line.strip('"').split() for line in first_lines(text)]
     words = [word for line in lines for word in line]
     is_named = any(headings.means(" ".join(name), role) for role in ("path", "symbol"))
     is_unlike = suffix in (".csv", ".tsv") and len(words) > max(2 * len(set(words)), len(lines))
-    is_apart = set(name).isdisjoint(words) and (is_named or is_unlike)
+    is_quoted = 2 * len(re.findall(r'(?m)^"[^"]*"$', text[:2000])) > text[:2000].count("\n")
+    is_apart = set(name).isdisjoint(words) and (is_named or is_unlike or is_quoted)
     return is_apart and len(name) < 3 and not re.search(r"[,;|]", "".join(name)) and "\t" not in text[:1000]
 
 

@@ -57,7 +57,7 @@ def _as_whole_sequences(table: Table, column: int) -> float:
     if split == "characters":
         return 9.0 if recur and all(re.fullmatch(r"[A-Z*-]{5,}", text) for text in cells) else 0.0
     moves = len({pair for parts in lists for pair in enumerate(parts)}) >= 1.3 * len(set(symbols))
-    return (4.0 if recur else 2.0) + (5 if moves else 0) + (2 if split == ">" else 0)
+    return weighed([(2, recur), (7, moves), (2, split in (">", "|", ";"))])
 
 
 def _split_of(cells: Sequence[str]) -> str:

@@ -93,6 +93,7 @@ def test_sequences_round_trip(save, alphabet, shortest, seed):
         "in > NA > out\nin > out\nNA > NA > in",
         "Ann,in,NA,out\nBo,in,out,\nCy,NA,NA,in",
         "id,sequence\n1,in NA out\n2,in out\n3,NA NA in",
+        'Recorrido\n"in;NA;out"\n"in;out"\n"NA;NA;in"',
         "id,path\n1,in-NA-out\n2,in-out\n3,NA-NA-in",
         "id,weight,male,local,Nov.93,Dec.93,Jan.94\n1,0.3,no,yes,in,NA,out\n2,1.5,yes,no,in,out,\n3,1,no,no,NA,NA,in",
         "Jan.94,Dec.93,Nov.93\nout,NA,in\n,out,in\nin,NA,NA",
