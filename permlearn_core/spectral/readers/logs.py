@@ -84,6 +84,7 @@ def _supports(
             (0.5, way.id.count > symbol.count),
             (-1.5, way.closeness < 0.2 and way.id.columns and ids[way.id] < 2),
             (-2.5, any(each.closeness > max(0.8 * way.closeness, 0.2) or gain.next > 0 for each in finer)),
+            (-1.5, way.id.columns and symbol.holds("text") and _is_numbered(symbol) > _is_numbered(way.id)),
             (-4, cycles),
         ]
         yield way, weighed(evidence)
