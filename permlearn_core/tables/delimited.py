@@ -72,7 +72,8 @@ def find_delimiter(text: str) -> str:
     lines = first_lines(text)
     # Left to itself, the library prefers the mark of a list within a cell, as in "7,Tea;Juice;Water".
     marks = [mark for mark in ",;\t|" if all(mark in line for line in lines)] or [*",;\t|"]
-    dialect = Detector().detect("\n".join(lines)[:_SAMPLE_CHARACTERS], delimiters=marks)
+    sample = re.sub(r"\w{50,}", "long", "\n".join(lines))  # Its time grows as a word's length squared.
+    dialect = Detector().detect(sample[:_SAMPLE_CHARACTERS], delimiters=marks)
     has_arrows = 2 * sum(" > " in plain_arrows(line) for line in lines) > len(lines)
     return (dialect and dialect.delimiter) or (">" if has_arrows else " ")
 

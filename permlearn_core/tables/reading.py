@@ -149,12 +149,14 @@ def skipped(what: str, count: int) -> list[str]:
     return [f"{what} were skipped: {count:,}."] if count else []
 
 
-def quoted(text: str) -> str:
+def quoted(text: str, most: int = _LONGEST_QUOTE) -> str:
     """A long text loses its middle, since names that start alike differ at their ends."""
-    half = _LONGEST_QUOTE // 2
-    return f"“{text}”" if len(text) <= _LONGEST_QUOTE else f"“{text[: half - 1]}…{text[-half:]}”"
+    return f"“{text}”" if len(text) <= most else f"“{text[: most // 2 - 1]}…{text[-most // 2 :]}”"
 
 
 def listed(texts: Sequence[str], most: int = 6) -> str:
+    """Longer quotations are made where short ones would look alike."""
+    shown = texts[:most]
+    longest = _LONGEST_QUOTE * (1 if len(set(map(quoted, shown))) == len(set(shown)) else 10)
     more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
-    return ", ".join(map(quoted, texts[:most])) + more
+    return ", ".join(quoted(text, longest) for text in shown) + more

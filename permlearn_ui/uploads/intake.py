@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeAlias, TypeVar
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from permlearn_core import InputError
 from permlearn_core.tables import Question, Reading
@@ -74,10 +75,11 @@ class Intake(Generic[Data]):
         key = f"{self.name}:upload:{self._box}"
 
         def receive() -> None:
-            if upload := st.session_state.get(key):
+            # A run that is cut short calls this again, with a stand-in for the file that was released.
+            if isinstance(upload := st.session_state.get(key), UploadedFile):
                 self._take(File(upload.getvalue(), upload.name))
-                self._box = uuid.uuid4().hex
                 release_uploads()
+            self._box = uuid.uuid4().hex
 
         st.file_uploader(label, key=key, on_change=receive, help=help)
         if self.source:

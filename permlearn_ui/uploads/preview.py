@@ -11,7 +11,7 @@ import streamlit as st
 from permlearn_core.permutations import Losses, Rankings
 from permlearn_core.spectral import Sample
 from permlearn_core.tables.table import Table, several
-from permlearn_plots.text import short_names, shortened
+from permlearn_plots.text import short_names
 
 _ROLES = {
     "trial": "trial",
@@ -59,25 +59,29 @@ def marked_rows(table: Table, options: Mapping[str, Any]) -> tuple[pd.DataFrame,
         f"{short} → {roles[name]}" if name in roles else short
         for name, short in zip(names, short_names(names, _LONGEST_NAME), strict=True)
     ]
-    rows = pd.DataFrame(table.texts[table.codes[:_ROWS, columns]], columns=headings)
+    cells = table.texts[table.codes[:_ROWS, columns]]
+    rows = pd.DataFrame(np.reshape(short_names(cells.ravel(), _LONGEST_CELL), cells.shape), columns=headings)
     plain = [heading for name, heading in zip(names, headings, strict=True) if name not in roles]
-    return rows.map(lambda cell: shortened(cell, _LONGEST_CELL)), plain
+    return rows, plain
 
 
 def in_words(data: object) -> Iterator[tuple[str, str]]:
-    """The label and the start of each trial or sequence, or of each row of a matrix, in turn."""
+    """The label and the start of each of the first trials or sequences, or of a matrix's rows."""
     if isinstance(data, Rankings):
         names = short_names(data.items, _LONGEST_NAME)
-        for label, start, stop in zip(data.labels, data.start, data.stop, strict=True):
+        labels = short_names(data.labels[:_ROWS], _LONGEST_NAME)
+        for label, start, stop in zip(labels, data.start, data.stop, strict=False):
             ranked = [item for item in start.argsort(kind="stable").tolist() if stop[item] > start[item]]
             tiers = groupby(ranked[:_MOST_NAMED], start.__getitem__)
             order = " > ".join(" = ".join(names[item] for item in tier) for _, tier in tiers)
-            yield shortened(label, _LONGEST_NAME), order + _more(len(ranked))
+            yield label, order + _more(len(ranked))
     elif isinstance(data, Sample):
         names = short_names(data.alphabet, _LONGEST_NAME)
-        for number, (start, length) in enumerate(zip(data.offsets, data.lengths, strict=False)):
+        ids = map(str, range(1, _ROWS + 1)) if data.ids is None else data.ids[:_ROWS]
+        for label, start, length in zip(
+            short_names(ids, _LONGEST_NAME), data.offsets, data.lengths, strict=False
+        ):
             symbols = " → ".join(names[code] for code in data.codes[start : start + min(length, _MOST_NAMED)])
-            label = str(number + 1) if data.ids is None else shortened(data.ids[number], _LONGEST_NAME)
             yield label, (symbols or "ε") + _more(length)
     elif isinstance(data, Losses):
         for item, row in zip(short_names(data.items, _LONGEST_NAME), data[0], strict=True):

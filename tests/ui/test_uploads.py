@@ -1,3 +1,6 @@
+from streamlit.elements.widgets.file_uploader import FileUploaderSerde
+from streamlit.runtime.uploaded_file_manager import DeletedFile
+
 from tests.ui.screen import Screen
 
 RESULTS = "Season,Race,Rider,Team,Place\n" + "".join(
@@ -66,3 +69,25 @@ def test_a_sequence_can_have_an_id_of_one_column_or_two():
     page.set("multiselect", "Sequence id", ["user"])
     page.set("multiselect", "Leave out symbols", ["shop"])
     assert previews(page)[1] == ["home → pay → home → pay"] * 2
+
+
+def test_an_upload_that_was_already_released_leaves_the_data_in_use(monkeypatch):
+    page = Screen("your_rankings")
+    page.upload("results.csv", RESULTS)
+    monkeypatch.setattr(FileUploaderSerde, "deserialize", lambda _, state: state and DeletedFile("gone"))
+    page.upload("again.csv", "A,B\nB,A")
+    assert previews(page)[1][0] == "A > B > C"
+
+
+def test_long_cells_and_ids_stay_apart_in_the_preview():
+    path = "https://example.org/the/shop/of/all/things/{}/and/all/that/people/say/about/them"
+    rows = [(user, page) for user in ("red", "blue") for page in ("tea", "toast", "tea")]
+    page = Screen("your_sequences")
+    page.upload(
+        "log.csv", "user,page\n" + "".join(f"{path.format(a)},{path.format(b)}\n" for a, b in rows * 3)
+    )
+    cells, read = (
+        next(each.value for each in page.app.dataframe if test(each.value)) for test in (has_roles, is_read)
+    )
+    assert cells.nunique().tolist() == [2, 2]
+    assert read[""].nunique() == 2

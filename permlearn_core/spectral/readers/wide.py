@@ -24,7 +24,6 @@ def wide_proposals(
     for columns, support in blocks:
         names, codes = table.named(columns), table.codes[:_SAMPLE_ROWS, columns]
         is_binary = len(np.unique(codes[codes > 0])) <= 2
-        is_telling = columns[2:] and not is_binary and table.kinds[columns[0]] == "text"
         evidence = [
             (support, True),
             # Of several blocks, the longest is the likeliest.
@@ -33,8 +32,9 @@ def wide_proposals(
             (-1, is_binary),
         ]
         # Any survey has numbers, or answers of yes or no, side by side. Only their headings make them steps.
-        is_doubtful = table.has_header and not is_telling and not is_series(names)
-        support = min(weighed(evidence), 4.5) if is_doubtful else weighed(evidence)
+        is_text, is_sure = table.kinds[columns[0]] == "text", support >= SURE - 1
+        are_steps = (is_sure or not is_text) if is_series(names) else is_sure and not is_binary
+        support = weighed(evidence) if are_steps or not table.has_header else min(weighed(evidence), 4.5)
         label = f"{len(table):,} sequences, a row each, in {span(table, columns)}"
         yield Proposal({"layout": "wide", "columns": names}, label, support, filled(table, names))
     for column in [] if "columns" in options else table.of_kind("text", "numbers")[:MOST_KEYS]:

@@ -120,6 +120,13 @@ def test_one_long_line_does_not_widen_the_others():
     assert peak < 60 * 2**20
 
 
+def test_long_symbols_stay_apart_in_the_summary():
+    pages = [f"https://example.org/shop/{kind}/all-products/reviews/index.html" for kind in ("red", "blue")]
+    summary = inspect_sequences(typed(" ".join(pages))).summary
+    assert "/red/" in summary
+    assert "/blue/" in summary
+
+
 def test_a_cell_can_be_very_long():
     assert read_sequences(typed("id,sequence\n1," + "ACGT" * 50_000 + "\n2,ACGGT")).lengths.tolist() == [
         200_000,

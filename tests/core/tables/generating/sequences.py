@@ -25,7 +25,7 @@ def events(rng, alphabet, sequences):
     apart, staff = rng.choice([5, 100, 3000]), rng.sample(SURNAMES, rng.choice([3, 8, 30]))
     staffing, naming = rng.choice(["afresh", "stay", "by task"]), rng.randrange(4)
     for number, sequence in enumerate(sequences, 1):
-        case = [number, f"Case {number}", f"{rng.getrandbits(32):08x}", rng.randint(10**6, 10**7)][naming]
+        case = [number, f"Case {number}", f"{rng.getrandbits(32):08x}", 10**6 + number * 7919 % 10007][naming]
         when = datetime(2025, 5, 13, 8, tzinfo=UTC) + timedelta(
             seconds=int(60 * apart * (number + rng.random()))
         )
