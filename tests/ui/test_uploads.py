@@ -1,5 +1,4 @@
-from streamlit.elements.widgets.file_uploader import FileUploaderSerde
-from streamlit.runtime.uploaded_file_manager import DeletedFile
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 
 from tests.ui.screen import Screen
 
@@ -74,7 +73,7 @@ def test_a_sequence_can_have_an_id_of_one_column_or_two():
 def test_an_upload_that_was_already_released_leaves_the_data_in_use(monkeypatch):
     page = Screen("your_rankings")
     page.upload("results.csv", RESULTS)
-    monkeypatch.setattr(FileUploaderSerde, "deserialize", lambda _, state: state and DeletedFile("gone"))
+    monkeypatch.setattr(MemoryUploadedFileManager, "get_files", lambda *arguments, **keywords: [])
     page.upload("again.csv", "A,B\nB,A")
     assert previews(page)[1][0] == "A > B > C"
 

@@ -82,11 +82,11 @@ class Standings:
         if trial.max() == 0 or seen.max() == 1:
             return 0.0
         if len(pd.unique(items + 1j * np.nan_to_num(self.numbers[column]))) == len(seen):
-            return -5.0
+            return -3.2 if column in self.placed else -5.0
         centred = (order - np.bincount(trial, order)[trial] / size) / size
         spread = (np.bincount(items, centred) ** 2 / seen).sum() / (centred.var() or 1)
         deviations = (spread - len(seen)) / np.sqrt(2 * len(seen))
-        return float(np.clip((deviations - 1) / 3, 0, 1)) * (2.2 if column in self.placed else 3.5)
+        return float(np.clip((deviations - 1) / 3, 0, 1)) * (1.5 if column in self.placed else 3.5)
 
     def _agreement(self, column: int, other: int) -> int:
         """Over how many steps `other` bears out the places, or -1 if it gives an order of its own."""

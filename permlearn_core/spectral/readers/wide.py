@@ -32,7 +32,10 @@ def wide_proposals(
             (-1, is_binary),
         ]
         # Any survey has numbers, or answers of yes or no, side by side. Only their headings make them steps.
-        is_text, is_sure = table.kinds[columns[0]] == "text", support >= SURE - 1
+        is_text, is_sure = (
+            table.kinds[columns[0]] == "text",
+            max(best for block, best in blocks if {*block} & {*columns}) >= SURE - 1,
+        )
         are_steps = (is_sure or not is_text) if is_series(names) else is_sure and not is_binary
         support = weighed(evidence) if are_steps or not table.has_header else min(weighed(evidence), 4.5)
         label = f"{len(table):,} sequences, a row each, in {span(table, columns)}"
