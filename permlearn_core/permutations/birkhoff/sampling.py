@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 SUMS_FIT = 1e-8
 _MOST_DRAWN_POSITIONS = 10**7
 _LEAST_REPAIR_TOLD = 1e-6
+_GRAPH_PAYS_FROM = 2_000
 
 
 class RepairWarning(UserWarning):
@@ -59,13 +60,13 @@ def draw_by_halving(repaired: Repaired, rng: np.random.Generator) -> Ints:
     The rest is treated alike. The chosen part is then halved at random until an assignment is left.
     """
     filled, seats = fill_empty_seats(repaired.matrix, repaired.capacities, repaired.scale)
-    places = place_of_seat(seats)
-    # Rows are seats from here on: nearby seats attract the same items, which `whole_part` exploits.
+    places = np.flatnonzero(seats)
+    # Rows are places from here on: nearby places attract the same items, which `whole_part` exploits.
     remainder, left = np.ascontiguousarray(filled.T[places]), 1.0
-    remainder /= repaired.scale * seats[places, None]
+    remainder /= repaired.scale
     chosen = None
     # The parts run out only when what is left is as small as the errors in the sums.
-    while part := whole_part(remainder, left, rng):
+    while part := whole_part(remainder, seats[places], left, rng):
         pulse()
         chosen, weight = part, part.unit * 2**part.bits
         if rng.random() * left < weight:
@@ -73,13 +74,16 @@ def draw_by_halving(repaired: Repaired, rng: np.random.Generator) -> Ints:
         remainder -= part.unit * part.counts
         left -= weight
     assert chosen, "A doubly stochastic matrix has a whole part."
-    return places[np.argsort(_halve(chosen, rng))[: len(repaired.matrix)]]
+    return place_of_seat(seats)[np.argsort(_halve(chosen, rng))[: len(repaired.matrix)]]
 
 
 def _halve(part: WholePart, rng: np.random.Generator) -> Ints:
-    """The odd entries form even cycles. Adding +1 and -1 in turn round each lets the matrix be halved."""
+    """The item in each seat.
+
+    The odd entries form even cycles. Adding +1 and -1 in turn round each lets the matrix be halved.
+    """
     cells = np.flatnonzero(part.counts > 0)
-    units, columns = part.counts.take(cells), (cells.astype(np.int32) % len(part.counts)).astype(np.int16)
+    units, columns = part.counts.take(cells), (cells.astype(np.int32) % part.counts.shape[1]).astype(np.int16)
     for _ in range(part.bits):
         odd = np.flatnonzero((units & 1).astype(np.bool_))
         if odd.size:
@@ -88,7 +92,7 @@ def _halve(part: WholePart, rng: np.random.Generator) -> Ints:
         units >>= 1
         kept = np.flatnonzero(units > 0)
         units, columns = units[kept], columns[kept]
-    return columns.astype(np.intp)
+    return np.array(columns, dtype=np.intp)
 
 
 def _alternate(columns: NDArray[np.int16], rng: np.random.Generator) -> Bools:
@@ -96,21 +100,32 @@ def _alternate(columns: NDArray[np.int16], rng: np.random.Generator) -> Bools:
 
     The entries come row by row, an even number to each row and column, so 2k and 2k + 1 share a row.
     """
-    size = len(columns)
-    by_column = np.argsort(columns, kind="stable").astype(np.int32)
+    by_column = np.argsort(columns, kind="stable")
     first, second = by_column[::2], by_column[1::2]
     # To the partner in the column and on to its partner in the row: two steps keep an entry's sign.
-    onward = np.empty(size, dtype=np.int32)
+    onward = np.empty(len(columns), dtype=np.int32)
     onward[first], onward[second] = second ^ 1, first ^ 1
-    graph = scipy.sparse.csr_array(
-        (np.ones(size), onward, np.arange(size + 1, dtype=np.int32)), shape=(size, size)
-    )
-    count, half_cycle = scipy.sparse.csgraph.connected_components(graph, connection="strong")
-    luck = rng.permutation(count)[half_cycle]
-    chosen = np.empty(size, dtype=np.bool_)
+    luck = _luck_of_cycles(onward, rng)
+    chosen = np.empty(len(columns), dtype=np.bool_)
     chosen[::2] = luck[::2] > luck[1::2]
     chosen[1::2] = ~chosen[::2]
     return chosen
+
+
+def _luck_of_cycles(onward: NDArray[np.int32], rng: np.random.Generator) -> Ints:
+    """Each entry's cycle, as a random number. Of two cycles of one length, each is as likely to have more."""
+    size = len(onward)
+    if size >= _GRAPH_PAYS_FROM:
+        graph = scipy.sparse.csr_array(
+            (np.ones(size), onward, np.arange(size + 1, dtype=np.int32)), (size, size)
+        )
+        count, cycle = scipy.sparse.csgraph.connected_components(graph, connection="strong")
+        return rng.permutation(int(count)).take(cycle)
+    # Each cycle's largest number spreads round it, by strides that double.
+    luck = rng.permutation(size)
+    while np.count_nonzero((ahead := luck.take(onward)) > luck):
+        luck, onward = np.maximum(luck, ahead), onward.take(onward)
+    return luck
 
 
 @dataclass(frozen=True, eq=False, repr=False)

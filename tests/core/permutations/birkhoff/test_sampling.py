@@ -3,6 +3,7 @@ import pytest
 
 from permlearn_core import InputError
 from permlearn_core.permutations import balance, sample, sample_many
+from permlearn_core.permutations.birkhoff import sampling
 from permlearn_core.permutations.birkhoff.whole_part import whole_part
 from tests.core.permutations import truth
 
@@ -31,6 +32,14 @@ def test_frequencies_match_the_matrix(rng, kind, n, count):
     truth.assert_frequencies_match(drawn, matrix)
 
 
+def test_frequencies_match_when_cycles_are_found_as_in_a_large_matrix(rng, monkeypatch):
+    monkeypatch.setattr(sampling, "_GRAPH_PAYS_FROM", 0)
+    matrix = truth.dense_blend(rng, 4)
+    drawn = sample_many(matrix, 400, rng, method="halve").permutations
+    truth.assert_permutations(drawn)
+    truth.assert_frequencies_match(drawn, matrix)
+
+
 def test_the_light_entries_of_a_large_matrix_get_their_share(rng):
     # These are the entries that rounding down drops, so any bias would show here first.
     matrix = balance(rng.random((120, 120)) ** 2).matrix
@@ -39,14 +48,26 @@ def test_the_light_entries_of_a_large_matrix_get_their_share(rng):
     assert abs(hits.mean() - matrix[light].sum()) < 4 * hits.std() / 300**0.5
 
 
+def test_places_of_many_seats_get_their_share_of_the_light_entries_and_none_of_the_zeros(rng):
+    seats = [1, 2, 3, 4, 5, 5, 8, 12]
+    matrix = balance(rng.random((40, 8)) ** 4 * (rng.random((40, 8)) > 0.2), columns=seats).matrix
+    drawn = sample_many(matrix, 600, rng, method="halve").permutations
+    assert (np.eye(8)[drawn].sum(axis=1) == seats).all()
+    assert truth.picked(matrix, drawn).all()
+    truth.assert_frequencies_match(drawn, matrix)
+    light = matrix < 1 / 50
+    hits = truth.picked(light, drawn).sum(axis=1)
+    assert abs(hits.mean() - matrix[light].sum()) < 4 * hits.std() / 600**0.5
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_whole_parts_fit_under_the_matrix_and_use_it_up(rng, kind):
-    for n in (2, 9, 61):
-        remainder, left = kind(rng, n), 1.0
+    for seats in map(np.array, ([1, 1], [1] * 9, [1] * 61, [1, 30, 2, 7, 1, 20])):
+        remainder, left = np.add.reduceat(kind(rng, seats.sum()), seats.cumsum() - seats), 1.0
         while left > 1e-5:
-            counts, bits, unit = whole_part(remainder, left, rng)
+            counts, bits, unit = whole_part(remainder, seats, left, rng)
             assert counts.min() >= 0
-            assert {*counts.sum(axis=0), *counts.sum(axis=1)} == {2**bits}
+            assert {*counts.sum(axis=0), *counts.sum(axis=1) / seats} == {2**bits}
             assert unit * 2**bits > 0.15 * left
             remainder, left = remainder - unit * counts, left - unit * 2**bits
             assert remainder.min() > -1e-15
