@@ -216,9 +216,8 @@ class Run:
             before, after = (
                 read_only(np.array(each.predict(), dtype=float)) for each in (learner, turns.learner)
             )
-            yield Trial(
-                t, before, turn.loss, after, turn.update, turns.learner.estimates(), learner, self.seed
-            )
+            estimates = turns.learner.estimates()
+            yield Trial(t, before, turn.loss, after, turn.update, estimates, learner, self.seed, turn.choice)
 
     def _turns_at(self, t: int, turns: Turns | None = None) -> Turns:
         """`turns` are played on from, unless a checkpoint is nearer."""
@@ -256,7 +255,7 @@ def play(
         raise InputError(
             f"The learner is for {shape}, but the losses are for {source.shape}. Make it from `losses.shape`."
         )
-    trials, turns = len(source), Turns(learner, source, seed).copy()
+    trials, turns = len(source), Turns.first(learner, source, seed)
     learner = turns.learner
     spacing = max(_LEAST_SPACING, math.ceil(trials * turns.bytes / _CHECKPOINT_BYTES))
     checkpoints, total = [], np.zeros(shape.size)
@@ -270,7 +269,7 @@ def play(
                 checkpoints.append(turns.copy())
             if rates is not None:
                 rates[t] = learner.eta
-            loss, expected_loss[t], _ = turns.step()
+            loss, expected_loss[t], *_ = turns.step()
             total += loss
             if certificates is not None:
                 certificates[t] = learner.certificate()

@@ -30,6 +30,7 @@ class Trial:
     estimates: Floats | None
     _learner: Learner
     _seed: int
+    _choice: Ints | None
     _draws: dict[int, Draw] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -38,10 +39,13 @@ class Trial:
     @property
     def seen(self) -> Floats:
         """(n, m): `loss` as the learner was shown it, with NaN in any cell that stayed covered."""
-        return self.loss if self._learner.feedback == "full" else covered(self.loss, self._prediction)
+        return self.loss if self._choice is None else covered(self.loss, self._choice)
 
     @property
-    def _prediction(self) -> Ints:
+    def prediction(self) -> Ints:
+        """(n,): the place that the draw gave each item."""
+        if self._choice is not None:
+            return self._choice
         return (list(self._draws.values()) or [self.draw(leading=0)])[0].permutation
 
     @property
@@ -56,7 +60,7 @@ class Trial:
     @property
     def sampled_loss(self) -> float:
         """What the drawn prediction paid."""
-        return cost_of(self._prediction, self.loss)
+        return cost_of(self.prediction, self.loss)
 
     def draw(self, leading: int = 5) -> Draw:
         """The prediction, from this trial's own seed, and up to `leading` components to show beside it."""

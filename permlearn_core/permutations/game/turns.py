@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from permlearn_core.arrays import Floats, Ints
 from permlearn_core.errors import InputError, Positions
@@ -20,21 +21,33 @@ from permlearn_core.sharing import read_only
 
 
 class Turn(NamedTuple):
-    """The learner paid `expected_loss` on `loss`, and made its `update`."""
+    """The learner paid `expected_loss` on `loss`, and made its `update`. It drew `choice` if it had to."""
 
     loss: Floats
     expected_loss: float
     update: Update | None
+    choice: Ints | None
 
 
 @dataclass
 class Turns:
-    """A learner and a source, about to play trial `t`. `seed` decides the drawn predictions."""
+    """A learner and a source, about to play trial `t`. `seed` decides the drawn predictions.
+
+    A learner that sees only the chosen cells has to draw in every trial. `choices` (T, n) keeps those draws,
+    with -1 in trials not yet played, and all copies share it, so no replay draws again.
+    """
 
     learner: Learner
     source: Source
     seed: int
+    choices: NDArray[np.int16] | None
     t: int = 0
+
+    @classmethod
+    def first(cls, learner: Learner, source: Source, seed: int) -> "Turns":
+        """A new game, between copies of the two."""
+        choices = None if learner.feedback == "full" else np.full((len(source), source.n), -1, dtype=np.int16)
+        return cls(learner, source, seed, choices).copy()
 
     def step(self) -> Turn:
         """Predict, reveal as much of the loss as the learner is due, and update."""
@@ -50,9 +63,17 @@ class Turns:
         # The learner pays first, and the loss is locked, so nothing that `update` does can alter the bill.
         expected_loss = float(np.vdot(expected, read_only(loss)))
         pulse()
-        update = learner.update(loss if learner.feedback == "full" else covered(loss, self._drawn()))
+        choice = self._choice()
+        update = learner.update(loss if choice is None else covered(loss, choice))
         self.t += 1
-        return Turn(loss, expected_loss, update if isinstance(update, Update) else None)
+        return Turn(loss, expected_loss, update if isinstance(update, Update) else None, choice)
+
+    def _choice(self) -> Ints | None:
+        if self.choices is None:
+            return None
+        if self.choices[self.t, 0] < 0:
+            self.choices[self.t] = self._drawn()
+        return np.array(self.choices[self.t], dtype=np.intp)
 
     def _drawn(self) -> Ints:
         drawn = self.learner.draw(stream(self.seed, Purpose.PREDICTION, self.t), 0).permutation
@@ -68,7 +89,7 @@ class Turns:
         if not isinstance(source, Losses):
             names = (source.items, source.labels)
             source = deepcopy(source, {id(shared): shared for shared in names})
-        return Turns(copied(self.learner), source, self.seed, self.t)
+        return Turns(copied(self.learner), source, self.seed, self.choices, self.t)
 
     @property
     def bytes(self) -> int:

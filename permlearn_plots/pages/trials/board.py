@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from permlearn_core.arrays import Floats, Ints
-from permlearn_core.permutations import Draw, LeadingTerms, Rankings, Run, Trial, Update
+from permlearn_core.permutations import LeadingTerms, Rankings, Run, Trial, Update
 from permlearn_plots.drawing import matrices
 from permlearn_plots.drawing.regret import regret_panel
 from permlearn_plots.drawing.style import GREEN, GREY, figure, tint
@@ -125,17 +125,18 @@ class TrialBoard:
         alone: dict[str, Any] = {"yaxis": {"visible": True}, "margin": {"l": named, "r": 40}}
         return Panel(name, title, drawn, _UPPER_HEIGHT, share, least, alone)
 
-    def draw(self, trial: Trial) -> Draw:
-        return trial.draw(0 if self._strip else LEADING)
-
     def showdown(self, trial: Trial) -> Showdown | None:
         if self._rankings is None or not self._compares_rankings:
             return None
-        return Showdown.of(self._rankings, trial.t, self.draw(trial).permutation)
+        return Showdown.of(self._rankings, trial.t, trial.prediction)
 
     def changes(self, trial: Trial) -> dict[str, dict[str, Any]]:
         """The whole trial at once."""
-        draw = self.draw(trial)
+        # The components come first, since finding them also draws the prediction.
+        if self._strip:
+            mixture = self._strip.changes(trial.t, trial.before)
+        else:
+            mixture = {"components": components_changes(trial.draw(LEADING), self.rows, self.columns)}
         before, after = self._crop(trial.before), self._crop(trial.after)
         if trial.update and not trial.update.share:
             # The same logarithms as the hover uses, so that each matrix travels once.
@@ -149,7 +150,7 @@ class TrialBoard:
         loss = self._crop(trial.seen)
         if absent.any() or self.run.shape.forbidden is not None:
             loss = np.where(absent[:, None] | ~self._crop(self.run.shape.usable), np.nan, loss)
-        marks, arithmetic = self._marks(draw, ~absent), self._arithmetic(trial)
+        marks, arithmetic = self._marks(trial.prediction, ~absent), self._arithmetic(trial)
         # A dot would hide the only cells that a learner with covered losses gets to see.
         loss_marks = {} if self._covers else marks
         changes = {
@@ -163,14 +164,12 @@ class TrialBoard:
             changes["estimates"] = {"data[0].z": self._crop(means)} | self.plain_hover(None, "mean loss seen")
         if showdown := self.showdown(trial):
             changes["ranking"] = ranking_changes(showdown, self.run.items)
-        if self._strip:
-            return changes | self._strip.changes(trial.t, trial.before)
-        return changes | {"components": components_changes(draw, self.rows, self.columns)}
+        return changes | mixture
 
-    def _marks(self, draw: Draw, present: np.ndarray) -> dict[str, Any]:
+    def _marks(self, prediction: Ints, present: np.ndarray) -> dict[str, Any]:
         if len(self.rows) > _MOST_MARKED:
             return {}
-        x: Any = draw.permutation[self.rows][present] + 1
+        x: Any = prediction[self.rows][present] + 1
         y: Any = np.flatnonzero(present) + 1
         if self._numbered:
             x, y = matrices.boxes(x - 0.48, y - 0.48, 0.96, 0.96)

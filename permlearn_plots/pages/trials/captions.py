@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from permlearn_core.arrays import Floats, Ints
+from permlearn_core.arrays import Floats
 from permlearn_core.permutations import Draw, Run, Trial, Update
 from permlearn_core.permutations.rankings.words import ordinal
 from permlearn_plots.drawing.spelling import counted
@@ -18,8 +18,8 @@ def mixed_from(run: Run) -> str:
     return run.comparator if run.shape.is_square else "assignment"
 
 
-def of_trial(run: Run, trial: Trial, prediction: Ints, showdown: Showdown | None) -> str:
-    happened = _ranked(run, showdown) if showdown else _paid(run, trial, prediction)
+def of_trial(run: Run, trial: Trial, showdown: Showdown | None) -> str:
+    happened = _ranked(run, showdown) if showdown else _paid(run, trial)
     return f"{happened} {_learned(run, trial)}"
 
 
@@ -47,8 +47,8 @@ def _ranked(run: Run, showdown: Showdown) -> str:
     )
 
 
-def _paid(run: Run, trial: Trial, prediction: Ints) -> str:
-    paid = trial.loss[np.arange(run.n), prediction]
+def _paid(run: Run, trial: Trial) -> str:
+    paid = trial.loss[np.arange(run.n), trial.prediction]
     item = int(paid.argmax())
     opening = (
         f"The learner saw only the {run.n:,} cells that it drew, which cost"
@@ -57,7 +57,7 @@ def _paid(run: Run, trial: Trial, prediction: Ints) -> str:
     )
     if not paid.any():
         return f"{opening} nothing."
-    dearest = _cell(run, item, prediction[item])
+    dearest = _cell(run, item, trial.prediction[item])
     return f"{opening} {paid.sum():,.3g}. The dearest cell was {dearest}, at {paid[item]:.2g}."
 
 

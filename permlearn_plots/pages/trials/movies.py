@@ -19,9 +19,9 @@ def run_movie(key: Hashable, board: TrialBoard, start: int) -> Movie:
         for trial in run.trials(first, stop):
             label, number = run.labels[trial.t], trial.t + 1
             named = "" if label == str(number) else f" · {shortened(label, 24)}"
-            caption = captions.of_trial(run, trial, board.draw(trial).permutation, board.showdown(trial))
+            changes, caption = board.changes(trial), captions.of_trial(run, trial, board.showdown(trial))
             position = f"Trial {number:,} of {len(run):,}{named}"
-            yield Frame(position, board.changes(trial), caption, _readouts(run, trial))
+            yield Frame(position, changes, caption, _readouts(run, trial))
 
     return Movie(key, board.panels(), len(run), stoppable(frames), "Trial", start)
 

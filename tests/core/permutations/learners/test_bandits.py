@@ -31,6 +31,15 @@ def test_the_cells_not_chosen_make_no_difference(rng, name):
     assert np.isnan(run.trial(0).estimates).sum() == 12
 
 
+def test_a_replay_uses_the_draws_that_were_played(monkeypatch):
+    shape = Shape(30, 4, 8, forbidden=[(0, 0)])
+    run = play(Bandit(shape), CellCoins(shape, 20), seed=3)
+    drawn = [trial.draw().permutation for trial in run.trials()]
+    monkeypatch.setattr(Bandit, "draw", None)
+    np.testing.assert_array_equal([trial.prediction for trial in run.trials()], drawn)
+    np.testing.assert_array_equal(run.trial(19).after, run.weights(20))
+
+
 @pytest.mark.parametrize("shape", [Shape(3), Shape(4, 2), Shape(3, 2, [2, 2], [(0, 1)])], ids=repr)
 def test_the_estimates_have_no_bias_and_no_weight_grows_more_than_e_fold(shape):
     losses, learner = CellCoins(shape, 40), Bandit(shape)
