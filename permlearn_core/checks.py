@@ -28,9 +28,10 @@ def real_array(values: ArrayLike, name: str, ndim: int, *, allow_nan: bool = Fal
 
 def finite_array(values: ArrayLike, name: str, ndim: int) -> Floats:
     """As `real_array`, with no infinity either."""
-    array = real_array(values, name, ndim)
-    if (infinite := np.isinf(array)).any():
-        raise InputError(f"{name} has an infinite entry at ", first_cell(infinite), ".")
+    array = real_array(values, name, ndim, allow_nan=True)
+    if np.count_nonzero(finite := np.isfinite(array)) < array.size:
+        real_array(array, name, ndim)
+        raise InputError(f"{name} has an infinite entry at ", first_cell(~finite), ".")
     return array
 
 

@@ -76,7 +76,7 @@ def loss_matrix(matrix: ArrayLike, n: int | tuple[int, int], name: str = "The lo
 
 def check_permutation(values: ArrayLike, n: int, name: str) -> Ints:
     positions = finite_array(values, name, 1)
-    if not np.array_equal(np.sort(positions), np.arange(n)):
+    if sorted(positions.tolist()) != list(range(n)):
         raise InputError(f"{name} must be a permutation, using each of the {n} positions once.")
     return positions.astype(np.intp)
 

@@ -115,7 +115,7 @@ class Shape:
         if self.is_square:
             return check_permutation(assignment, self.n, name)
         values = finite_array(assignment, name, 1)
-        if len(values) != self.n or not np.isin(values, np.arange(self.m)).all():
+        if len(values) != self.n or not set(values.tolist()).issubset(range(self.m)):
             raise InputError(f"{name} must give each of the {self.n} items a place from 0 to {self.m - 1}.")
         places = values.astype(np.intp)
         if (over := np.bincount(places, minlength=self.m) > self.capacities).any():

@@ -19,7 +19,7 @@ from permlearn_core.pulse import pulse
 
 # A compromise at the paper's tuned eta: less noise does better on steady data, more on alternating losses.
 _NOISE_SCALE = 0.75
-_ROWS_A_PULSE = 256
+_CELLS_A_CALL = 2**16
 _SHORTLIST_PAYS_FROM = 400
 
 
@@ -30,14 +30,14 @@ class RandomLeader(Learner):
     estimated = True
 
     @abstractmethod
-    def _random_costs(self, rng: np.random.Generator, rows: slice) -> Floats:
-        """Some rows of a fresh matrix of costs."""
+    def _random_costs(self, rng: np.random.Generator, rows: slice, size: tuple[int, ...]) -> Floats:
+        """Some rows of each of several fresh matrices of costs, as an array of that `size`."""
 
     def predict(self) -> Floats:
         return self._estimate
 
     def draw(self, rng: np.random.Generator, leading: int = 0) -> Draw:
-        return drawn_otherwise(next(self._leaders(rng)), self._estimate, leading, self.shape.capacities)
+        return drawn_otherwise(next(self._leaders(rng, 1)), self._estimate, leading, self.shape.capacities)
 
     def _begin(self, draws: int, seed: int) -> None:
         self.draws, self._seed = whole_number(draws, "draws", 1, 10_000), check_seed(seed)
@@ -50,17 +50,21 @@ class RandomLeader(Learner):
     def _estimate_again(self) -> None:
         self._estimates_made += 1
         rng = stream(self._seed, Purpose.ESTIMATE, self._estimates_made)
-        leaders = np.array(list(islice(self._leaders(rng), self.draws)))
+        leaders = np.array(list(self._leaders(rng, self.draws)))
         self._estimate = mixture(np.full(self.draws, 1 / self.draws), leaders, self.shape.m)
 
-    def _leaders(self, rng: np.random.Generator) -> Iterator[Ints]:
-        costs = np.empty(self.shape.size)
-        while True:
-            for first in range(0, self.n, _ROWS_A_PULSE):
-                rows = slice(first, first + _ROWS_A_PULSE)
-                costs[rows] = self._random_costs(rng, rows)
+    def _leaders(self, rng: np.random.Generator, count: int) -> Iterator[Ints]:
+        """Small matrices of costs are made several to a call, and large ones some rows at a time."""
+        n, m = self.shape.size
+        rows_a_call, matrices_a_call = _CELLS_A_CALL // m, max(_CELLS_A_CALL // (n * m), 1)
+        for made in range(0, count, matrices_a_call):
+            costs = np.empty((min(matrices_a_call, count - made), n, m))
+            for first in range(0, n, rows_a_call):
+                rows = slice(first, first + rows_a_call)
+                costs[:, rows] = self._random_costs(rng, rows, costs[:, rows].shape)
                 pulse()
-            yield self.shape.cheapest(costs)
+            for matrix in costs:
+                yield self.shape.cheapest(matrix)
 
 
 class PerturbedLeader(RandomLeader):
@@ -83,10 +87,10 @@ class PerturbedLeader(RandomLeader):
         self._total += loss_matrix(loss, self.shape.size)
         self._estimate_again()
 
-    def _leaders(self, rng: np.random.Generator) -> Iterator[Ints]:
+    def _leaders(self, rng: np.random.Generator, count: int) -> Iterator[Ints]:
         if self.shape.is_square and self.n >= _SHORTLIST_PAYS_FROM:
-            return perturbed_leaders(self.eta / _NOISE_SCALE * self._total, rng)
-        return super()._leaders(rng)
+            return islice(perturbed_leaders(self.eta / _NOISE_SCALE * self._total, rng), count)
+        return super()._leaders(rng, count)
 
-    def _random_costs(self, rng: np.random.Generator, rows: slice) -> Floats:
-        return rng.laplace(self.eta * self._total[rows], _NOISE_SCALE)
+    def _random_costs(self, rng: np.random.Generator, rows: slice, size: tuple[int, ...]) -> Floats:
+        return rng.laplace(self.eta * self._total[rows], _NOISE_SCALE, size)

@@ -25,9 +25,9 @@ class ThompsonSampling(ChosenOnly, RandomLeader):
     def learn(self, assignment: Ints, paid: Floats) -> None:
         self._estimate_again()
 
-    def _random_costs(self, rng: np.random.Generator, rows: slice) -> Floats:
+    def _random_costs(self, rng: np.random.Generator, rows: slice, size: tuple[int, ...]) -> Floats:
         sums = self.sums[rows]
-        return np.asarray(rng.beta(1 + sums, 1 + self.counts[rows] - sums) * self.unknown[rows])
+        return np.asarray(rng.beta(1 + sums, 1 + self.counts[rows] - sums, size) * self.unknown[rows])
 
 
 class CombUCB1(ChosenOnly):
