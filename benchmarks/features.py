@@ -51,7 +51,7 @@ FEATURES = [
     ("trials?data=switching&learner=tracking", "seed=1", _TRIALS),
     ("trials?data=coins&learner=bandit", "seed=1", f"{_TRIALS}&places=8&seats=5"),
     ("regret?view=both", "seed=1", _TRIALS),
-    ("regret?view=bandit", "seed=1", "n=12&trials=2000&seeds=1"),
+    ("regret?view=bandit", "seed=1", "n=12&trials=2000"),
     ("regret?view=bounds", "items=90", "items=3000"),
     ("svd_vs_convex?view=tau", "seed=1", "target=phonemes&seed=1"),
     ("svd_vs_convex?view=live", "seed=1", "states=12&symbols=5&size=200000"),

@@ -34,6 +34,6 @@ def test_a_contrast_draws_each_run_as_it_ends(done, figures):
             return super().values(wanted[:done] if partly else wanted, label, partly)
 
     with Unfinished().at_work():
-        shown = PAGES["regret"].views["bandit"].show(Settings({"trials": "5"}))
+        shown = PAGES["regret"].views["bandit"].show(Settings({"trials": "5", "seeds": "2"}))
     assert sum(isinstance(part, Figures) for part in shown) == figures
     assert len(shown.readouts) == min(done, 8)

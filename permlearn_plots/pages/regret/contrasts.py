@@ -88,7 +88,11 @@ def seeing_less(settings: Settings) -> Shown:
         f"Three learners see the losses of only the {n:,} cells that they chose, and one sees all {n * n:,}. "
         "The gap in regret is the price of not seeing."
     )
-    return _contrast(_STEADY_AND_SHIFTING, labels, n, trials, choose_seeds(settings), caption)
+    # The tides need all these trials to tell the learners apart, so it is seeds that the opening saves on.
+    seeds = choose_seeds(settings, 1)
+    if len(seeds) == 1:
+        caption += " Luck plays a large part in one run: add seeds to see how large."
+    return _contrast(_STEADY_AND_SHIFTING, labels, n, trials, seeds, caption)
 
 
 def _contrast(

@@ -122,9 +122,9 @@ def _race_readouts(standings: Mapping[str, Standing], losses: Source) -> dict[st
     return readouts
 
 
-def choose_seeds(settings: Settings) -> range:
+def choose_seeds(settings: Settings, default: int = 3) -> range:
     meaning = explain("Seed", "The race is run once for each of this many.")
-    count = settings.integer("seeds", "Seeds", 3, 1, _MOST_SEEDS, help=meaning, place="half")
+    count = settings.integer("seeds", "Seeds", default, 1, _MOST_SEEDS, help=meaning, place="half")
     first = settings.seed(place="half")
     return range(first, first + count)
 
