@@ -29,9 +29,9 @@ class WholePart(NamedTuple):
 def whole_part(matrix: Floats, seats: Ints, scale: float, rng: np.random.Generator) -> WholePart | None:
     """A part with about half of the weight or more, from a matrix of places by items.
 
-    Each column sums to `scale`, and each row to its `seats` times that.
-    Coarse units are tried first. Rounding down takes less than n^2 / 4 units from any cut, so by Hall's
-    theorem fine ones succeed, and None means that the sums were far from equal.
+    Each column sums to `scale`, and each row to its `seats` times that. Coarse units are tried first.
+    Rounding down takes less than a unit from each cell of any cut, so by Hall's theorem fine ones succeed,
+    and None means that the sums were far from those.
     """
     for bits in (*range(max(len(matrix).bit_length() - 1, _LEAST_BITS), _MOST_BITS, 4), _MOST_BITS):
         total = 2**bits
@@ -103,7 +103,7 @@ def _settle_in_pairs(counts: Counts, room: Counts, totals: Ints, rng: np.random.
 def _settle_by_flow(counts: Counts, room: Counts, totals: Ints) -> bool:
     """As `_settle_in_pairs`, along paths of any length, so it fails only if there is no way."""
     m, n = counts.shape
-    excess = (counts.sum(axis=1) - totals).clip(-(2**30), 2**30).astype(np.int32)
+    excess = (counts.sum(axis=1) - totals).clip(-(2**30), 2**30).astype(np.int32)  # The flow is in 32 bits.
     cells = np.flatnonzero(room > 0)
     rows, columns = np.divmod(cells.astype(np.int32), n)
     columns += m
