@@ -57,7 +57,7 @@ class Standings:
             if column in self.placed:
                 support += certainty(self.placed[column]) + 1 + vouched[column] + min(0.4, 1.7 * listing)
                 # That one entrant in each of many trials has no place is less likely than counting from 0.
-                less = min(3, self.key.count / 2)
+                less = min(3, self.key.count / 3)
                 yield from ((column, way, support - less * (way != ways[0])) for way in ways)
             elif self.kinds[column] != "text" or "value" in self.options:
                 is_clock, gaps = self.kinds[column] == "clocks", np.diff(np.unique(values))

@@ -77,13 +77,15 @@ def _supports(
     cycles = any(_only_cycles(symbol, way) for way in gains)
     for way, gain in gains.items():
         # Of a visit and its visitor, or a case and its channel, the finer wins if it is as good.
-        finer = [each for each in gains if _refines(each.id, way.id) and gains[each].next > gain.next - 1]
+        finer, apart = [each for each in gains if _refines(each.id, way.id)], max(0.8 * way.closeness, 0.2)
+        as_good = [each for each in finer if gains[each].next > gain.next - 1]
+        are_tight = [each.closeness > 0.8 and not each.id.columns[1:] for each in finer]
         evidence = [
             (ids[way.id] + way.support + 3.5 * math.sqrt(way.closeness), True),
             (min(best.next / 3, 0.7) + 4 * best.different / most - min(best.next - gain.next, 6), True),
             (0.5, way.id.count > symbol.count),
             (-1.5, way.closeness < 0.2 and way.id.columns and ids[way.id] < 2),
-            (-2.5, any(each.closeness > max(0.8 * way.closeness, 0.2) or gain.next > 0 for each in finer)),
+            (-2.5, any(are_tight) or any(gain.next or each.closeness > apart for each in as_good)),
             (-1.5, way.id.columns and symbol.holds("text") and _is_numbered(symbol) > _is_numbered(way.id)),
             (-4, cycles),
         ]

@@ -190,8 +190,8 @@ class Consensus:
 def consensus(rankings: Rankings, *, seed: int = 0, progress: Report | None = None) -> Consensus:
     """Order the items by Plackett-Luce strength s: i beats j with chance 1 / (1 + exp(s[j] - s[i])).
 
-    No item comes above one that was ahead of it in each of its trials, and an item seen once does not come
-    first. `seed` decides only the draws behind the ranges of places.
+    An item seen more than once never comes above one that was ahead of it in each of its trials, and one seen
+    once does not come first. `seed` decides only the draws behind the ranges of places.
 
     >>> drinks = Rankings.from_positions([[1, 2, 3], [2, 1, 3]], items=["Tea", "Juice", "Water"])
     >>> consensus(drinks)
