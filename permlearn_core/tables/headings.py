@@ -34,9 +34,9 @@ _WORDS = {
     "slot": "position pos place slot dest(ination)? to col(umn)? task",
     "count": "n count frequency freq voters ballots votes anzahl",
     "weight": "weights? wt wgt gewicht poids peso",
-    "case": "case session trace sequence visit",
+    "case": "case session trace sequence visit ticket",
     "owner": "user customer patient person visitor subject participant id client host ip",
-    "symbol": "symbol event action activi.* state token tag page url word concept aktivitat",
+    "symbol": "symbol event task action activi.* state token tag page url word concept aktivitat",
     "aside": "resource org lifecycle variant",
     "path": "sequences? seq text sentence string path trace journey dna",
     "forename": "first given forename vorname prenom nombre voornaam nome",
@@ -45,6 +45,7 @@ _WORDS = {
 _PATTERNS = {role: re.compile(words.replace(" ", "|")) for role, words in _WORDS.items()}
 _FILLERS = {"id", "name", "no", "number", "of", "at"}
 _BESIDE_TIME = {"event", "start", "started", "end", "created", "unix", "epoch", "ms", "utc", "local"}
+_ID = re.compile(r"(?:[ _.](?i:id)|Id|ID)$")
 _ORDINAL = re.compile(rf"\b({'|'.join(ORDINALS)})\b|(?<=\d)(?:st|nd|rd|th)\b")
 _DATED = re.compile(rf"\b{MONTH}(?![a-z])|\d{{4}}\D+\d|\d+[/.-]\d+[/.-]\d")
 _STEM = re.compile(r".*(?:\[| \(| [-–] |[:?] |_)", re.DOTALL)
@@ -64,6 +65,8 @@ def hints(name: str, role: str) -> bool:
 
 def means(name: str, role: str) -> bool:
     """Whether it says this and nothing else, as "event_time" says when, and "time_on_page" does not."""
+    if role == "when" and _ID.search(name):  # An order's id is no order.
+        return False
     words = [word for word in words_in(name) if role != "when" or word not in _BESIDE_TIME]
     return bool(words) and all(map(_PATTERNS[role].fullmatch, words))
 

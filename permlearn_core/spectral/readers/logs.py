@@ -184,7 +184,8 @@ def _ids(whole: Table, table: Table, keys: Sequence[Key]) -> dict[Key, float]:
         outer, inner = sorted((a, b), key=lambda key: key.runs)
         pair = Key.of(table, outer.columns + inner.columns)
         turns = np.count_nonzero(np.diff(pair.of_row[np.argsort(outer.of_row, kind="stable")]))
-        is_nested = turns < pair.count  # The inner number never goes back, for any one user.
+        # The inner number never goes back, for any one of many users.
+        is_nested = turns < pair.count and outer.count >= inner.count
         is_finer = max(a.count, b.count) < pair.count <= len(table) / 1.4
         if is_finer and (is_nested or min(found[a], found[b]) > 2):
             found[pair] = _id_support(pair) - (1 if is_nested else 4)

@@ -39,6 +39,8 @@ def day(case, step):
             sorted(EVENTS, key=lambda e: e[2]),
         ),
         log("user,session,event", lambda c, k, s: [c // 3, c % 3, s], EVENTS),
+        log("size,order_id,event", lambda c, k, s: ["SM"[c % 2], 100 + 7 * c, s], EVENTS),
+        log("desk,case,event", lambda c, k, s: ["back" if k % 3 else "front", f"k{c}", s], EVENTS),
         log("a,b,c", lambda c, k, s: [f"k{c}", s, k + 1], IN_TIME[::-1]),
         "path,count\n" + "".join(f"{' > '.join(path)},4\n" for path in CASES[:3]),
         "# visits\n% by day, then user\n" + "\n".join(map(" ".join, CASES)),
