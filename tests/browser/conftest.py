@@ -8,7 +8,7 @@ from tests.browser.visitor import Visitor
 
 
 def need(found, program):
-    """CI must run every test, while a developer's machine may lack a program."""
+    """CI must run every test that it selects, while a developer's machine may lack a program."""
     if not found:
         give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         give_up(f"This test needs {program} on PATH.")

@@ -67,6 +67,7 @@ def test_a_figure_downloads_as_svg_and_png_with_its_title(reader):
     assert struct.unpack(">II", files["PNG"].read_bytes()[16:24]) == pytest.approx(size, abs=2)
 
 
+@pytest.mark.deployment
 def test_a_file_plays_and_saves_a_figure_in_firefox(firefox_tab, saved):
     tab = firefox_tab
     tab.open(saved.as_uri())

@@ -1,6 +1,9 @@
+import pytest
+
 from permlearn_core import permutations
 
 
+@pytest.mark.deployment
 def test_the_dashboards_player_steps_plays_and_shows_its_arithmetic(firefox_tab, server):
     tab = firefox_tab
     losses = permutations.SOURCES["noisy"].make(5, 30)

@@ -2,6 +2,8 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from benchmarks import driving
 from tests.browser.visitor import Visitor
 
@@ -16,6 +18,7 @@ pathlib.Path("cell.html").write_text(drawn._repr_html_(), encoding="utf-8-sig")
 """
 
 
+@pytest.mark.deployment
 def test_a_wheel_serves_the_same_app_and_exports_it_from_any_folder(context, tmp_path, monkeypatch):
     site = tmp_path / "site"
     subprocess.run(

@@ -29,6 +29,7 @@ def exported(tmp_path_factory):
 @pytest.mark.parametrize(
     ("name", "slider", "opening"), [("permutations", "Trial", 31), ("sequences", "Tau", None)]
 )
+@pytest.mark.deployment
 def test_an_exported_notebook_plays_offline_with_one_copy_of_the_library(
     context, exported, name, slider, opening
 ):
@@ -54,6 +55,7 @@ def test_an_exported_notebook_plays_offline_with_one_copy_of_the_library(
     reader.leave()
 
 
+@pytest.mark.deployment
 def test_an_exported_notebook_plays_in_firefox(firefox_tab, exported):
     firefox_tab.open(exported["permutations"].as_uri())
     firefox_tab.wait_for('.pl-player[data-frame="31"]')
@@ -86,6 +88,7 @@ def run_cell():
     manager.shutdown_kernel(now=True)
 
 
+@pytest.mark.deployment
 def test_a_notebook_keeps_exactly_one_copy_as_its_cells_are_run_again(run_cell):
     setup = (
         "from permlearn_core.permutations import *; from permlearn_plots import plot;"

@@ -3,6 +3,8 @@ import shutil
 import subprocess
 from contextlib import contextmanager
 
+import pytest
+
 from benchmarks import driving
 from benchmarks.uploads import upload
 from tests.browser.conftest import need
@@ -32,6 +34,7 @@ def proxy(port, server, folder):
         process.wait()
 
 
+@pytest.mark.deployment
 def test_a_class_is_served_through_a_proxy_under_a_path(context, tmp_path):
     need(NGINX, "nginx")
     port = driving.free_port()

@@ -177,6 +177,7 @@ def test_a_step_works_in_an_iframe_under_any_path(context, host):
     reader.leave()
 
 
+@pytest.mark.deployment
 def test_the_site_works_in_firefox(firefox_tab, site, host):
     tab = firefox_tab
     tab.open(f"{site.as_uri()}/lesson-1.html")
