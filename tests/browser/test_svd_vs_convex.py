@@ -68,7 +68,8 @@ def test_phonemes_are_scored_on_held_out_words(visitor):
 
 def test_a_sweep_can_be_stopped_and_a_click_opens_a_target(visitor):
     visitor.page.goto(visitor.url + "/svd_vs_convex?view=targets&targets=200")
-    visitor.page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
+    # A real click waits for the page to stop moving, which on a busy machine can outlast the sweep.
+    visitor.page.get_by_test_id("stMain").get_by_role("button", name="Stop").dispatch_event("click")
     visitor.settle()
     errors = visitor.plotted("errors", "Convex", "y")
     assert f"{len(errors)} of 200, stopped" in visitor.text()
