@@ -80,9 +80,8 @@ def _crossings(table: Table, options: Options, trial_columns: int) -> Iterator[t
     keys |= {role: [Key.of(table, table.columns(options[role]))] for role in ROLES if role in options}
     for trial, item, position in product(*keys.values()):
         columns = [*trial.columns, *item.columns, *position.columns]
-        cells = (
-            trial.of_row[_SAMPLE] * item.count + item.of_row[_SAMPLE]
-        ) * position.count + position.of_row[_SAMPLE]
+        entries = trial.of_row[_SAMPLE] * item.count + item.of_row[_SAMPLE]
+        cells = entries * position.count + position.of_row[_SAMPLE]
         could_fit = (
             len(set(columns)) == len(columns)
             and 0.8 * len(table) <= trial.count * item.count * position.count

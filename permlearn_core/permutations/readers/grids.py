@@ -71,10 +71,8 @@ def _as_ranks(
     """Each block that fits, a way to take it, and its support. Blocks that overlap compete by their flaws."""
     fits = {block: fit for block in blocks if (fit := places.by_row(values[:, block], options)).nats > 0}
     costs = {block: fit.flaws + _oddness(table, values, block) for block, fit in fits.items()}
-    for (
-        block,
-        fit,
-    ) in fits.items():  # Items may keep to the last places, so a part must fit better than the whole.
+    # Items may keep to the last places, so a part must fit better than the whole.
+    for block, fit in fits.items():
         costs[block] += 2.5 * any({*block} < {*other} and fits[other].flaws < fit.flaws + 3 for other in fits)
     for block, fit in fits.items():
         names, label = table.named(block), table.texts[table.codes[:, block[0]].max()]

@@ -74,11 +74,8 @@ def as_places(values: Floats, trial: Ints, options: Options) -> PlaceFit:
     is_high = np.isin(values, HIGH_MARKS)
     is_code = (values <= 0) | (is_high & (values > np.nanmax(values[~is_high], initial=0) + 1))
     codes = np.unique(values[is_code]).tolist()
-    if (
-        not 0 < len(codes) <= 3
-        or any(code % 1 or code < -9999 for code in codes)
-        or HIGHER.items() <= options.items()
-    ):
+    are_marks = 0 < len(codes) <= 3 and not any(code % 1 or code < -9999 for code in codes)
+    if not are_marks or options.get("better") == "higher":
         return fit(values)
     best, ways = fit(np.where(is_code, np.nan, values)), [{**LOWER, "unranked": list(map(int, codes))}]
     if codes == [0] and (from_zero := fit(values + 1)).nats > max(best.nats, 0):

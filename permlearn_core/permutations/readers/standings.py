@@ -44,9 +44,7 @@ class Standings:
         for column in self.placed:
             vouched[column] += min(3, max(0, *(agreeing[column, other] for other in self.numbers)) / 2)
         # Numbers from 1 that nothing vouches for may be lanes, and a measurement beside them the result.
-        lanes = [
-            nats for each, nats in self.placed.items() if each not in naming and not any(vouched.values())
-        ]
+        lanes = [] if any(vouched.values()) else [self.placed[each] for each in self.placed.keys() - naming]
         for column, values in self.numbers.items():
             if any(agreeing[each, column] >= 0 for each in self.placed):
                 continue

@@ -27,7 +27,8 @@ class OrderStrip:
 
     def panels(self, trials: int, height: int) -> list[Panel]:
         terms = self.terms
-        in_full = [*map(self._in_full, terms.permutations), self._lines[-1]]
+        names = short_names(self._shape.items, _HOVER_CHARACTERS)
+        in_full = [*(self._in_full(places, names) for places in terms.permutations), self._lines[-1]]
         shares = [*terms.weights.T, _rest(terms.weights)]
         band = {"type": "scatter", "mode": "none", "stackgroup": "W", "x": terms.trials + 1}
         strip = figure(
@@ -86,8 +87,7 @@ class OrderStrip:
         tight = shortened(line.replace(between, mark), _LINE_CHARACTERS)
         return for_plotly(tight.replace(mark, f"\N{THIN SPACE}{mark}\N{THIN SPACE}"))
 
-    def _in_full(self, places: Ints) -> str:
-        names = short_names(self._shape.items, _HOVER_CHARACTERS)
+    def _in_full(self, places: Ints, names: Sequence[str]) -> str:
         groups = [", ".join(group) for group in self._by_place(places, names)]
         named = [
             f"{place}: {group}" for place, group in zip(self._shape.places, groups, strict=True) if group

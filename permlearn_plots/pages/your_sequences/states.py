@@ -42,7 +42,8 @@ def show(settings: Settings) -> Shown:
     index = _ask_sequence(settings, sample, varied)
     first = min(settings.read("from", int, 1), int(sample.lengths[index]))
     clicks = [{"sequence": str(owner + 1), "from": str(span.start + 1)} for owner, span in rows.spans]
-    name = short_name(ids_of(sample)[index], ids_of(sample), 30)
+    ids = ids_of(sample)
+    name = short_name(ids[index], ids, 30)
     paths = derive(_paths, finding, label="Decoding").value
     one = state_figures.posterior(states, paths[index], index, max(first - 1, 0), palette, name)
     labelled = _rows_panel(states, rows, palette, paths if by_path else states.labels)
